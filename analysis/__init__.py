@@ -1,0 +1,1 @@
+"""What the games mean. Pure functions of tallies; knows no Ray."""

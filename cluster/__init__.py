@@ -1,0 +1,1 @@
+"""Where work runs, and where it is kept."""

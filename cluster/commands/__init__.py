@@ -1,0 +1,1 @@
+"""The command line. Commands parse and print, and import the rest lazily."""

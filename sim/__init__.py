@@ -1,0 +1,1 @@
+"""The game: rules, files, move search and self-play. Knows neither Ray nor polars."""

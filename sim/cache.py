@@ -1,0 +1,89 @@
+"""Derived tables on disk: named by content hash, written atomically, rebuilt if damaged."""
+
+import contextlib
+import functools
+import hashlib
+import io
+import os
+import tempfile
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import platformdirs
+from numpy.typing import NDArray
+
+Arrays = dict[str, NDArray[Any]]
+CACHE_VARIABLE = "SIMCTL_CACHE_DIR"
+
+
+@functools.cache
+def cache_root() -> Path:
+    """The user's cache directory, or a fresh temporary one where that cannot be written."""
+    root = Path(os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_dir("simctl"))
+    with contextlib.suppress(OSError):
+        root.mkdir(parents=True, exist_ok=True)
+        if os.access(root, os.W_OK):
+            return root.resolve()
+    return Path(tempfile.mkdtemp(prefix="simctl-cache-"))
+
+
+def digest(*parts: bytes | str | NDArray[Any]) -> str:
+    """SHA-256 over several parts, each framed by its length."""
+    total = hashlib.sha256()
+    for part in parts:
+        data = part.encode() if isinstance(part, str) else part
+        view = memoryview(data if isinstance(data, bytes) else data.reshape(-1).view(np.uint8).data)
+        total.update(view.nbytes.to_bytes(8, "little"))
+        total.update(view)
+    return total.hexdigest()
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Readers see the old file or the whole new one, even after a crash or a full disk."""
+    scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        with scratch.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        scratch.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def pack_arrays(arrays: Arrays) -> bytes:
+    """An .npz archive. Each member carries a checksum, which `read_arrays` verifies."""
+    buffer = io.BytesIO()
+    np.savez(buffer, allow_pickle=False, **arrays)
+    return buffer.getvalue()
+
+
+def read_arrays(path: Path) -> Arrays | None:
+    """The arrays of an .npz archive, or None if it is missing or damaged."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            arrays = {}
+            for name in archive.namelist():
+                with archive.open(name) as member:
+                    arrays[name.removesuffix(".npy")] = np.lib.format.read_array(member)
+                    if member.read():  # reading to the end is what triggers the checksum
+                        return None
+            return arrays or None
+    except Exception:  # damage surfaces as any of a dozen types from zipfile, zlib and numpy
+        return None
+
+
+def cached(kind: str, key: str, build: Callable[[], Arrays]) -> Arrays:
+    """The arrays stored under `key`, built first if need be."""
+    path = cache_root() / f"{kind}-{key[:32]}.npz"
+    arrays = read_arrays(path)
+    if arrays is None:
+        arrays = build()
+        with contextlib.suppress(OSError):  # a full cache disk costs time, not the result
+            write_atomically(path, pack_arrays(arrays))
+    return arrays

@@ -1,0 +1,24 @@
+"""Errors that users see as one line."""
+
+from pathlib import Path
+
+
+class InputError(ValueError):
+    """A file or an option is missing, malformed or contradictory."""
+
+
+class IllegalError(InputError):
+    """A well-formed position or move breaks the rules of the game."""
+
+
+class RunError(RuntimeError):
+    """The input was fine, but the work could not be done."""
+
+
+def at_line(path: Path | str, line: int, cause: object) -> InputError:
+    return InputError(f"{path}, line {line}: {cause}")
+
+
+def shown(text: str, most: int = 40) -> str:
+    """Quote a piece of the user's input for a message: short, and without control codes."""
+    return repr(text if len(text) <= most else text[:most] + "...")

@@ -1,0 +1,69 @@
+"""CGP: a position in one line."""
+
+import itertools
+import re
+
+from sim.constants import POINT
+from sim.errors import InputError, shown
+from sim.formats.text import format_number, parse_number, plain
+from sim.rules.layout import Square
+from sim.rules.position import Position
+from sim.rules.ruleset import Rules
+
+_MAX_SCORE = 1e6
+
+
+def parse_cgp(text: str, rules: Rules) -> Position:
+    """Options after the fourth field, such as `lex NWL23;`, are ignored."""
+    fields = plain(text).split()
+    if fields and fields[0].lower() == "cgp":
+        fields.pop(0)
+    if len(fields) < 4:
+        raise InputError("a CGP position is `board rack/rack score/score scoreless-turns`")
+    board = _parse_board(fields[0], rules)
+    racks = [rules.tiles.rack(rack) for rack in _pair(fields[1], "racks")]
+    scores = [round(parse_number(s, _MAX_SCORE) * POINT) for s in _pair(fields[2], "scores")]
+    if not re.fullmatch(r"[0-9]{1,3}", fields[3]):
+        raise InputError(f"CGP: {shown(fields[3])} is not a count of scoreless turns")
+    position = Position(board, (racks[0], racks[1]), (scores[0], scores[1]), int(fields[3]))
+    position.check(rules)
+    return position
+
+
+def _pair(field: str, what: str) -> list[str]:
+    if field.count("/") != 1:
+        raise InputError(f"CGP: {shown(field)} is not two {what} with a slash between them")
+    return field.split("/")
+
+
+def _parse_board(field: str, rules: Rules) -> dict[Square, int]:
+    if "[" in field:
+        raise InputError("CGP: tiles of several letters are not supported")
+    rows = field.split("/")
+    if len(rows) != rules.layout.height:
+        raise InputError(f"CGP: {len(rows)} rows, but the board has {rules.layout.height}")
+    board = {}
+    for row, line in enumerate(rows):
+        column = 0
+        for gap, name in re.findall(r"([0-9]{1,3})|(.)", line):
+            if name:
+                board[row, column] = rules.tiles.cell(name)
+            column += int(gap or 1)
+        if column != rules.layout.width:
+            raise InputError(f"CGP: row {row + 1} has {column} squares, not {rules.layout.width}")
+    return board
+
+
+def format_cgp(position: Position, rules: Rules) -> str:
+    rows = []
+    for row in range(rules.layout.height):
+        cells = (position.board.get((row, column)) for column in range(rules.layout.width))
+        rows.append(
+            "".join(
+                str(len(list(run))) if cell is None else rules.tiles.cell_name(cell) * len([*run])
+                for cell, run in itertools.groupby(cells)
+            )
+        )
+    racks = "/".join(map(rules.tiles.spell, position.racks))
+    scores = "/".join(format_number(score / POINT) for score in position.scores)
+    return f"{'/'.join(rows)} {racks} {scores} {position.scoreless_turns}"

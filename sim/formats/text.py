@@ -1,0 +1,122 @@
+"""Text as people and spreadsheets save it. Every text format is read through here."""
+
+import codecs
+import csv
+import re
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+
+from sim.errors import InputError, at_line, shown
+
+MEGABYTE = 1 << 20
+SMALL_FILE = MEGABYTE  # values, tile sets, boards, games and sweeps
+LARGE_FILE = 128 * MEGABYTE  # lexica and leave tables
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_PLAIN = {
+    **dict.fromkeys("\u2212\u2010\u2011\u2012\u2013\u2014\uff0d", "-"),
+    **dict.fromkeys("\u00a0\u2009\u202f", " "),
+    **dict.fromkeys("\ufeff\u200b\x1a", ""),
+    **dict.fromkeys("\u201c\u201d", '"'),
+    **dict.fromkeys("\u2018\u2019", "'"),
+}
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,3})?", re.ASCII)
+
+Row = tuple[int, list[str]]  # a line's number and its cells
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {(error.strerror or str(error)).lower()}") from None
+    if len(data) > limit:
+        raise InputError(f"{path}: larger than the limit of {limit // MEGABYTE} MB")
+    return data
+
+
+def plain(text: str) -> str:
+    """Composed accents, and ASCII for typographic dashes, quotes and spaces."""
+    if text.isascii() and "\x1a" not in text:
+        return text
+    for fancy, simple in _PLAIN.items():
+        text = text.replace(fancy, simple)
+    return unicodedata.normalize("NFC", text)
+
+
+def decode(data: bytes, path: Path) -> str:
+    """UTF-8, UTF-16 or Latin-1, with any line ending, as text with `\\n`."""
+    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
+    head = data[:400]
+    if encoding is None and head.count(0) * 3 > len(head):
+        encoding = "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
+    for attempt in [encoding] if encoding else ["utf-8", "cp1252", "latin-1"]:
+        try:
+            text = data.decode(attempt)
+            break
+        except UnicodeDecodeError:
+            continue
+    else:
+        raise InputError(f"{path}: damaged or truncated {encoding} text")
+    if "\0" in text:
+        raise InputError(f"{path}: not a text file")
+    return plain(text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def read_text(path: Path) -> str:
+    return decode(read_bytes(path, SMALL_FILE), path)
+
+
+def content_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Numbered, stripped lines, without the blank ones and the comments."""
+    for number, line in enumerate(text.split("\n"), 1):
+        line = line.strip()
+        if line and not line.startswith(("#", "//", '"#')):
+            yield number, line
+
+
+def table_rows(text: str, path: Path) -> Iterator[Row]:
+    """Rows split at tabs, semicolons, bars, commas or spaces: whichever most lines use."""
+    lines = [(n, line.split(" #")[0].split("\t#")[0]) for n, line in content_lines(text)]
+    sample = [line for _, line in lines[:60]]
+    delimiter = next((d for d in "\t;|," if 2 * sum(d in s for s in sample) > len(sample)), None)
+    for number, line in lines:
+        if '"' in line:
+            try:
+                cells = next(csv.reader([line], delimiter=delimiter or " ", skipinitialspace=True))
+            except csv.Error as error:
+                raise at_line(path, number, error) from None
+        else:
+            cells = line.split(delimiter)
+        cells = [cell.strip() for cell in cells]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            yield number, cells
+
+
+def is_number(text: str) -> bool:
+    return _NUMBER.fullmatch(text) is not None
+
+
+def parse_number(text: str, limit: float) -> float:
+    """A decimal point or a decimal comma. No limit here reaches 1,000, so none is a separator."""
+    if not is_number(text):
+        raise InputError(f"{shown(text)} is not a number")
+    number = float(text.replace(",", "."))
+    if abs(number) > limit:
+        raise InputError(f"{shown(text)} lies outside -{limit:g} to {limit:g}")
+    return number
+
+
+def format_number(number: float) -> str:
+    """Three decimals at most, which is the engine's precision."""
+    return f"{round(number, 3) + 0.0:.3f}".rstrip("0").rstrip(".")

@@ -1,0 +1,102 @@
+"""Machine operations for kernels (see `sim.jit`). LLVM lowers each for any processor."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+I1, I8, I32, I64 = (ir.IntType(bits) for bits in (1, 8, 32, 64))
+Intrinsic = Callable[..., Any]
+
+
+def operation(function: Intrinsic) -> Intrinsic:
+    """numba's `intrinsic`: the function takes types and returns a signature and a generator."""
+    compiled: Intrinsic = intrinsic(function)
+    return compiled
+
+
+def call_llvm(builder: Any, name: str, result: Any, *args: Any) -> Any:
+    signature = ir.FunctionType(result, [arg.type for arg in args])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), args)
+
+
+def _on_integers(arity: int, emit: Callable[..., Any]) -> tuple[Any, Any]:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return emit(builder, *args)
+
+    return types.int64(*[types.int64] * arity), generate
+
+
+@operation
+def lowest_bit(typing: Any, mask: Any) -> Any:
+    """The index of the lowest set bit; 64 if there is none."""
+    return _on_integers(1, lambda b, mask: b.cttz(mask, I1(0)))
+
+
+@operation
+def highest_bit(typing: Any, mask: Any) -> Any:
+    """The index of the highest set bit; -1 if there is none."""
+    return _on_integers(1, lambda b, mask: b.sub(I64(63), b.ctlz(mask, I1(0))))
+
+
+@operation
+def count_bits(typing: Any, mask: Any) -> Any:
+    return _on_integers(1, lambda b, mask: b.ctpop(mask))
+
+
+@operation
+def scramble(typing: Any, state: Any, extra: Any) -> Any:
+    """SplitMix64's output for step `extra` from `state`, as a non-negative 63-bit number.
+
+    Written in LLVM because numba assumes that signed sums never wrap around.
+    """
+
+    def emit(builder: Any, state: Any, extra: Any) -> Any:
+        mixed = builder.add(state, builder.mul(extra, I64(0x9E3779B97F4A7C15)))
+        for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
+            mixed = builder.mul(builder.xor(mixed, builder.lshr(mixed, I64(shift))), I64(factor))
+        return builder.lshr(mixed, I64(1))
+
+    return _on_integers(2, emit)
+
+
+def _element(context: Any, builder: Any, table: Any, index: Any, element: Any) -> Any:
+    layout = context.get_data_type(element)
+    return builder.gep(builder.inttoptr(table, layout.as_pointer()), [index])
+
+
+@operation
+def at(typing: Any, table: Any, index: Any, dtype: Any) -> Any:
+    """Element `index` of the table at address `table`: a number, or a reference to a record."""
+    element = dtype.dtype
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pointer = _element(context, builder, args[0], args[1], element)
+        return pointer if isinstance(element, types.Record) else builder.load(pointer)
+
+    return element(types.int64, types.int64, dtype), generate
+
+
+@operation
+def prefetch(typing: Any, table: Any, index: Any, dtype: Any) -> Any:
+    """Start to load what `at` will be asked for."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pointer = _element(context, builder, args[0], args[1], dtype.dtype)
+        pointer = builder.bitcast(pointer, I8.as_pointer())
+        call_llvm(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, I32(0), I32(3), I32(1))
+        return context.get_dummy_value()
+
+    return types.none(types.int64, types.int64, dtype), generate
+
+
+@operation
+def copy_record(typing: Any, target: Any, source: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        cgutils.raw_memcpy(builder, args[0], args[1], I64(1), target.size)
+        return context.get_dummy_value()
+
+    return (types.none(target, source), generate) if target == source else None

@@ -1,0 +1,1 @@
+"""What the tiles kept are worth, and how that is learned."""

@@ -1,0 +1,1 @@
+"""Word lists, and the look-up tables derived from them."""

@@ -1,0 +1,163 @@
+"""Building a lexicon's look-up tables (see `sim.lexicon.lookup` for what they hold)."""
+
+import itertools
+import logging
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim import multisets
+from sim.cache import Arrays, cached, digest
+from sim.constants import BOARD_SIZE, MAX_BLANKS, MAX_KINDS, RACK_SIZE
+from sim.formats.lexica import LENGTH, WORD_BYTES, Words
+from sim.jit import KERNEL_CACHE, Array, Record, address, entry, kernel, new_record
+from sim.jit.scalar import at
+from sim.lexicon import lookup
+from sim.lexicon.lookup import BLOCK, LEXICON, NO_WORD, SLOT, WILD, WORD
+from sim.lexicon.words import Lexicon
+from sim.multiset_walk import advance, begin, find_smaller, new_walk
+from sim.multisets import LEAVE_SIZE
+
+_TABLES = ("words", "blocks", "slots", "filter", "completions", "wilds", "rack_completions")
+_KEY_BITS = 59  # fifteen keys add up without overflow
+
+log = logging.getLogger(__name__)
+
+
+def lexicon_tables(lexicon: Lexicon, letters: int) -> Arrays:
+    def build() -> Arrays:
+        log.info(f"Building the tables of the {lexicon.name} lexicon (once)")
+        return _build(lexicon.words, letters)
+
+    return cached("tables", digest(KERNEL_CACHE.name, lexicon.digest, str(letters)), build)
+
+
+def bind_tables(record: Record, tables: Arrays) -> None:
+    """Point a LEXICON record at the tables, which must outlive it."""
+    for name, table in tables.items():
+        record[name] = address(table) if name in _TABLES else table
+
+
+def _regions(sizes: Any) -> NDArray[np.int64]:
+    starts = np.zeros(WORD_BYTES + 1, dtype=np.int64)
+    starts[1 : len(sizes) + 1] = np.cumsum(sizes)
+    return starts
+
+
+def _build(playable: Words, letters: int) -> Arrays:
+    singles = np.zeros((letters, WORD_BYTES), dtype=np.uint8)
+    singles[:, 0], singles[:, LENGTH] = range(letters), 1
+    words = np.concatenate([singles, playable])
+    letter_keys = np.zeros(MAX_KINDS, dtype=np.int64)
+    letter_keys[:letters] = np.random.PCG64(1).random_raw(letters) >> np.uint64(64 - _KEY_BITS)
+    lengths = words[:, LENGTH].astype(np.int64)
+    keys = np.zeros(len(words), dtype=np.int64)
+    for index in range(BOARD_SIZE):
+        keys += letter_keys[words[:, index]] * (index < lengths)
+    order = np.lexsort((keys, lengths))
+    words, keys = words[order], keys[order]
+    distinct = np.bincount(words[np.diff(keys, prepend=0) != 0, LENGTH], minlength=WORD_BYTES)
+    wilds = [
+        [
+            (letter_keys[list(chosen)].sum(), (1 << letters) - (1 << max(chosen, default=0)))
+            for chosen in itertools.combinations_with_replacement(range(letters), size)
+        ]
+        for size in range(MAX_BLANKS)
+    ]
+    tables: Arrays = {
+        "letter_keys": letter_keys,
+        "alphabet": np.array((1 << letters) - 1),
+        "filter_regions": _regions(distinct // 3 + 1),
+        "slot_regions": _regions(distinct * 5 // 2 + 1),
+        "completion_regions": _regions(distinct * 6 + 1),
+        "wild_regions": _regions([len(group) for group in wilds]),
+        "wilds": np.array([row for group in wilds for row in group], dtype=WILD),
+        "words": words,
+        "blocks": np.zeros(len(words) + 1, dtype=BLOCK),  # vector loads read past a row
+        "rack_completions": _rack_completions(playable, letters),
+    }
+    tables["filter"] = np.zeros(tables["filter_regions"][-1], dtype=np.int64)
+    tables["completions"] = np.zeros(tables["completion_regions"][-1], dtype=np.int64)
+    spill = int(distinct.max()) + 1  # probing never wraps around
+    tables["slots"] = np.zeros(tables["slot_regions"][-1] + spill, dtype=SLOT)
+    record = new_record(LEXICON)
+    bind_tables(record, tables)
+    pattern = np.zeros(2 * WORD_BYTES, dtype=np.int32)
+    _index_words(record, keys, tables["filter"], tables["completions"], pattern)
+    return tables
+
+
+@entry
+def _index_words(
+    lexicon: Record, keys: Array, bloom: Array, completions: Array, pattern: Array
+) -> None:
+    for word in range(len(keys)):
+        letters = at(lexicon.words, word, WORD).letters
+        key, length = keys[word], np.int64(letters[LENGTH])
+        slot = lookup.anagrams(lexicon, key, length)
+        if slot.count == 0:
+            slot.key, slot.first = key, word
+        slot.count += 1
+        bloom[lookup.home(lexicon.filter_regions, length, key)] |= lookup.filter_bits(key)
+        for index in range(length):
+            rest = key - lexicon.letter_keys[letters[index]]
+            cell = lookup.home(lexicon.completion_regions, length, rest)
+            completions[cell] |= lookup.completion_bits(rest) | 1 << np.int64(letters[index])
+    for word in range(len(keys)):
+        _mark_blocks(lexicon, at(lexicon.words, word, WORD).letters, pattern)
+
+
+@kernel
+def _mark_blocks(lexicon: Record, letters: Array, pattern: Array) -> None:
+    """Note this word's letters around each word, or single letter, that it contains."""
+    length = np.int64(letters[LENGTH])
+    for index in range(length):
+        pattern[index] = 1 << np.int64(letters[index])
+    for start in range(length if length > 1 else 0):
+        key = 0
+        for stop in range(start + 1, length + 1):
+            key += lexicon.letter_keys[letters[stop - 1]]
+            if not lookup.may_be_word(lexicon, key, stop - start):
+                continue
+            inner = lookup.find_word(lexicon, key, pattern, start, stop - start)
+            if inner == NO_WORD:
+                continue
+            block = at(lexicon.blocks, inner, BLOCK)
+            block.extents[BOARD_SIZE - start] |= 1 << (length - stop)
+            if start > 0:
+                block.front_neighbours |= pattern[start - 1]
+            if stop < length:
+                block.back_neighbours |= pattern[stop]
+            if start == 1 and stop == length:
+                block.front_hooks |= pattern[0]
+            if start == 0 and stop == length - 1:
+                block.back_hooks |= pattern[stop]
+
+
+def _rack_completions(words: Words, letters: int) -> NDArray[np.int32]:
+    kinds = letters + 1
+    table = np.zeros(multisets.table_size(kinds, LEAVE_SIZE), dtype=np.uint32)
+    for length in range(2, RACK_SIZE + 1):
+        group = words[words[:, LENGTH] == length, :length]
+        for index in range(length):
+            rest = multisets.ranks(np.delete(group, index, axis=1), kinds)
+            np.bitwise_or.at(table, rest, np.uint32(1) << group[:, index].astype(np.uint32))
+    _resolve_blanks(new_walk(kinds), table.view(np.int32))
+    return table.view(np.int32)
+
+
+@entry
+def _resolve_blanks(walk: Record, table: Array) -> None:
+    """Pass each multiset's letters on to those with a blank in the place of one of its tiles.
+
+    The blank is the last tile, so those have higher ranks and are visited later.
+    """
+    blank = walk.kinds - 1
+    for size in range(1, LEAVE_SIZE + 1):
+        begin(walk, size)
+        for rank in range(walk.starts[size], walk.starts[size + 1]):
+            find_smaller(walk, size)
+            for index in range(size):
+                table[walk.smaller[index] + walk.steps[size - 1, blank]] |= table[rank]
+            advance(walk, size)

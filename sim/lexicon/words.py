@@ -1,0 +1,50 @@
+"""A lexicon's words, from the built-in list or a file."""
+
+import hashlib
+import logging
+import lzma
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from sim.cache import Arrays, cached, digest
+from sim.formats.lexica import Words, parse_lexicon
+from sim.formats.text import LARGE_FILE, read_bytes
+from sim.rules.tiles import TileSet
+
+BUILT_IN = Path(__file__).parent / "data" / "words.txt.xz"
+_READER_VERSION = "1"
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False)
+class Lexicon:
+    name: str
+    words: Words
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of the words, the same whichever format held them."""
+        return digest(self.words)
+
+
+def load_lexicon(path: Path | None, tiles: TileSet) -> Lexicon:
+    """`None` is the built-in list."""
+    source = path or BUILT_IN
+    data = read_bytes(source, LARGE_FILE)
+    name = path.name if path else "built-in"
+
+    def build() -> Arrays:
+        content = data if path else lzma.decompress(data)
+        words, warning = parse_lexicon(content, path or Path(name), tiles)
+        return {"words": words, "warning": np.array(warning)}
+
+    content_hash = hashlib.sha256(data).hexdigest()
+    key = digest(_READER_VERSION, content_hash, source.suffix.lower(), tiles.letters, tiles.lower)
+    arrays = cached("words", key, build)
+    if warning := str(arrays["warning"]):
+        log.warning(f"{path or name}: {warning}")
+    return Lexicon(name, arrays["words"])

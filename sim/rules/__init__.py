@@ -1,0 +1,1 @@
+"""Tiles, boards, positions and scores, in plain Python."""

@@ -1,0 +1,56 @@
+"""A board's premium squares."""
+
+from dataclasses import dataclass
+
+LETTER_PREMIUMS = {"'": 2, '"': 3, "^": 4}
+WORD_PREMIUMS = {"-": 2, "=": 3, "~": 4}
+BLOCKED = "#"
+
+Square = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """One string a row, in the symbols above; a space is a plain square."""
+
+    rows: tuple[str, ...]
+    start: Square
+
+    @property
+    def height(self) -> int:
+        return len(self.rows)
+
+    @property
+    def width(self) -> int:
+        return len(self.rows[0])
+
+    def is_open(self, square: Square) -> bool:
+        row, column = square
+        inside = 0 <= row < self.height and 0 <= column < self.width
+        return inside and self.rows[row][column] != BLOCKED
+
+    def multipliers(self, square: Square) -> tuple[int, int]:
+        """The letter and the word multiplier."""
+        symbol = self.rows[square[0]][square[1]]
+        return LETTER_PREMIUMS.get(symbol, 1), WORD_PREMIUMS.get(symbol, 1)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple("".join(column) for column in zip(*self.rows, strict=True))
+
+    @property
+    def is_symmetric(self) -> bool:
+        """Whether every opening play down is the mirror image of one across."""
+        return self.rows == self.columns and self.start[0] == self.start[1]
+
+
+_UPPER_HALF = (
+    "=  '   =   '  =",
+    ' -   "   "   - ',
+    "  -   ' '   -  ",
+    "'  -   '   -  '",
+    "    -     -    ",
+    ' "   "   "   " ',
+    "  '   ' '   '  ",
+)
+STANDARD = Layout((*_UPPER_HALF, "=  '   -   '  =", *reversed(_UPPER_HALF)), (7, 7))

@@ -1,0 +1,143 @@
+"""Positions and moves as people write them."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from sim.constants import MAX_SCORELESS_TURNS, RACK_SIZE
+from sim.errors import IllegalError, InputError, shown
+from sim.rules.layout import Square
+from sim.rules.ruleset import Rules
+from sim.rules.tiles import Rack, TileSet
+
+Board = Mapping[Square, int]  # the cell on each occupied square
+COORDINATE = re.compile(r"(\d{1,2})([A-Za-z])|([A-Za-z])(\d{1,2})")
+
+
+@dataclass(frozen=True)
+class Move:
+    """A play puts `placed` on the board; an exchange gives back `returned`."""
+
+    placed: tuple[tuple[Square, int], ...] = ()
+    down: bool = False
+    returned: Rack = ()
+
+    @property
+    def kind(self) -> Literal["play", "exchange", "pass"]:
+        return "play" if self.placed else "exchange" if self.returned else "pass"
+
+    def tiles_used(self, tiles: TileSet) -> Rack:
+        return tuple(sorted(tiles.tile_of(cell) for _, cell in self.placed)) or self.returned
+
+
+@dataclass(frozen=True)
+class Position:
+    """The mover comes first in `racks` and `scores`. Scores are thousandths."""
+
+    board: Board = field(default_factory=dict)
+    racks: tuple[Rack, Rack] = ((), ())
+    scores: tuple[int, int] = (0, 0)
+    scoreless_turns: int = 0
+
+    def unseen(self, tiles: TileSet) -> Rack:
+        """The tiles that are neither on the board nor on a known rack."""
+        seen = Counter(map(tiles.tile_of, self.board.values()))
+        seen.update(self.racks[0] + self.racks[1])
+        for tile, count in seen.items():
+            if count > tiles.counts[tile]:
+                raise IllegalError(
+                    f"the position has {count} of {tiles.names[tile]}, "
+                    f"but the set has only {tiles.counts[tile]}"
+                )
+        return tuple(t for t, count in enumerate(tiles.counts) for _ in range(count - seen[t]))
+
+    def bag_size(self, tiles: TileSet) -> int:
+        """Unseen tiles fill the opponent's rack before they count as the bag's."""
+        return max(0, len(self.unseen(tiles)) - (RACK_SIZE - len(self.racks[1])))
+
+    def opponent_rack(self, tiles: TileSet) -> Rack:
+        """The opponent's tiles as far as they are known: all of them once the bag is empty."""
+        deduced = () if self.bag_size(tiles) else self.unseen(tiles)
+        return tuple(sorted(self.racks[1] + deduced))
+
+    def check(self, rules: Rules) -> None:
+        for rack in self.racks:
+            if len(rack) > RACK_SIZE:
+                raise IllegalError(
+                    f"the rack {rules.tiles.spell(rack)} has more than {RACK_SIZE} tiles"
+                )
+        for square in self.board:
+            if not rules.layout.is_open(square):
+                raise IllegalError(f"a tile stands on the blocked square {coordinate(square)}")
+        if self.scoreless_turns >= MAX_SCORELESS_TURNS:
+            raise IllegalError(f"the game is over after {MAX_SCORELESS_TURNS} scoreless turns")
+        self.unseen(rules.tiles)
+
+
+def step(square: Square, down: bool, by: int = 1) -> Square:
+    return (square[0] + by, square[1]) if down else (square[0], square[1] + by)
+
+
+def word_through(board: Board, square: Square, down: bool) -> list[Square]:
+    """The squares of the unbroken run of tiles through `square`."""
+    while step(square, down, -1) in board:
+        square = step(square, down, -1)
+    squares = []
+    while square in board:
+        squares.append(square)
+        square = step(square, down)
+    return squares
+
+
+def coordinate(square: Square, down: bool = False) -> str:
+    row, column = str(square[0] + 1), chr(ord("A") + square[1])
+    return column + row if down else row + column
+
+
+def move_text(move: Move, board: Board, tiles: TileSet, through: str = "") -> str:
+    """`8K DITZ`, `exchange UVW` or `pass`. `through` replaces the letters played through."""
+    if move.kind != "play":
+        return f"{move.kind} {tiles.spell(move.returned)}".strip()
+    after = {**board, **dict(move.placed)}
+    squares = word_through(after, move.placed[0][0], move.down)
+    word = "".join(
+        through if through and square in board else tiles.cell_name(after[square])
+        for square in squares
+    )
+    return f"{coordinate(squares[0], move.down)} {word}"
+
+
+def parse_play(place: str, word: str, board: Board, rules: Rules) -> Move:
+    """Letters played through may be dots, spelled out or in parentheses."""
+    found = COORDINATE.fullmatch(place)
+    if not found:
+        raise InputError(f"{shown(place)} is not a coordinate such as 8H or H8")
+    down = found[1] is None
+    square = (int(found[1] or found[4]) - 1, ord((found[2] or found[3]).upper()) - ord("A"))
+    placed = []
+    for name in word.replace("(", "").replace(")", ""):
+        if not rules.layout.is_open(square):
+            raise IllegalError(f"{place} {shown(word)} does not fit on the board")
+        if square not in board:
+            if name == ".":
+                raise IllegalError(f"{place} {word} plays through the empty {coordinate(square)}")
+            placed.append((square, rules.tiles.cell(name)))
+        elif name != "." and rules.tiles.tile(name) != rules.tiles.tile(
+            rules.tiles.cell_name(board[square])
+        ):
+            raise IllegalError(f"{place} {word} covers the tile on {coordinate(square)}")
+        square = step(square, down)
+    if not 1 <= len(placed) <= RACK_SIZE:
+        raise IllegalError(f"{place} {word} places {len(placed)} tiles")
+    return Move(tuple(placed), down)
+
+
+def without(rack: Rack, used: Rack) -> Rack:
+    """The rack less those of `used` that it holds."""
+    return tuple(sorted((Counter(rack) - Counter(used)).elements()))
+
+
+def holds(rack: Rack, used: Rack) -> bool:
+    return not without(used, rack)

@@ -1,0 +1,59 @@
+"""Everything that defines a game but its words and its tile values."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.constants import MAX_MOVE_SCORE, MAX_VALUE, POINT, RACK_SIZE
+from sim.errors import InputError
+from sim.rules.layout import LETTER_PREMIUMS, STANDARD, WORD_PREMIUMS, Layout
+from sim.rules.tiles import ENGLISH, TileSet
+
+Floats = NDArray[np.float64]
+Values = Sequence[float] | Floats  # points, one for each tile
+
+
+def thousandths(values: Values) -> NDArray[np.int32]:
+    return np.rint(np.asarray(values, dtype=np.float64) * POINT).astype(np.int32)
+
+
+def points(amount: int) -> int | float:
+    """Thousandths as points: a whole number where it is one."""
+    return int(amount) // POINT if amount % POINT == 0 else int(amount) / POINT
+
+
+@dataclass(frozen=True)
+class Rules:
+    tiles: TileSet = ENGLISH
+    layout: Layout = STANDARD
+    bingo_bonus: float = 50
+
+    def __post_init__(self) -> None:
+        if not abs(self.bingo_bonus) <= MAX_VALUE:
+            raise InputError(f"the bingo bonus must lie between -{MAX_VALUE} and {MAX_VALUE}")
+
+    @property
+    def largest_value(self) -> float:
+        """The largest tile value for which no move on this board can overflow the engine."""
+        worst = max(map(_heaviest_play, (*self.layout.rows, *self.layout.columns)))
+        return float(min(MAX_VALUE, math.floor(MAX_MOVE_SCORE / POINT / worst * 100) / 100))
+
+    def check_values(self, values: Values) -> None:
+        for name, value in zip(self.tiles.names, values, strict=True):
+            if not abs(value) <= self.largest_value:
+                raise InputError(
+                    f"the value {value:g} of {name} is too large: this board's premiums allow "
+                    f"{self.largest_value:g} either side of zero"
+                )
+
+
+def _heaviest_play(lane: str) -> int:
+    """An upper bound on how many times one play in this lane can count a tile's value."""
+    letters = sorted((LETTER_PREMIUMS.get(symbol, 1) for symbol in lane), reverse=True)
+    words = sorted((WORD_PREMIUMS.get(symbol, 1) for symbol in lane), reverse=True)
+    extra = sum(letters[:RACK_SIZE]) - len(letters[:RACK_SIZE])
+    main_word = (len(lane) + extra) * math.prod(words[:RACK_SIZE])
+    return main_word + 15 * sum(words[:RACK_SIZE]) + extra

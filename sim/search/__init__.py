@@ -1,0 +1,1 @@
+"""The exact move search: spans of the board against subracks."""

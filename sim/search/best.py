@@ -1,0 +1,87 @@
+"""One turn's search: the move with the best equity, or a list of all moves."""
+
+import numpy as np
+
+from sim.constants import BLANK_FLAG, RACK_SIZE
+from sim.jit import Array, Record, inline, kernel
+from sim.jit.scalar import highest_bit
+from sim.search import codes, subracks
+from sim.search.bounds import BUCKET_SHIFT, NO_SPAN, bound_spans, queue_spans, unpack_span
+from sim.search.plays import offer, open_span
+from sim.search.spans import refresh_spans
+from sim.search.state import LOWEST, NOTHING
+from sim.search.subracks import ANY_SUBRACK, CHOOSE, GROUP_START, LEAVE, MASK_OF, SLOT_OF
+
+
+@kernel
+def search_turn(
+    engine: Record, tiles: Array, size: int, leaves: int, bag: int, opponent_value: int
+) -> None:
+    """Search for a sorted rack, with the leave table at address `leaves`.
+
+    The result is `search.best`, unless `search.listing` asks for all moves.
+    """
+    rack, search = engine.rack, engine.search
+    subracks.list_subracks(engine, tiles, size, leaves)
+    refresh_spans(engine)
+    subracks.look_up_words(engine)
+    if bag:
+        subracks.look_up_leaves(rack, leaves)
+    else:
+        subracks.set_endgame_leaves(rack, opponent_value)
+    subracks.summarise(rack)
+    search.floor, search.best.equity, search.listed = LOWEST, NOTHING, 0
+    offer(search, codes.PASS, 0, _pass_equity(rack, bag))
+    if bag >= RACK_SIZE and not search.listing:
+        for count in range(1, size + 1):
+            search.floor = max(search.floor, rack.best[count, ANY_SUBRACK, LEAVE])
+    search_lanes(engine, engine.board.active)
+    if bag >= RACK_SIZE and (search.listing or search.best.move == codes.PASS):
+        _offer_exchanges(engine)
+
+
+@kernel
+def search_lanes(engine: Record, lanes: int) -> None:
+    """Offer every play in these lanes that reaches the floor, the most promising first."""
+    search, base = engine.search, engine.search.floor
+    bound_spans(engine, lanes)
+    buckets = queue_spans(search, lanes)
+    while buckets:
+        bucket = highest_bit(buckets)
+        buckets ^= 1 << bucket
+        span = np.int64(search.first_span[bucket])
+        while span != NO_SPAN:
+            if search.bounds[span] >= search.floor:
+                lane, count, opening = unpack_span(span)
+                open_span(engine, lane, count, opening)
+            span = search.next_span[span]
+        if base + (bucket << BUCKET_SHIFT) <= search.floor:
+            return
+
+
+@inline
+def _pass_equity(rack: Record, bag: int) -> int:
+    """No table values seven tiles, so a pass is worth the rack's worst one-tile exchange."""
+    if not bag:
+        return subracks.stuck_equity(rack.value[SLOT_OF[(1 << rack.size) - 1]])
+    worst: int = rack.leave[GROUP_START[1]] if rack.size else 0
+    for index in range(1, rack.size):
+        worst = min(worst, rack.leave[GROUP_START[1] + index])
+    return worst
+
+
+@kernel
+def _offer_exchanges(engine: Record) -> None:
+    rack = engine.rack
+    for count in range(1, rack.size + 1):
+        for index in range(CHOOSE[rack.size, count]):
+            if not rack.distinct[count] >> index & 1:
+                continue
+            slot = GROUP_START[count] + index
+            move, given = codes.EXCHANGE | count << codes.COUNT_SHIFT, 0
+            for held in range(rack.size):
+                if MASK_OF[slot] >> held & 1:
+                    tile = rack.tiles[held]
+                    move |= codes.cell_code(given, BLANK_FLAG if tile == engine.blank else tile)
+                    given += 1
+            offer(engine.search, move, 0, rack.leave[slot])

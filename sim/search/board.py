@@ -1,0 +1,147 @@
+"""Putting tiles on the board, and keeping its blocks and cross-checks up to date."""
+
+import numpy as np
+
+from sim.constants import BOARD_SIZE, LETTER_BITS
+from sim.jit import Record, inline, kernel
+from sim.jit.scalar import at, copy_record, highest_bit, lowest_bit
+from sim.jit.vector import load16, store, where
+from sim.lexicon import lookup
+from sim.lexicon.lookup import BLOCK, NO_WORD
+from sim.search import codes
+from sim.search.state import LANES, SEVERAL, WIDTH
+
+ALL_LANES = (1 << LANES) - 1
+ANY_LETTER = -1
+_SQUARES = np.arange(WIDTH, dtype=np.int32)
+
+
+@inline
+def crossing(lane: int, square: int) -> tuple[int, int]:
+    """The same square, as a lane and a square in the other direction."""
+    if lane < BOARD_SIZE:
+        return square + BOARD_SIZE, lane
+    return square, lane - BOARD_SIZE
+
+
+@inline
+def next_empty(occupied: int, square: int) -> int:
+    """The first empty square from `square` on."""
+    found: int = square + lowest_bit(~occupied >> square)
+    return found
+
+
+@inline
+def block_start(occupied: int, square: int) -> int:
+    """The first square of the block that reaches up to `square`."""
+    found: int = highest_bit(~occupied & ((1 << square) - 1)) + 1
+    return found
+
+
+@kernel
+def clear_board(engine: Record) -> None:
+    for lane in range(LANES):
+        copy_record(engine.board.squares[lane], engine.empty_board[lane])
+    engine.board.stale = ALL_LANES
+
+
+@inline
+def put_tile(board: Record, lane: int, square: int, cell: int) -> None:
+    squares = board.squares[lane]
+    squares.cells[square] = cell
+    squares.pattern[square] = 1 << (cell & LETTER_BITS)
+    squares.occupied |= 1 << square
+
+
+@kernel
+def place(engine: Record, move: int) -> None:
+    """Put a play's tiles on the board."""
+    board, lane = engine.board, codes.lane_of(move)
+    square = codes.square_of(move)
+    for index in range(codes.count_of(move)):
+        square = next_empty(board.squares[lane].occupied, square)
+        cell = codes.cell_of(move, index)
+        put_tile(board, lane, square, cell)
+        other, across = crossing(lane, square)
+        put_tile(board, other, across, cell)
+        update_block(engine, other, across)
+    update_block(engine, lane, square)
+
+
+@kernel
+def update_block(engine: Record, lane: int, square: int) -> None:
+    """Describe the block through `square`, and what it allows at either end."""
+    squares = engine.board.squares[lane]
+    start, stop = block_start(squares.occupied, square), next_empty(squares.occupied, square)
+    key = value = 0
+    for index in range(start, stop):
+        cell = squares.cells[index]
+        key += engine.lexicon.letter_keys[cell & LETTER_BITS]
+        value += engine.values[codes.tile_of(cell, engine.blank)]
+    word = lookup.find_word(engine.lexicon, key, squares.pattern, start, stop - start)
+    squares.block_key[stop] = key
+    squares.block_sum[stop] = value
+    squares.block_letter[stop] = squares.pattern[start] if stop == start + 1 else SEVERAL
+    squares.block_word[stop] = word
+    squares.block_front[stop] = squares.block_back[stop] = ANY_LETTER  # all a phony tells us
+    if word != NO_WORD:
+        block = at(engine.lexicon.blocks, word, BLOCK)
+        squares.block_front[stop] = block.front_neighbours
+        squares.block_back[stop] = block.back_neighbours
+        _narrow_stops(squares, block, start, stop)
+    squares.seeds = 0
+    engine.board.stale |= 1 << lane
+    if start > 0:
+        _update_cross_check(engine, lane, start - 1)
+    if stop < BOARD_SIZE:
+        _update_cross_check(engine, lane, stop)
+
+
+@inline
+def _narrow_stops(squares: Record, block: Record, start: int, stop: int) -> None:
+    """A word that starts before the block stops short of it, or where its extents allow."""
+    stops = load16(squares.stops, 0)
+    allowed = load16(block.extents, BOARD_SIZE - start) << stop | ((1 << start) - 1)
+    store(squares.stops, 0, where(start >= load16(_SQUARES, 0), stops & allowed, stops))
+
+
+@kernel
+def _update_cross_check(engine: Record, lane: int, square: int) -> None:
+    """Tell the crossing lane which letters make a word here, at an empty square of `lane`."""
+    squares = engine.board.squares[lane]
+    if not squares.open >> square & 1:
+        return
+    stop = next_empty(squares.occupied, square + 1)
+    before, after = squares.block_word[square], squares.block_word[stop]
+    if squares.block_letter[stop] == 0 and before != NO_WORD:
+        letters = at(engine.lexicon.blocks, before, BLOCK).back_hooks
+    elif squares.block_letter[square] == 0 and after != NO_WORD:
+        letters = at(engine.lexicon.blocks, after, BLOCK).front_hooks
+    else:
+        letters = _joining_letters(engine.lexicon, squares, square, stop)
+    other, across = crossing(lane, square)
+    crossed = engine.board.squares[other]
+    crossed.pattern[across] = letters
+    crossed.cross_sum[across] = squares.block_sum[square] + squares.block_sum[stop]
+    crossed.crossed |= 1 << across
+    engine.board.stale |= 1 << other
+
+
+@kernel
+def _joining_letters(lexicon: Record, squares: Record, square: int, stop: int) -> int:
+    """The letters that make one word of the blocks on both sides of `square`."""
+    start = block_start(squares.occupied, square)
+    key = squares.block_key[square] + squares.block_key[stop]
+    untried = squares.block_back[square] & squares.block_front[stop] & lexicon.alphabet
+    if untried:
+        untried &= lookup.completing_letters(lexicon, key, stop - start)
+    own, letters = squares.pattern[square], 0
+    while untried:
+        letter = lowest_bit(untried)
+        untried &= untried - 1
+        squares.pattern[square] = 1 << letter
+        whole = key + lexicon.letter_keys[letter]
+        if lookup.find_word(lexicon, whole, squares.pattern, start, stop - start) != NO_WORD:
+            letters |= 1 << letter
+    squares.pattern[square] = own
+    return letters

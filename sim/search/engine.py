@@ -1,0 +1,139 @@
+"""The search as Python sees it."""
+
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.cache import Arrays
+from sim.constants import BOARD_SIZE, EMPTY, POINT
+from sim.errors import IllegalError
+from sim.formats.leaves import LeaveTable
+from sim.jit import Array, Record, address, entry, new_record
+from sim.lexicon.lookup import NO_WORD
+from sim.lexicon.tables import bind_tables
+from sim.multisets import rank_steps
+from sim.rules.position import Board, Move, Position
+from sim.rules.ruleset import Rules, Values, thousandths
+from sim.rules.tiles import Rack
+from sim.search import codes
+from sim.search.best import search_turn
+from sim.search.board import ANY_LETTER, clear_board, crossing, put_tile, update_block
+from sim.search.state import ENGINE, FOUND, LANES, SIZES
+
+
+@dataclass(frozen=True)
+class RankedMove:
+    """Score and equity are thousandths."""
+
+    move: Move
+    score: int
+    equity: int
+
+
+class Engine:
+    """A board, a lexicon and tile values, ready for the kernels. Not safe for threads."""
+
+    def __init__(self, rules: Rules, tables: Arrays, values: Values) -> None:
+        self.rules, self.tables = rules, tables
+        self.state = new_record(ENGINE)
+        bind_tables(self.state["lexicon"], tables)
+        self.state["rank_steps"] = rank_steps(rules.tiles.kinds)
+        self.state["blank"] = rules.tiles.blank
+        self.state["bingo_bonus"] = round(rules.bingo_bonus * POINT)
+        self._lay_out_board()
+        self.set_values(values)
+
+    def set_values(self, values: Values) -> None:
+        """Takes effect when the board is next set or cleared."""
+        self.rules.check_values(values)
+        self.state["values"][: len(values)] = thousandths(values)
+
+    def value_of(self, rack: Rack) -> int:
+        return int(self.state["values"][list(rack)].sum())
+
+    def set_board(self, board: Board) -> None:
+        cells = np.full((BOARD_SIZE, BOARD_SIZE), EMPTY, dtype=np.int64)
+        for square, cell in board.items():
+            cells[square] = cell
+        _set_board(self.state, cells)
+
+    def moves(self, position: Position, leaves: LeaveTable) -> list[RankedMove]:
+        """Every legal move, the best first."""
+        self.set_board(position.board)
+        found = np.zeros(1 << 15, dtype=FOUND)
+        while (count := self._search(position, leaves, found)) > len(found):
+            found = np.zeros(count, dtype=FOUND)
+        found = found[:count]
+        ranked = found[np.lexsort((found["move"], -found["equity"]))]
+        return [self._ranked(position, *row) for row in ranked.tolist()]
+
+    def best_move(self, position: Position, leaves: LeaveTable) -> RankedMove:
+        """The move that self-play would choose."""
+        self.set_board(position.board)
+        self._search(position, leaves, None)
+        return self._ranked(position, *self.state["search"]["best"].tolist())
+
+    def _ranked(self, position: Position, code: int, score: int, equity: int) -> RankedMove:
+        return RankedMove(codes.decode(code, position.board, self.rules.tiles), score, equity)
+
+    def _search(
+        self, position: Position, leaves: LeaveTable, listing: NDArray[np.void] | None
+    ) -> int:
+        tiles, rack, search = self.rules.tiles, position.racks[0], self.state["search"]
+        if not rack:
+            raise IllegalError("the mover's rack is empty")
+        search["listing"] = 0 if listing is None else address(listing)
+        search["capacity"] = 0 if listing is None else len(listing)
+        bag, opponent = position.bag_size(tiles), self.value_of(position.opponent_rack(tiles))
+        _search_turn(self.state, rack_array(rack), len(rack), address(leaves), bag, opponent)
+        search["listing"] = 0
+        return int(search["listed"])
+
+    def _lay_out_board(self) -> None:
+        layout, board, empty = self.rules.layout, self.state["board"], self.state["empty_board"]
+        empty["cells"], empty["stops"], empty["block_word"] = EMPTY, 0xFFFF, NO_WORD
+        empty["block_front"] = empty["block_back"] = ANY_LETTER
+        board["letter_multiplier"] = board["word_multiplier"] = 1
+        for square in filter(layout.is_open, itertools.product(range(BOARD_SIZE), range(BOARD_SIZE))):
+            row, column = square
+            for lane, along in ((row, column), (BOARD_SIZE + column, row)):
+                letter, word = layout.multipliers(square)
+                board["letter_multiplier"][lane, along] = letter
+                board["word_multiplier"][lane, along] = word
+                empty["pattern"][lane, along] = ANY_LETTER
+                empty["open"][lane] |= 1 << along
+        row, column = layout.start
+        empty["seeds"][row] = 1 << column
+        if not layout.is_symmetric:
+            empty["seeds"][BOARD_SIZE + column] = 1 << row
+
+
+def rack_array(rack: Rack) -> NDArray[np.int32]:
+    return np.array([*rack, *[0] * (SIZES - len(rack))], dtype=np.int32)
+
+
+@entry
+def _set_board(engine: Record, cells: Array) -> None:
+    clear_board(engine)
+    board, is_empty = engine.board, True
+    for row in range(BOARD_SIZE):
+        for column in range(BOARD_SIZE):
+            if cells[row, column] != EMPTY:
+                put_tile(board, row, column, cells[row, column])
+                lane, square = crossing(row, column)
+                put_tile(board, lane, square, cells[row, column])
+                is_empty = False
+    for lane in range(0 if is_empty else LANES):
+        board.squares[lane].seeds = 0
+        for square in range(BOARD_SIZE):
+            if board.squares[lane].occupied >> square & 3 == 1:
+                update_block(engine, lane, square)
+
+
+@entry
+def _search_turn(
+    engine: Record, tiles: Array, size: int, leaves: int, bag: int, opponent_value: int
+) -> None:
+    search_turn(engine, tiles, size, leaves, bag, opponent_value)

@@ -1,0 +1,139 @@
+"""The records that the search works on (see `sim.jit`).
+
+A *lane* is a row or a column, and a *block* a run of tiles in it. A lane's empty squares are its
+*openings*, numbered from the left; square 15 lies off the board and is always the last. A *span*
+is `count` successive openings with the blocks that they touch: where one play could go.
+"""
+
+import numpy as np
+
+from sim.constants import BOARD_SIZE, MAX_KINDS, RACK_SIZE
+from sim.jit import record_type
+from sim.lexicon.lookup import LEXICON
+
+LANES = 2 * BOARD_SIZE
+WIDTH = 16  # squares in a lane, with the one off the board
+SIZES = RACK_SIZE + 1
+SEVERAL = -1  # as a mask of letters played through: more than one
+NOTHING = -(1 << 30)  # an equity that loses to every move, whatever is added to it
+LOWEST = -(1 << 29)  # an equity below that of any move
+SUBRACK_SLOTS = 160
+BUCKETS = 64
+
+_PER_SQUARE = (np.int32, WIDTH)
+_PER_OPENING = (np.int32, WIDTH + 8)  # padded: vectors are loaded from any opening
+_PER_SPAN = (np.int32, RACK_SIZE, WIDTH)  # by count - 1, then by first opening
+
+# Changes only when a move touches the lane.
+SQUARES = record_type(
+    pattern=(np.int32, 2 * WIDTH),  # the letter on each square, or those its cross-word allows
+    cross_sum=_PER_SQUARE,  # the value of the tiles already in the cross-word
+    stops=(np.uint16, WIDTH),  # by a word's first square: the squares it may stop before
+    cells=(np.int8, WIDTH),
+    # The block that ends just before each empty square.
+    block_key=(np.int64, WIDTH),
+    block_sum=_PER_SQUARE,
+    block_letter=_PER_SQUARE,  # 0 for no block, the letter's bit, or SEVERAL
+    block_word=_PER_SQUARE,
+    block_front=_PER_SQUARE,  # the letters that can stand before it
+    block_back=_PER_SQUARE,  # and after it
+    # Masks of squares.
+    occupied=np.int32,
+    crossed=np.int32,  # a tile here would make a cross-word
+    seeds=np.int32,  # the start square, while the board is empty
+    open=np.int32,  # not blocked
+)
+
+# Derived from SQUARES before a search.
+SPANS = record_type(
+    constant=_PER_SPAN,  # the score of the tiles already there, and the bingo bonus
+    multiplier=_PER_SPAN,  # of the main word
+    through=_PER_SPAN,  # 0, the bit of the one letter played through, or SEVERAL
+    square=_PER_OPENING,
+    allowed=_PER_OPENING,
+    letter_extra=_PER_OPENING,  # the letter multiplier less one
+    cross_multiplier=_PER_OPENING,  # how often the cross-word counts the new tile
+    key_before=(np.int64, WIDTH + 4),  # the sum of the keys of earlier blocks
+    legal=(np.int32, SIZES),  # by count - 1: the mask of first openings
+)
+
+BOARD = record_type(
+    spans=(SPANS, LANES),
+    squares=(SQUARES, LANES),
+    letter_multiplier=(np.int32, LANES, WIDTH),
+    word_multiplier=(np.int32, LANES, WIDTH),
+    # Masks of lanes.
+    stale=np.int64,  # their SPANS are out of date
+    active=np.int64,  # they have a legal span
+)
+
+# Working space for deriving one lane's spans.
+OPENINGS = record_type(
+    word_multiplier=_PER_OPENING,
+    cross_constant=_PER_OPENING,
+    touches=_PER_OPENING,
+    stops=_PER_OPENING,
+    block_sum=_PER_OPENING,
+    block_letter=_PER_OPENING,
+)
+
+_PER_SUBRACK = (np.int32, SUBRACK_SLOTS)
+_PER_SIZE = (np.int64, SIZES)
+RACK = record_type(
+    leave=_PER_SUBRACK,  # the worth of playing it: that of the tiles kept
+    value=_PER_SUBRACK,  # the sum of its tiles' values
+    highest=_PER_SUBRACK,
+    second=_PER_SUBRACK,
+    completions=_PER_SUBRACK,  # the letters that complete it to a word
+    is_word=_PER_SUBRACK,
+    rank=_PER_SUBRACK,
+    key=(np.int64, SUBRACK_SLOTS),
+    tiles=(np.int32, SIZES),  # sorted
+    letters=(np.int32, SIZES),  # the mask of the letters that each tile can be
+    values=(np.int32, SIZES),
+    # By size: masks of subracks, and the best that any of them offers.
+    distinct=_PER_SIZE,
+    words=_PER_SIZE,
+    any_completion=_PER_SIZE,
+    best=(np.int32, SIZES, 2, 4),  # see `sim.search.subracks.summarise`
+    size=np.int64,
+    blanks=np.int64,  # the mask of the rack's blanks
+)
+
+# How the rack fits each opening of a lane.
+FIT = record_type(
+    tiles=_PER_OPENING,  # the mask of the rack's tiles that it allows
+    value=_PER_OPENING,  # the highest value among those
+    letter_gain=_PER_OPENING,
+    cross_gain=_PER_OPENING,
+)
+
+SPAN_IDS = LANES * SIZES * WIDTH
+FOUND = record_type(move=np.int64, score=np.int32, equity=np.int32)
+SEARCH = record_type(
+    fits=(FIT, LANES),
+    bounds=(np.int32, SPAN_IDS),
+    equities=(np.int32, 40),  # the bounds of one span's subracks
+    next_span=(np.int16, SPAN_IDS),
+    first_span=(np.int16, BUCKETS),
+    promising=(np.int64, LANES, 2),  # masks of span ids
+    floor=np.int64,  # moves below this equity are of no interest
+    best=FOUND,
+    # Where moves are listed instead of compared: the address of a table of FOUND.
+    listing=np.int64,
+    capacity=np.int64,
+    listed=np.int64,
+)
+
+ENGINE = record_type(
+    board=BOARD,
+    openings=OPENINGS,
+    rack=RACK,
+    search=SEARCH,
+    lexicon=LEXICON,
+    empty_board=(SQUARES, LANES),
+    rank_steps=(np.int32, RACK_SIZE, MAX_KINDS),
+    values=(np.int32, MAX_KINDS + 1),
+    blank=np.int64,
+    bingo_bonus=np.int64,
+)

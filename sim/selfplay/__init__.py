@@ -1,0 +1,1 @@
+"""Whole games, and the statistics taken from them."""
