@@ -3,7 +3,7 @@
 import numpy as np
 
 from sim.constants import MAX_KINDS, RACK_SIZE
-from sim.jit import Array, Record, inline, new_record, record_type
+from sim.jit import Record, inline, new_record, record_type
 from sim.multisets import rank_steps, table_size
 
 WALK = record_type(
@@ -42,11 +42,15 @@ def advance(walk: Record, size: int) -> None:
 
 
 @inline
-def rank_of(walk: Record, tiles: Array, size: int) -> int:
-    rank = 0
-    for index in range(size):
-        rank += walk.steps[index, tiles[index]]
-    return rank
+def unrank(walk: Record, rank: int, size: int) -> None:
+    """Go to the multiset of this rank and size."""
+    rank -= walk.starts[size]
+    for index in range(size - 1, -1, -1):
+        steps, tile = walk.steps[index], -1
+        for other in range(walk.kinds):
+            tile += steps[other] - steps[0] <= rank
+        walk.tiles[index] = tile
+        rank -= steps[tile] - steps[0]
 
 
 @inline

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from sim import multisets
 from sim.cache import Arrays, cached, digest
-from sim.constants import BOARD_SIZE, MAX_BLANKS, MAX_KINDS, RACK_SIZE
+from sim.constants import BOARD_SIZE, MAX_BLANKS, MAX_KINDS
 from sim.formats.lexica import LENGTH, WORD_BYTES, Words
 from sim.jit import KERNEL_CACHE, Array, Record, address, entry, kernel, new_record
 from sim.jit.scalar import at
@@ -75,7 +75,7 @@ def _build(playable: Words, letters: int) -> Arrays:
         "wilds": np.array([row for group in wilds for row in group], dtype=WILD),
         "words": words,
         "blocks": np.zeros(len(words) + 1, dtype=BLOCK),  # vector loads read past a row
-        "rack_completions": _rack_completions(playable, letters),
+        "rack_completions": rack_completions(playable, letters, LEAVE_SIZE),
     }
     tables["filter"] = np.zeros(tables["filter_regions"][-1], dtype=np.int64)
     tables["completions"] = np.zeros(tables["completion_regions"][-1], dtype=np.int64)
@@ -135,26 +135,27 @@ def _mark_blocks(lexicon: Record, letters: Array, pattern: Array) -> None:
                 block.back_hooks |= pattern[stop]
 
 
-def _rack_completions(words: Words, letters: int) -> NDArray[np.int32]:
+def rack_completions(words: Words, letters: int, most: int) -> NDArray[np.int32]:
+    """For each multiset of up to `most` tiles, the letters that complete it to a word."""
     kinds = letters + 1
-    table = np.zeros(multisets.table_size(kinds, LEAVE_SIZE), dtype=np.uint32)
-    for length in range(2, RACK_SIZE + 1):
+    table = np.zeros(multisets.table_size(kinds, most), dtype=np.uint32)
+    for length in range(2, most + 2):
         group = words[words[:, LENGTH] == length, :length]
         for index in range(length):
             rest = multisets.ranks(np.delete(group, index, axis=1), kinds)
             np.bitwise_or.at(table, rest, np.uint32(1) << group[:, index].astype(np.uint32))
-    _resolve_blanks(new_walk(kinds), table.view(np.int32))
+    _resolve_blanks(new_walk(kinds), table.view(np.int32), most)
     return table.view(np.int32)
 
 
 @entry
-def _resolve_blanks(walk: Record, table: Array) -> None:
+def _resolve_blanks(walk: Record, table: Array, most: int) -> None:
     """Pass each multiset's letters on to those with a blank in the place of one of its tiles.
 
     The blank is the last tile, so those have higher ranks and are visited later.
     """
     blank = walk.kinds - 1
-    for size in range(1, LEAVE_SIZE + 1):
+    for size in range(1, most + 1):
         begin(walk, size)
         for rank in range(walk.starts[size], walk.starts[size + 1]):
             find_smaller(walk, size)

@@ -1,0 +1,185 @@
+"""A model of a full rack's mean best equity, and the leave table that follows from it.
+
+The model is a sum of weights: one for each subset of up to four tiles, one for each tile in the
+rack's class (see `sim.leaves.classes`), one for the class and one for the number of vowels.
+A leave's value is the draw-weighted mean of the racks that contain it, less the overall mean.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.constants import MAX_KINDS, MAX_VALUE, POINT, RACK_SIZE
+from sim.formats.leaves import LeaveTable
+from sim.jit import Array, Record, entry, inline, new_record, record_type
+from sim.leaves.classes import CLASSES, Classes
+from sim.multiset_walk import advance, begin, find_smaller, new_walk, unrank
+from sim.multisets import table_size
+from sim.rules.ruleset import Floats
+from sim.rules.tiles import TileSet
+from sim.search.subracks import CHOOSE, GROUP_START, LAST_TILE, PARENT
+from sim.selfplay.ghosts import WORTH_UNIT
+from sim.selfplay.shard import Samples, Worths
+
+_SUBSET_SIZE = 4
+# Prior variances, as fractions of the variance of one turn's equity about its rack's mean.
+_SUBSET_PRIORS = (1.0, 2e-2, 2e-3, 2e-4, 3e-5)
+_CLASS_PRIOR, _CLASS_TILE_PRIOR, _VOWEL_PRIOR = 0.2, 1e-3, 2e-2
+_SNAPSHOTS = 48
+
+Weights = NDArray[np.float32]
+_FEATURES = record_type(
+    indices=(np.int64, 128),  # of the weights of one rack
+    ranks=(np.int64, 128),
+    is_vowel=(np.int64, MAX_KINDS),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class RackModel:
+    """Each weight's mean in points, and its remaining variance as a share of its prior's."""
+
+    weights: Weights
+    doubts: Weights
+
+    @staticmethod
+    def untrained(kinds: int) -> "RackModel":
+        size = len(_priors(kinds))
+        return RackModel(np.zeros(size, dtype=np.float32), np.ones(size, dtype=np.float32))
+
+    def shifted(self, gains: Floats) -> "RackModel":
+        """The model if each tile became worth so many points more."""
+        weights = self.weights.copy()
+        weights[1 : 1 + len(gains)] += gains.astype(np.float32)
+        return RackModel(weights, self.doubts)
+
+
+def _priors(kinds: int) -> Weights:
+    subsets = [math.comb(kinds + size - 1, size) for size in range(_SUBSET_SIZE + 1)]
+    by_class = np.tile([_CLASS_TILE_PRIOR] * kinds + [_CLASS_PRIOR], CLASSES)
+    parts = np.repeat(_SUBSET_PRIORS, subsets), by_class, np.full(RACK_SIZE + 1, _VOWEL_PRIOR)
+    return np.concatenate(parts).astype(np.float32)
+
+
+def _features(tiles: TileSet) -> Record:
+    features = new_record(_FEATURES)
+    features["is_vowel"][: tiles.blank] = [letter in tiles.vowels for letter in tiles.letters]
+    return features
+
+
+def fit(
+    model: RackModel, samples: Samples, classes: Classes, tiles: TileSet, forgetting: float
+) -> RackModel:
+    """One pass of a diagonal Kalman filter. `forgetting` is the share of the prior's doubt
+    that returns first, because the game has changed since the model last learned."""
+    priors = _priors(tiles.kinds)
+    weights = model.weights.copy()
+    variances = priors * (model.doubts + np.float32(forgetting) * (1 - model.doubts))
+    walk, features = new_walk(tiles.kinds), _features(tiles)
+    # The filter's last state is noisy where weights overlap; its mean over the pass is not.
+    snapshots = []
+    for part in np.array_split(samples, _SNAPSHOTS):
+        _learn(walk, features, part.copy(), classes, weights, variances)
+        snapshots.append(weights.copy())
+    return RackModel(np.mean(snapshots[_SNAPSHOTS // 4 :], axis=0), variances / priors)
+
+
+def expand(model: RackModel, classes: Classes, tiles: TileSet) -> tuple[LeaveTable, Worths]:
+    """The value of every leave, and the worth of every full rack."""
+    walk = new_walk(tiles.kinds)
+    table = np.zeros(table_size(tiles.kinds, RACK_SIZE), dtype=np.float32)
+    _sum_weights(walk, _features(tiles), classes, model.weights.copy(), table)
+    _average_over_draws(walk, np.array(tiles.counts), table)
+    table -= table[0]
+    np.clip(table, -MAX_VALUE, MAX_VALUE, out=table)
+    leaves, racks = np.split(table, [walk["starts"][RACK_SIZE]])
+    racks *= WORTH_UNIT
+    return np.rint(leaves * POINT).astype(np.int32), racks.astype(np.int16)
+
+
+@inline
+def _list_class_weights(walk: Record, features: Record, rack_class: int) -> int:
+    """Put the indices of the weights that are not subsets' first. Returns how many they are."""
+    start, row = walk.starts[_SUBSET_SIZE + 1], walk.kinds + 1
+    vowels = 0
+    for index in range(RACK_SIZE):
+        features.indices[index] = start + rack_class * row + walk.tiles[index]
+        vowels += features.is_vowel[np.uint8(walk.tiles[index])]
+    features.indices[RACK_SIZE] = start + rack_class * row + walk.kinds
+    features.indices[RACK_SIZE + 1] = start + CLASSES * row + vowels
+    return RACK_SIZE + 2
+
+
+@entry
+def _learn(
+    walk: Record, features: Record, samples: Array, classes: Array, weights: Array, variances: Array
+) -> None:
+    for sample in samples:
+        unrank(walk, sample.rank + walk.starts[RACK_SIZE], RACK_SIZE)
+        count = _list_class_weights(walk, features, classes[sample.rank])
+        features.indices[count] = 0
+        count += 1
+        for size in range(1, _SUBSET_SIZE + 1):
+            for slot in range(GROUP_START[size], GROUP_START[size] + CHOOSE[RACK_SIZE, size]):
+                step = walk.steps[size - 1, np.uint8(walk.tiles[LAST_TILE[slot]])]
+                features.ranks[slot] = features.indices[count] = features.ranks[PARENT[slot]] + step
+                count += 1
+        error, variance = sample.equity, np.float32(1.0)
+        for feature in range(count):
+            index = np.uint32(features.indices[feature])
+            error -= weights[index]
+            variance += variances[index]
+        precision = np.float32(1.0) / variance
+        for feature in range(count):
+            index = np.uint32(features.indices[feature])
+            gain = variances[index] * precision
+            weights[index] += gain * error
+            variances[index] -= gain * variances[index]
+
+
+@entry
+def _sum_weights(
+    walk: Record, features: Record, classes: Array, weights: Array, table: Array
+) -> None:
+    """Each multiset sums those one tile smaller, so a subset's weight reaches a full rack once
+    for every order of the other tiles, and enters divided by that number."""
+    orders = math.gamma(RACK_SIZE + 1.0)
+    table[0] = weights[0] / orders
+    for size in range(1, RACK_SIZE + 1):
+        orders /= RACK_SIZE + 1 - size
+        begin(walk, size)
+        for rank in range(walk.starts[size], walk.starts[size + 1]):
+            find_smaller(walk, size)
+            value = weights[rank] / orders if size <= _SUBSET_SIZE else 0.0
+            for index in range(size):
+                value += table[np.uint32(walk.smaller[index])]
+            if size == RACK_SIZE:
+                rack_class = classes[rank - walk.starts[RACK_SIZE]]
+                for feature in range(_list_class_weights(walk, features, rack_class)):
+                    value += weights[np.uint32(features.indices[feature])]
+            table[rank] = value
+            advance(walk, size)
+
+
+@entry
+def _average_over_draws(walk: Record, counts: Array, table: Array) -> None:
+    """Replace each smaller multiset's entry by the mean over the next tile drawn."""
+    for rank in range(walk.starts[RACK_SIZE]):
+        table[rank] = 0
+    tiles = 0
+    for count in counts:
+        tiles += count
+    for size in range(RACK_SIZE, 0, -1):
+        begin(walk, size)
+        for rank in range(walk.starts[size], walk.starts[size + 1]):
+            find_smaller(walk, size)
+            share, held = table[rank] / (tiles - size + 1), 0
+            for index in range(size):
+                tile = np.uint8(walk.tiles[index])
+                is_last = tile != walk.tiles[index + 1]
+                left = max(0, counts[tile] - held) if is_last else 0
+                table[np.uint32(walk.smaller[index])] += share * left
+                held = 0 if is_last else held + 1
+            advance(walk, size)

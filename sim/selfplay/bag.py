@@ -1,0 +1,63 @@
+"""The bag: shuffled once, with each seat drawing from its own end.
+
+The two games of a pair thus give each seat the same tiles for as long as possible.
+"""
+
+import numpy as np
+
+from sim.constants import MAX_KINDS, MAX_TILES
+from sim.jit import Record, inline, kernel, record_type
+from sim.jit.scalar import scramble
+
+RANDOM = record_type(seed=np.int64, steps=np.int64)
+BAG = record_type(
+    counts=(np.float64, MAX_KINDS),
+    full_counts=(np.float64, MAX_KINDS),
+    tiles=(np.uint8, MAX_TILES + 6),
+    random=RANDOM,
+    front=np.int64,
+    back=np.int64,
+)
+
+
+@inline
+def below(random: Record, bound: int) -> int:
+    random.steps += 1
+    bits: int = scramble(random.seed, random.steps)
+    return (bits >> 15) * bound >> 48
+
+
+@inline
+def bag_size(bag: Record) -> int:
+    size: int = bag.back - bag.front
+    return size
+
+
+@kernel
+def fill_bag(bag: Record, seed: int) -> None:
+    bag.random.seed, bag.random.steps = seed, 0
+    bag.front = bag.back = 0
+    for tile in range(MAX_KINDS):
+        bag.counts[tile] = 0
+        for _ in range(int(bag.full_counts[tile])):
+            put_back(bag, 1, tile)
+
+
+@inline
+def take(bag: Record, seat: int) -> int:
+    tile = np.int64(bag.tiles[bag.back - 1 if seat else bag.front])
+    bag.front += 1 - seat
+    bag.back -= seat
+    bag.counts[tile] -= 1
+    return int(tile)
+
+
+@inline
+def put_back(bag: Record, seat: int, tile: int) -> None:
+    """One step of a shuffle, into room that the seat has made by drawing."""
+    bag.front -= 1 - seat
+    bag.back += seat
+    end, place = bag.back - 1 if seat else bag.front, bag.front + below(bag.random, bag_size(bag))
+    bag.tiles[end] = bag.tiles[place]
+    bag.tiles[place] = tile
+    bag.counts[tile] += 1
