@@ -19,7 +19,6 @@ from sim.multiset_walk import advance, begin, find_smaller, new_walk, unrank
 from sim.multisets import table_size
 from sim.rules.ruleset import Floats
 from sim.rules.tiles import TileSet
-from sim.search.subracks import CHOOSE, GROUP_START, LAST_TILE, PARENT
 from sim.selfplay.ghosts import WORTH_UNIT
 from sim.selfplay.shard import Samples, Worths
 
@@ -32,7 +31,6 @@ _SNAPSHOTS = 48
 Weights = NDArray[np.float32]
 _FEATURES = record_type(
     indices=(np.int64, 128),  # of the weights of one rack
-    ranks=(np.int64, 128),
     is_vowel=(np.int64, MAX_KINDS),
 )
 
@@ -112,6 +110,27 @@ def _list_class_weights(walk: Record, features: Record, rack_class: int) -> int:
     return RACK_SIZE + 2
 
 
+@inline
+def _list_subset_weights(walk: Record, indices: Array, count: int) -> int:
+    """Append the rank of each subset. The bounds are constant, so the loops unroll."""
+    steps, tiles = walk.steps, walk.tiles
+    indices[count] = 0
+    count += 1
+    for first in range(RACK_SIZE):
+        single = indices[count] = steps[0, np.uint8(tiles[first])]
+        count += 1
+        for second in range(first + 1, RACK_SIZE):
+            pair = indices[count] = single + steps[1, np.uint8(tiles[second])]
+            count += 1
+            for third in range(second + 1, RACK_SIZE):
+                triple = indices[count] = pair + steps[2, np.uint8(tiles[third])]
+                count += 1
+                for fourth in range(third + 1, RACK_SIZE):
+                    indices[count] = triple + steps[3, np.uint8(tiles[fourth])]
+                    count += 1
+    return count
+
+
 @entry
 def _learn(
     walk: Record, features: Record, samples: Array, classes: Array, weights: Array, variances: Array
@@ -119,13 +138,7 @@ def _learn(
     for sample in samples:
         unrank(walk, sample.rank + walk.starts[RACK_SIZE], RACK_SIZE)
         count = _list_class_weights(walk, features, classes[sample.rank])
-        features.indices[count] = 0
-        count += 1
-        for size in range(1, _SUBSET_SIZE + 1):
-            for slot in range(GROUP_START[size], GROUP_START[size] + CHOOSE[RACK_SIZE, size]):
-                step = walk.steps[size - 1, np.uint8(walk.tiles[LAST_TILE[slot]])]
-                features.ranks[slot] = features.indices[count] = features.ranks[PARENT[slot]] + step
-                count += 1
+        count = _list_subset_weights(walk, features.indices, count)
         error, variance = sample.equity, np.float32(1.0)
         for feature in range(count):
             index = np.uint32(features.indices[feature])

@@ -6,8 +6,9 @@ from sim.constants import BLANK_FLAG, RACK_SIZE
 from sim.jit import Array, Record, inline, kernel
 from sim.jit.scalar import highest_bit
 from sim.search import codes, subracks
-from sim.search.bounds import BUCKET_SHIFT, NO_SPAN, bound_spans, queue_spans, unpack_span
-from sim.search.plays import offer, open_span
+from sim.search.bounds import BUCKET_SHIFT, NO_SPAN, bound_spans, queue_spans
+from sim.search.pairs import open_span
+from sim.search.plays import empty_queues, offer
 from sim.search.spans import refresh_spans
 from sim.search.state import LOWEST, NOTHING
 from sim.search.subracks import ANY_SUBRACK, CHOOSE, GROUP_START, LEAVE, MASK_OF, SLOT_OF
@@ -52,11 +53,11 @@ def search_lanes(engine: Record, lanes: int) -> None:
         span = np.int64(search.first_span[bucket])
         while span != NO_SPAN:
             if search.bounds[span] >= search.floor:
-                lane, count, opening = unpack_span(span)
-                open_span(engine, lane, count, opening)
+                open_span(engine, span)
             span = search.next_span[span]
         if base + (bucket << BUCKET_SHIFT) <= search.floor:
-            return
+            break
+    empty_queues(engine)
 
 
 @inline

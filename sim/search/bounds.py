@@ -16,12 +16,6 @@ BUCKET_SHIFT = 11  # a bucket covers about two points
 _IDS_PER_LANE = SIZES * WIDTH
 
 
-@inline
-def unpack_span(span: int) -> tuple[int, int, int]:
-    """A span id's lane, count of tiles and first opening."""
-    return span >> 7 & 31, (span >> 4 & 7) + 1, span & 15
-
-
 @kernel
 def bound_spans(engine: Record, lanes: int) -> None:
     """Set `bounds` and `promising` for these lanes."""

@@ -1,29 +1,19 @@
-"""Opening a span: from the subracks that could beat the floor there, to scored words."""
+"""From pairs of a span and a subrack to scored words.
 
-from typing import NamedTuple
+A look-up is a chain of cache misses: completions, filter, slot, word. Pairs therefore wait in
+short queues, and each stage runs over a whole queue while it prefetches for the next.
+"""
 
 import numpy as np
 
-from sim.constants import BLANK_FLAG, RACK_SIZE
+from sim.constants import BLANK_FLAG
 from sim.jit import Record, inline, kernel
-from sim.jit.scalar import at, count_bits, lowest_bit
-from sim.jit.vector import largest, load8, minimum, store, to_bits, total, union, where
+from sim.jit.scalar import at, count_bits, lowest_bit, prefetch
 from sim.lexicon import lookup
-from sim.lexicon.lookup import WILD, WORD
+from sim.lexicon.lookup import SLOT, WILD, WORD
 from sim.search import codes
-from sim.search.state import FOUND, SEVERAL
-from sim.search.subracks import CHOOSE, GROUP_START, MASK_OF, USING
-
-_ALL_TILES = (1 << RACK_SIZE) - 1
-_INDICES = np.arange(8, dtype=np.int32)
-
-
-class Span(NamedTuple):
-    lane: int
-    opening: int
-    tiles: int  # how many it takes
-    start: int  # the word's first square
-    length: int
+from sim.search.state import FOUND, QUEUE_SIZE, unpack_span
+from sim.search.subracks import CHOOSE, GROUP_START, MASK_OF
 
 
 @inline
@@ -42,119 +32,108 @@ def offer(search: Record, move: int, score: int, equity: int) -> None:
 
 
 @inline
-def open_span(engine: Record, lane: int, count: int, opening: int) -> None:
-    rack, search, spans = engine.rack, engine.search, engine.board.spans[lane]
-    through = spans.through[count - 1, opening]
-    subracks = rack.distinct[count] & (rack.words[count] if through == 0 else -1)
-    subracks &= _fitting_subracks(search.fits[lane], opening, count)
-    if subracks:
-        subracks &= _bound_subracks(engine, lane, count, opening)
-    if not subracks:
-        return
-    start = spans.square[opening - 1] + 1 if opening else 0
-    span = Span(lane, opening, count, start, spans.square[opening + count] - start)
-    key = spans.key_before[opening + count + 1] - spans.key_before[opening]
-    while subracks:
-        index = lowest_bit(subracks)
-        subracks &= subracks - 1
-        slot = GROUP_START[count] + index
-        whole = key + rack.key[slot]
-        if search.equities[index] < search.floor:
-            continue
-        if MASK_OF[slot] & rack.blanks:
-            _try_blanks(engine, span, slot, whole)
-        elif through != SEVERAL or lookup.may_be_word(engine.lexicon, whole, span.length):
-            _try_anagrams(engine, span, slot, whole)
+def _copy_pair(target: Record, source: Record, key: int, slot: int, bound: int) -> None:
+    target.span, target.start, target.length = source.span, source.start, source.length
+    target.key, target.slot, target.bound = key, slot, bound
 
 
 @inline
-def _fitting_subracks(fit: Record, opening: int, count: int) -> int:
-    """Those with a tile for every square, and a square for every tile."""
-    using = USING[count]
-    subracks, placeable = -1, 0
-    for index in range(RACK_SIZE):
-        tiles = fit.tiles[(opening + min(index, count - 1)) & 31] & _ALL_TILES
-        subracks &= using[tiles]
-        placeable |= tiles
-    unplaceable: int = using[placeable ^ _ALL_TILES]
-    return subracks & ~unplaceable
+def queue_letters(engine: Record, pair: Record, key: int, slot: int, bound: int) -> None:
+    """Queue the subrack in `slot` for the span of `pair`. `key` has all the word's letters."""
+    search, lexicon = engine.search, engine.lexicon
+    _copy_pair(search.lettered[np.uint8(search.lettered_count)], pair, key, slot, bound)
+    prefetch(lexicon.filter, lookup.home(lexicon.filter_regions, pair.length, key), np.int64)
+    search.lettered_count += 1
+    if search.lettered_count == QUEUE_SIZE:
+        _try_lettered(engine)
 
 
 @inline
-def _bound_subracks(engine: Record, lane: int, count: int, opening: int) -> int:
-    """Those that could reach the floor, each bounded by its own tiles."""
-    rack, search, spans = engine.rack, engine.search, engine.board.spans[lane]
-    multiplier, through = spans.multiplier[count - 1, opening], spans.through[count - 1, opening]
-    constant = spans.constant[count - 1, opening]
-    extras = load8(spans.letter_extra, opening) * multiplier
-    extras = where(load8(_INDICES, 0) >= count, 0, extras + load8(spans.cross_multiplier, opening))
-    top_extra = largest(extras)
-    other_extras = total(extras) - top_extra
-    fitted_gain = total(extras * load8(search.fits[lane].value, opening))
-    any_letters = 1 if through == 0 or through == SEVERAL else 0
-    subracks = 0
-    for index in range(0, CHOOSE[rack.size, count], 8):
-        slot = GROUP_START[count] + index
-        gain = load8(rack.highest, slot) * top_extra + load8(rack.second, slot) * other_extras
-        equity = load8(rack.leave, slot) + load8(rack.value, slot) * multiplier + constant
-        equity = equity + minimum(gain, fitted_gain)
-        store(search.equities, index, equity)
-        completed = load8(rack.completions, slot) & through | any_letters != 0
-        subracks |= to_bits(completed & (equity >= search.floor)) << index
-    return subracks
+def queue_wild(engine: Record, key: int, slot: int, bound: int, blanks: int) -> None:
+    """Queue the subrack once for each choice of letters for all its blanks but the last."""
+    search, lexicon, pair = engine.search, engine.lexicon, engine.search.pair
+    for index in range(lexicon.wild_regions[blanks - 1], lexicon.wild_regions[blanks]):
+        wild, queued = at(lexicon.wilds, index, WILD), search.wild[np.uint8(search.wild_count)]
+        _copy_pair(queued, pair, key + wild.key, slot, bound)
+        queued.letters = pair.letters & wild.later_letters
+        cell = lookup.home(lexicon.completion_regions, pair.length, key + wild.key)
+        prefetch(lexicon.completions, cell, np.int64)
+        search.wild_count += 1
+        if search.wild_count == QUEUE_SIZE:
+            _try_wild(engine)
+
+
+@inline
+def empty_queues(engine: Record) -> None:
+    _try_wild(engine)
+    _try_lettered(engine)
 
 
 @kernel
-def _try_blanks(engine: Record, span: Span, slot: int, key: int) -> None:
-    """Try each choice of letters for the subrack's blanks that makes a word."""
-    lexicon = engine.lexicon
-    blanks = count_bits(MASK_OF[slot] & engine.rack.blanks)
-    allowed = load8(engine.board.spans[span.lane].allowed, span.opening)
-    placeable = union(where(load8(_INDICES, 0) >= span.tiles, 0, allowed))
-    for index in range(lexicon.wild_regions[blanks - 1], lexicon.wild_regions[blanks]):
-        wild = at(lexicon.wilds, index, WILD)
-        letters = lookup.completing_letters(lexicon, key + wild.key, span.length)
-        letters &= wild.later_letters & placeable
+def _try_wild(engine: Record) -> None:
+    search, lexicon = engine.search, engine.lexicon
+    for index in range(search.wild_count):
+        pair = search.wild[index]
+        letters = lookup.completing_letters(lexicon, pair.key, pair.length) & pair.letters
         while letters:
-            whole = key + wild.key + lexicon.letter_keys[lowest_bit(letters)]
+            key = pair.key + lexicon.letter_keys[lowest_bit(letters)]
             letters &= letters - 1
-            if lookup.may_be_word(lexicon, whole, span.length):
-                _try_anagrams(engine, span, slot, whole)
+            queue_letters(engine, pair, key, pair.slot, pair.bound)
+    search.wild_count = 0
+
+
+@kernel
+def _try_lettered(engine: Record) -> None:
+    search, lexicon = engine.search, engine.lexicon
+    likely = 0
+    for index in range(search.lettered_count):
+        pair = search.lettered[index]
+        passes = lookup.may_be_word(lexicon, pair.key, pair.length) & (pair.bound >= search.floor)
+        likely |= passes << index
+        slot = lookup.home(lexicon.slot_regions, pair.length, pair.key)
+        prefetch(lexicon.slots, slot * passes, SLOT)
+    search.lettered_count = 0
+    waiting = likely
+    while waiting:
+        pair = search.lettered[lowest_bit(waiting)]
+        waiting &= waiting - 1
+        found = lookup.anagrams(lexicon, pair.key, pair.length)
+        pair.first_word, pair.words = found.first, found.count
+        prefetch(lexicon.words, found.first, WORD)
+    while likely:
+        pair = search.lettered[lowest_bit(likely)]
+        likely &= likely - 1
+        pattern = engine.board.squares[unpack_span(pair.span)[0]].pattern
+        for word in range(pair.first_word, pair.first_word + pair.words):
+            if lookup.fits(lexicon, word, pattern, pair.start, pair.length):
+                _score_word(engine, pair, word)
 
 
 @inline
-def _try_anagrams(engine: Record, span: Span, slot: int, key: int) -> None:
-    pattern = engine.board.squares[span.lane].pattern
-    found = lookup.anagrams(engine.lexicon, key, span.length)
-    for word in range(found.first, found.first + found.count):
-        if lookup.fits(engine.lexicon, word, pattern, span.start, span.length):
-            _score_word(engine, span, slot, word)
-
-
-@inline
-def _weight(spans: Record, span: Span, index: int) -> int:
-    """How many times the span's `index`-th tile counts."""
-    opening = span.opening + index
-    multiplier = spans.multiplier[span.tiles - 1, span.opening]
+def _weight(spans: Record, opening: int, multiplier: int) -> int:
+    """How many times a tile on this opening counts."""
     weight: int = multiplier * (spans.letter_extra[opening] + 1) + spans.cross_multiplier[opening]
     return weight
 
 
 @kernel
-def _score_word(engine: Record, span: Span, slot: int, word: int) -> None:
+def _score_word(engine: Record, pair: Record, word: int) -> None:
     """Offer the word once for each way to place the subrack's blanks in it."""
-    rack, spans, keys = engine.rack, engine.board.spans[span.lane], engine.lexicon.letter_keys
+    lane, count, opening = unpack_span(pair.span)
+    slot = pair.slot
+    rack, spans, keys = engine.rack, engine.board.spans[lane], engine.lexicon.letter_keys
     letters = at(engine.lexicon.words, word, WORD).letters
-    move = codes.play_code(span.lane, spans.square[span.opening], span.tiles)
-    score = spans.constant[span.tiles - 1, span.opening]
+    move = codes.play_code(lane, spans.square[opening], count)
+    score = spans.constant[count - 1, opening]
+    multiplier = spans.multiplier[count - 1, opening]
     missing = -rack.key[slot]  # becomes the key of the letters that the blanks stand for
-    for index in range(span.tiles):
-        letter = np.int64(letters[spans.square[span.opening + index] - span.start])
+    for index in range(count):
+        letter = np.int64(letters[spans.square[opening + index] - pair.start])
         move |= codes.cell_code(index, letter)
-        score += _weight(spans, span, index) * engine.values[letter]
+        score += _weight(spans, opening + index, multiplier) * engine.values[letter]
         missing += keys[letter]
     blanks = count_bits(MASK_OF[slot] & rack.blanks)
-    for choice in range(CHOOSE[span.tiles, blanks]):
+    for choice in range(CHOOSE[count, blanks]):
         blanked = np.int64(MASK_OF[GROUP_START[blanks] + choice])
         key = change = flags = 0
         while blanked:
@@ -164,6 +143,6 @@ def _score_word(engine: Record, span: Span, slot: int, word: int) -> None:
             key += keys[letter]
             flags |= codes.cell_code(index, BLANK_FLAG)
             difference = engine.values[engine.blank] - engine.values[letter]
-            change += _weight(spans, span, index) * difference
+            change += _weight(spans, opening + index, multiplier) * difference
         if key == missing:
             offer(engine.search, move | flags, score + change, score + change + rack.leave[slot])

@@ -10,6 +10,7 @@ from sim.search.state import SEVERAL, WIDTH
 @kernel
 def refresh_spans(engine: Record) -> None:
     board = engine.board
+    board.touched |= board.stale
     while board.stale:
         lane = lowest_bit(board.stale)
         board.stale &= board.stale - 1

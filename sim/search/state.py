@@ -8,7 +8,7 @@ is `count` successive openings with the blocks that they touch: where one play c
 import numpy as np
 
 from sim.constants import BOARD_SIZE, MAX_KINDS, RACK_SIZE
-from sim.jit import record_type
+from sim.jit import inline, record_type
 from sim.lexicon.lookup import LEXICON
 
 LANES = 2 * BOARD_SIZE
@@ -19,6 +19,7 @@ NOTHING = -(1 << 30)  # an equity that loses to every move, whatever is added to
 LOWEST = -(1 << 29)  # an equity below that of any move
 SUBRACK_SLOTS = 160
 BUCKETS = 64
+QUEUE_SIZE = 32
 
 _PER_SQUARE = (np.int32, WIDTH)
 _PER_OPENING = (np.int32, WIDTH + 8)  # padded: vectors are loaded from any opening
@@ -64,6 +65,7 @@ BOARD = record_type(
     word_multiplier=(np.int32, LANES, WIDTH),
     # Masks of lanes.
     stale=np.int64,  # their SPANS are out of date
+    touched=np.int64,  # their SPANS were derived again since this was last cleared
     active=np.int64,  # they have a legal span
 )
 
@@ -110,6 +112,17 @@ FIT = record_type(
 
 SPAN_IDS = LANES * SIZES * WIDTH
 FOUND = record_type(move=np.int64, score=np.int32, equity=np.int32)
+PAIR = record_type(
+    key=np.int64,  # of the word's letters, as far as they are chosen
+    bound=np.int32,
+    letters=np.int32,  # that a blank could be
+    first_word=np.int32,
+    words=np.int32,
+    span=np.int16,
+    start=np.int8,  # the word's first square
+    length=np.int8,
+    slot=np.int32,  # the subrack's
+)
 SEARCH = record_type(
     fits=(FIT, LANES),
     bounds=(np.int32, SPAN_IDS),
@@ -117,6 +130,11 @@ SEARCH = record_type(
     next_span=(np.int16, SPAN_IDS),
     first_span=(np.int16, BUCKETS),
     promising=(np.int64, LANES, 2),  # masks of span ids
+    pair=PAIR,  # of the span being opened
+    wild=(PAIR, QUEUE_SIZE),  # a blank still needs its letter
+    lettered=(PAIR, QUEUE_SIZE),
+    wild_count=np.int64,
+    lettered_count=np.int64,
     floor=np.int64,  # moves below this equity are of no interest
     best=FOUND,
     # Where moves are listed instead of compared: the address of a table of FOUND.
@@ -137,3 +155,9 @@ ENGINE = record_type(
     blank=np.int64,
     bingo_bonus=np.int64,
 )
+
+
+@inline
+def unpack_span(span: int) -> tuple[int, int, int]:
+    """A span id's lane, count of tiles and first opening."""
+    return span >> 7 & 31, (span >> 4 & 7) + 1, span & 15

@@ -26,8 +26,8 @@ SLOT_OF = np.array(
 )
 MASK_OF = np.zeros(SUBRACK_SLOTS, dtype=np.uint8)
 MASK_OF[SLOT_OF] = _MASKS
-LAST_TILE = np.array([max(0, int(mask).bit_length() - 1) for mask in MASK_OF], dtype=np.uint8)
-PARENT = SLOT_OF[MASK_OF & ~(1 << LAST_TILE)]
+_LAST_TILE = np.array([max(0, int(mask).bit_length() - 1) for mask in MASK_OF], dtype=np.uint8)
+_PARENT = SLOT_OF[MASK_OF & ~(1 << _LAST_TILE)]
 # USING[size, tiles]: the subracks that use any of those tiles.
 USING = np.array(
     [
@@ -75,7 +75,7 @@ def list_subracks(engine: Record, tiles: Array, size: int, leaves: int) -> None:
         steps = engine.rank_steps[count - 1]
         for index in range(CHOOSE[size, count]):
             slot = np.uint8(GROUP_START[count] + index)
-            parent, last = PARENT[slot], LAST_TILE[slot]
+            parent, last = _PARENT[slot], _LAST_TILE[slot]
             added, value = np.uint8(rack.tiles[last]), rack.values[last]
             rank = rack.rank[parent] + steps[added]
             rack.rank[slot] = rank
@@ -94,7 +94,7 @@ def look_up_words(engine: Record) -> None:
     for count in range(1, rack.size + 1):
         for index in range(CHOOSE[rack.size, count]):
             slot = np.uint8(GROUP_START[count] + index)
-            rack.is_word[slot] = rack.completions[PARENT[slot]] & rack.letters[LAST_TILE[slot]]
+            rack.is_word[slot] = rack.completions[_PARENT[slot]] & rack.letters[_LAST_TILE[slot]]
             if count < RACK_SIZE:
                 rack.completions[slot] = at(lexicon.rack_completions, rack.rank[slot], np.int32)
             elif rack.blanks:

@@ -11,12 +11,12 @@ from sim.search.board import clear_board, place
 from sim.search.state import SIZES
 from sim.selfplay.bag import BAG, bag_size, fill_bag, put_back, take
 from sim.selfplay.ghosts import GHOSTS, complete_racks, draw_ghosts, look_up_worths
-from sim.selfplay.ledger import LEDGER, book_draw, close_ledger, open_ledger
+from sim.selfplay.ledger import LEDGER, balance_ledger, book_draw, close_ledger, open_ledger
 from sim.selfplay.usage import count_usage
 
 # Each play uses up a tile, and at most five scoreless turns come between two plays.
 MAX_TURNS = MAX_SCORELESS_TURNS * (MAX_TILES + 1)
-_ENDGAME_TILES = 9  # the endgame adds as much to the spread's variance as this many draws
+_ENDGAME_TILES = 12  # the endgame adds as much to the spread's variance as this many draws
 
 PLAYER = record_type(
     rack=(np.int32, SIZES),  # sorted
@@ -35,7 +35,7 @@ GAME = record_type(
     bag=BAG,
     usage=(np.float64, MAX_KINDS),  # the first player's less the second's
     returned=(np.int64, RACK_SIZE),
-    log=(TURN, MAX_TURNS),
+    log=np.int64,  # the address of a table of TURN
     turns=np.int64,
     scoreless=np.int64,
     is_over=np.int64,
@@ -81,8 +81,8 @@ def rack_value(engine: Record, player: Record) -> int:
 
 
 @kernel
-def play_static_turn(engine: Record, game: Record, sums: Record) -> None:
-    """Make the move with the best score plus leave."""
+def choose_move(engine: Record, game: Record) -> tuple[int, int]:
+    """The move with the best score plus leave, and its score."""
     player, bag = game.players[game.turns & 1], bag_size(game.bag)
     opponent_value = 0 if bag else rack_value(engine, game.players[~game.turns & 1])
     search_turn(engine, player.rack, player.size, player.leaves, bag, opponent_value)
@@ -94,13 +94,13 @@ def play_static_turn(engine: Record, game: Record, sums: Record) -> None:
     # This move does not depend on what the opponent just drew, so it may inform that forecast.
     if bag:
         game.ledger.draw.lead -= best.equity / POINT
-    make_move(engine, game, sums, best.move, best.score)
+    return best.move, best.score
 
 
 @kernel
-def make_move(engine: Record, game: Record, sums: Record, move: int, score: int) -> None:
+def make_move(engine: Record, game: Record, move: int, score: int) -> None:
     seat, count = game.turns & 1, codes.count_of(move)
-    player, turn = game.players[seat], game.log[game.turns]
+    player, turn = game.players[seat], at(game.log, game.turns, TURN)
     turn.move, turn.score, turn.size = move, score, player.size
     for index in range(SIZES):
         turn.rack[index] = player.rack[index]
@@ -114,13 +114,11 @@ def make_move(engine: Record, game: Record, sums: Record, move: int, score: int)
         count_usage(engine, move, game.usage, 1.0 - 2.0 * seat)
         place(engine, move)
         game.scoreless = 0  # whatever the play scored
-        sums.bingos += count == RACK_SIZE
     else:
         game.scoreless += 1
     if count and bag_size(game.bag):
         _draw(game, seat)
     if codes.EXCHANGE <= move < codes.PASS:
-        sums.exchanges += 1
         for index in range(count):
             put_back(game.bag, seat, game.returned[index])
     if player.size == 0:
@@ -128,6 +126,9 @@ def make_move(engine: Record, game: Record, sums: Record, move: int, score: int)
     elif game.scoreless == MAX_SCORELESS_TURNS:
         for holder in range(2):
             _settle_rack(engine, game, holder, holder, -1)
+    if game.is_over:
+        _book_waiting_draw(game)
+        balance_ledger(game.ledger, (game.players[0].score - game.players[1].score) / POINT)
 
 
 @inline
@@ -177,13 +178,15 @@ def _book_waiting_draw(game: Record) -> None:
 @kernel
 def close_game(game: Record, sums: Record, number: int) -> None:
     first, second = game.players[0].score, game.players[1].score
-    _book_waiting_draw(game)
     close_ledger(game.ledger, sums, (first - second) / POINT, game.usage)
     sums.score += (first + second) / POINT
     sums.turns += game.turns
     signature = scramble(scramble(number, first), second)
     for turn in range(game.turns):
-        signature = scramble(signature, game.log[turn].move)
+        move = at(game.log, turn, TURN).move
+        signature = scramble(signature, move)
+        sums.bingos += move < codes.EXCHANGE and codes.count_of(move) == RACK_SIZE
+        sums.exchanges += codes.EXCHANGE <= move < codes.PASS
     game.signature ^= signature
     win = 0.5 * np.sign(first - second)
     if game.is_paired and number & 1:

@@ -108,20 +108,26 @@ def _win_chance(deviations: float) -> float:
 
 
 @kernel
-def close_ledger(ledger: Record, sums: Record, spread: float, usage: Array) -> None:
-    """Add the game to `sums`. `usage` is how much more often the first player scored each tile."""
-    outcome = WON if spread > 0 else LOST if spread < 0 else TIED
-    win = 0.5 * (TIED - outcome)
-    series = ledger.series
-    for tile in range(ledger.kinds):
+def balance_ledger(ledger: Record, spread: float) -> None:
+    """Complete the game's series with its final spread."""
+    series, win = ledger.series, 0.5 * np.sign(spread)
+    for tile in range(MAX_KINDS):
         surprise = series[SURPRISE, tile]
         series[PLAIN_WIN, tile] = surprise * win
         series[PLAIN_SPREAD, tile] = surprise * spread
         series[REDUCED_WIN, tile] += surprise * (win - ledger.win_luck)
         series[REDUCED_SPREAD, tile] += surprise * (spread - ledger.spread_luck)
+
+
+@kernel
+def close_ledger(ledger: Record, sums: Record, spread: float, usage: Array) -> None:
+    """Add a balanced game. `usage` is how much more often the first player scored each tile."""
+    outcome = WON if spread > 0 else LOST if spread < 0 else TIED
+    series = ledger.series
+    for tile in range(ledger.kinds):
         sums.drawn[0, outcome, tile] += ledger.drawn[0, tile]
         sums.drawn[1, LOST - outcome, tile] += ledger.drawn[1, tile]
-        _add_scaled(sums.usage[tile], usage, surprise)
+        _add_scaled(sums.usage[tile], usage, series[SURPRISE, tile])
     for index in range(SERIES):
         _add_scaled(sums.series[index], series[index], 1.0)
         for tile in range(ledger.kinds):
@@ -133,7 +139,7 @@ def close_ledger(ledger: Record, sums: Record, spread: float, usage: Array) -> N
     sums.games += 1
     sums.spread += spread
     sums.spread_squared += spread * spread
-    sums.first_wins += 0.5 + win
+    sums.first_wins += 0.5 * (LOST - outcome)
     sums.density += density
     sums.density_squared += density * density
 
