@@ -5,6 +5,8 @@ some 25 times as much per call. A record refers to a large table by its address,
 object that owns the record keeps the table alive.
 """
 
+import contextlib
+import functools
 import logging
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +14,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from filelock import FileLock
 from numba.core import event
 from numpy.typing import NDArray
 
@@ -53,9 +56,24 @@ def entry(function: Function) -> Function:
     """A kernel that Python calls. It is cached on disk, and releases the GIL."""
     before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(KERNEL_CACHE)
     try:
-        return cast(Function, numba.njit(function, cache=True, nogil=True, **_OPTIONS))
+        dispatcher = numba.njit(function, cache=True, nogil=True, **_OPTIONS)
     finally:
         numba.config.CACHE_DIR = before
+    dispatcher.compile = functools.partial(_compile_once, dispatcher, dispatcher.compile)
+    return cast(Function, dispatcher)
+
+
+def _compile_once(dispatcher: Any, compile_or_load: Callable[[Any], Any], signature: Any) -> Any:
+    """numba's cache has no lock and no repair. Here one process compiles while others wait."""
+    name = dispatcher.py_func.__name__
+    stored = list(KERNEL_CACHE.glob(f"*/*.{name}-*.nb?"))
+    if stored:
+        with contextlib.suppress(Exception):  # a damaged pickle can raise anything
+            return compile_or_load(signature)
+        for path in stored:
+            path.unlink(missing_ok=True)
+    with FileLock(KERNEL_CACHE / f"{name}.lock"):
+        return compile_or_load(signature)
 
 
 def record_type(**fields: Any) -> np.dtype[np.void]:

@@ -67,6 +67,13 @@ def _features(tiles: TileSet) -> Record:
     return features
 
 
+def _read_only(classes: Classes) -> Classes:
+    """Shared arrays are read-only, which numba would compile for as another type."""
+    view = classes.view()
+    view.flags.writeable = False
+    return view
+
+
 def fit(
     model: RackModel, samples: Samples, classes: Classes, tiles: TileSet, forgetting: float
 ) -> RackModel:
@@ -75,7 +82,7 @@ def fit(
     priors = _priors(tiles.kinds)
     weights = model.weights.copy()
     variances = priors * (model.doubts + np.float32(forgetting) * (1 - model.doubts))
-    walk, features = new_walk(tiles.kinds), _features(tiles)
+    walk, features, classes = new_walk(tiles.kinds), _features(tiles), _read_only(classes)
     # The filter's last state is noisy where weights overlap; its mean over the pass is not.
     snapshots = []
     for part in np.array_split(samples, _SNAPSHOTS):
@@ -88,7 +95,7 @@ def expand(model: RackModel, classes: Classes, tiles: TileSet) -> tuple[LeaveTab
     """The value of every leave, and the worth of every full rack."""
     walk = new_walk(tiles.kinds)
     table = np.zeros(table_size(tiles.kinds, RACK_SIZE), dtype=np.float32)
-    _sum_weights(walk, _features(tiles), classes, model.weights.copy(), table)
+    _sum_weights(walk, _features(tiles), _read_only(classes), model.weights.copy(), table)
     _average_over_draws(walk, np.array(tiles.counts), table)
     table -= table[0]
     np.clip(table, -MAX_VALUE, MAX_VALUE, out=table)

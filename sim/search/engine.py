@@ -96,7 +96,9 @@ class Engine:
         empty["cells"], empty["stops"], empty["block_word"] = EMPTY, 0xFFFF, NO_WORD
         empty["block_front"] = empty["block_back"] = ANY_LETTER
         board["letter_multiplier"] = board["word_multiplier"] = 1
-        for square in filter(layout.is_open, itertools.product(range(BOARD_SIZE), range(BOARD_SIZE))):
+        for square in filter(
+            layout.is_open, itertools.product(range(BOARD_SIZE), range(BOARD_SIZE))
+        ):
             row, column = square
             for lane, along in ((row, column), (BOARD_SIZE + column, row)):
                 letter, word = layout.multipliers(square)

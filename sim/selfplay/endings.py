@@ -42,7 +42,9 @@ def play_static_game(engine: Record, game: Record, branch: Record) -> None:
 
 
 @kernel
-def _play_second_ending(engine: Record, game: Record, branch: Record, move: int, score: int) -> None:
+def _play_second_ending(
+    engine: Record, game: Record, branch: Record, move: int, score: int
+) -> None:
     """Play the game out from this move, and then take it all back."""
     board = engine.board
     copy_record(branch.game, game)

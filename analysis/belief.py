@@ -1,0 +1,75 @@
+"""A Gaussian belief about the bids, carried from one set of values to the next.
+
+Near the values at hand, bids = J (values - solution), so this is also a belief about the solution.
+It is held in terms of bids because those stay meaningful where bounds put the solution out of
+reach.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import null_space
+
+from analysis.bids import Estimate
+from analysis.constraints import Constraints
+from sim.rules.ruleset import Floats
+
+_NONLINEARITY = 0.2  # the error of a predicted change in a tile's bid, as a share of it
+_SPILL = 0.1  # the same for every tile, as a share of the typical change
+_DRIFT = 3e-4  # what learning the leaves again does to a bid, in spread deviations
+
+
+@dataclass(frozen=True, eq=False)
+class Belief:
+    values: Floats
+    bids: Estimate
+    jacobian: Floats
+    jacobian_games: float  # how many games' worth of evidence it still rests on
+
+    @staticmethod
+    def prior(values: Floats, jacobian: Floats, spread_sd: float) -> "Belief":
+        """That the starting values are fair, give or take a tenth of the spread's deviation."""
+        covariance = (spread_sd / 10) ** 2 * (jacobian @ jacobian.T + np.eye(len(values)))
+        return Belief(values, Estimate(np.zeros(len(values)), covariance), jacobian, 0.0)
+
+    def updated(self, seen: Estimate, jacobian: Floats, games: int) -> "Belief":
+        """After games at `values`."""
+        before = self.bids.covariance
+        gain = before @ np.linalg.pinv(before + seen.covariance, hermitian=True)
+        after = before - gain @ before
+        mean = self.bids.mean + gain @ (seen.mean - self.bids.mean)
+        evidence = self.jacobian_games + games
+        blend = self.jacobian + (jacobian - self.jacobian) * games / evidence
+        return Belief(self.values, Estimate(mean, (after + after.T) / 2), blend, evidence)
+
+    def moved(self, values: Floats, spread_sd: float) -> "Belief":
+        """At other values: the further, the less sure."""
+        change = self.jacobian @ (values - self.values)
+        typical = float(np.mean(change**2))
+        doubt = (_NONLINEARITY * change) ** 2 + _SPILL**2 * typical + (_DRIFT * spread_sd) ** 2
+        bids = Estimate(self.bids.mean + change, self.bids.covariance + np.diag(doubt))
+        kept = 1 / (1 + typical / (spread_sd / 100) ** 2)
+        return Belief(values, bids, self.jacobian, self.jacobian_games * kept)
+
+    def bids_at(self, values: Floats) -> Floats:
+        return self.bids.mean + self.jacobian @ (values - self.values)
+
+    def best_values(self, constraints: Constraints, radius: float = np.inf) -> Floats:
+        """The allowed values with the least mean squared bid.
+
+        Not the least mean absolute bid: under bounds that is indifferent to which tiles carry an
+        unavoidable loss, and piles it on a few.
+        """
+        weights = np.sqrt(constraints.counts / constraints.counts.sum())
+        matrix, target = weights[:, None] * self.jacobian, -weights * self.bids.mean
+        return constraints.solve(self.values, matrix, target, radius)
+
+    def solution(self, constraints: Constraints) -> Estimate:
+        """`best_values` with its covariance. Tiles held by a pin or a bound have none."""
+        best = self.best_values(constraints)
+        held = (best <= constraints.low + 1e-6) | (best >= constraints.high - 1e-6)
+        fixed = [np.zeros(len(best)), *np.eye(len(best))[held]]
+        free = null_space(np.array(fixed + [constraints.counts] * (constraints.total is not None)))
+        weights = np.diag(np.sqrt(constraints.counts))
+        response = free @ np.linalg.pinv(weights @ self.jacobian @ free, rcond=1e-3) @ weights
+        return Estimate(best, response @ self.bids.covariance @ response.T)

@@ -1,0 +1,118 @@
+"""From a tally to each tile's bid, and to what the games were like."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from sim.rules.ruleset import Floats
+from sim.rules.tiles import TileSet
+from sim.selfplay import tally as series
+from sim.selfplay.tally import Tally
+
+Objective = Literal["win", "spread"]
+_SERIES = {
+    ("win", True): series.REDUCED_WIN,
+    ("win", False): series.PLAIN_WIN,
+    ("spread", True): series.REDUCED_SPREAD,
+    ("spread", False): series.PLAIN_SPREAD,
+}
+_SMALLEST_SD = 0.01  # games in which nothing scores still have a scale
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """A vector over the tiles, in points."""
+
+    mean: Floats
+    covariance: Floats
+
+    @property
+    def se(self) -> Floats:
+        return np.sqrt(np.maximum(np.diag(self.covariance), 0))
+
+
+@dataclass(frozen=True, eq=False)
+class Measurement:
+    tally: Tally
+    tiles: TileSet
+
+    @property
+    def games(self) -> int:
+        return self.tally.games
+
+    def per_game(self, name: str) -> float:
+        return float(self.tally.sums[name] / self.games)
+
+    @property
+    def spread_sd(self) -> float:
+        variance = self.per_game("spread_squared") - self.per_game("spread") ** 2
+        return math.sqrt(max(variance, _SMALLEST_SD**2))
+
+    @cached_property
+    def drawn(self) -> Floats:
+        """The mean number of each tile drawn in a game; infinite for none, so that bids are 0."""
+        drawn = self.tally.sums["drawn"].sum(axis=(0, 1))[: self.tiles.kinds] / self.games
+        return np.where(drawn > 0, drawn, np.inf)
+
+    @cached_property
+    def win_rate_per_point(self) -> tuple[float, float]:
+        """The density of the final spread at zero, and that estimate's relative variance."""
+        density = self.per_game("density")
+        variance = (self.per_game("density_squared") - density**2) / self.games
+        if density > 0 and 0 < variance < (0.1 * density) ** 2:
+            return density, variance / density**2
+        # Too few close games to count: take the spread to be normal.
+        return 1 / (self.spread_sd * math.sqrt(2 * math.pi)), 0.5 / self.games
+
+    def _moments(self, index: int) -> tuple[Floats, Floats]:
+        kinds = self.tiles.kinds
+        mean = self.tally.sums["series"][index, :kinds] / self.games
+        products = self.tally.sums["products"][index, :kinds, :kinds] / self.games
+        return mean, products - np.outer(mean, mean)
+
+    def bids(self, objective: Objective, reduced: bool = True) -> Estimate:
+        """Errors come from whole games' sums, because the draws of one game are dependent."""
+        mean, covariance = self._moments(_SERIES[objective, reduced])
+        unit, unit_variance = self.win_rate_per_point if objective == "win" else (1.0, 0.0)
+        scale = 1 / (self.drawn * unit)
+        bids = mean * scale
+        covariance = covariance * np.outer(scale, scale) / max(self.games - 1, 1)
+        return Estimate(bids, covariance + unit_variance * np.outer(bids, bids))
+
+    @property
+    def jacobian(self) -> Floats:
+        """How tile i's bid changes with tile j's value, if the moves stay the same."""
+        kinds = self.tiles.kinds
+        usage: Floats = self.tally.sums["usage"][:kinds, :kinds]
+        return usage / (self.games * self.drawn[:, None])
+
+    @property
+    def luck_share(self) -> float:
+        """The share of the spread's variance that the tiles drawn explain: an adjusted R²."""
+        surprise, covariance = self._moments(series.SURPRISE)
+        with_spread = self._moments(series.PLAIN_SPREAD)[0] - surprise * self.per_game("spread")
+        slopes, _, rank, _ = np.linalg.lstsq(covariance, with_spread, rcond=1e-9)
+        unexplained = 1 - float(slopes @ with_spread) / self.spread_sd**2
+        adjusted = 1 - unexplained * (self.games - 1) / max(self.games - 1 - int(rank), 1)
+        return min(1.0, max(0.0, adjusted))
+
+
+def shares(tiles: TileSet) -> Floats:
+    return np.array(tiles.counts) / tiles.total
+
+
+def error(bids: Floats, tiles: TileSet) -> float:
+    """Danaher's E: the mean size of a tile's bid."""
+    return float(shares(tiles) @ np.abs(bids))
+
+
+def match_result(tally: Tally) -> dict[str, float]:
+    """The first table's share of wins. The error comes from pairs, which share a deal."""
+    pairs = tally.games // 2
+    lead = float(tally.sums["pair_wins"]) / pairs
+    variance = max(float(tally.sums["pair_wins_squared"]) / pairs - lead**2, 0.0)
+    se = math.sqrt(variance / max(pairs - 1, 1)) / 2
+    return {"games": tally.games, "win_rate": 0.5 + lead / 2, "win_rate_se": se}

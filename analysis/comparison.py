@@ -1,0 +1,48 @@
+"""A sweep's cells side by side."""
+
+from typing import Any
+
+import polars as pl
+
+from analysis.letters import Document
+
+FIGURES = (
+    "converged",
+    "error",
+    "total_games",
+    "mean_score",
+    "spread_sd",
+    "bingos_per_player",
+    "first_player_win_rate",
+    "luck_share",
+    "skill_win_rate",
+)
+
+
+def axis_text(value: Any) -> str:
+    if isinstance(value, dict):
+        return " ".join(f"{key}={item}" for key, item in value.items())
+    return " ".join(map(axis_text, value)) if isinstance(value, list) else str(value)
+
+
+def cell_label(cell: Document) -> str:
+    return ", ".join(f"{k} {axis_text(v)}" for k, v in cell["axes"].items()) or str(cell["name"])
+
+
+def _inert(value: Any) -> str:
+    """Spreadsheets would run text that starts like a formula."""
+    text = axis_text(value)
+    is_formula = not isinstance(value, int | float) and text.lstrip().startswith(tuple("=+-@"))
+    return f"'{text}" if is_formula else text
+
+
+def comparison_csv(cells: list[Document]) -> str:
+    """A row for each cell: its place in the grid, its figures, and each tile's value."""
+    rows = []
+    for cell in cells:
+        result = cell["result"] or {"tiles": {}}
+        axes = {key: _inert(value) for key, value in cell["axes"].items()}
+        figures = {key: result.get(key) for key in FIGURES}
+        values = {letter: tile["value"] for letter, tile in result["tiles"].items()}
+        rows.append({"cell": cell["name"], **axes, "state": cell["state"], **figures, **values})
+    return pl.DataFrame(rows, infer_schema_length=None).write_csv(float_precision=4)

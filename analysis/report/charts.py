@@ -1,0 +1,165 @@
+"""The reports' charts, as SVG. Tiles run down the page, so that each chart fits a phone."""
+
+import io
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+import polars as pl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, NullFormatter, ScalarFormatter
+
+from analysis.certificate import critical_value
+from analysis.letters import Document
+
+BEFORE, AFTER, FAINT = "#c2571a", "#1f6f8b", "#b8b8b8"
+_WIDTH = 4.7  # inches
+STYLE: Any = {
+    "font.size": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "text.parse_math": False,  # names stay text
+    "svg.hashsalt": "simctl",  # the same run gives the same bytes
+}
+
+
+def svg(figure: Figure) -> bytes:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph")
+        figure.savefig(
+            buffer := io.BytesIO(), format="svg", metadata={"Date": None, "Creator": None}
+        )
+    return buffer.getvalue()
+
+
+def _figure(height: float) -> tuple[Figure, Axes]:
+    figure = Figure(figsize=(_WIDTH, height), layout="constrained")
+    return figure, figure.add_subplot()
+
+
+def _by_tile(letters: Sequence[str], label: str) -> tuple[Figure, Axes]:
+    figure, axes = _figure(1.1 + 0.19 * len(letters))
+    axes.set_yticks(range(len(letters)), letters)
+    axes.set(ylim=(len(letters) - 0.4, -0.6), xlabel=label)
+    axes.grid(axis="y", color="#eeeeee")
+    axes.set_axisbelow(True)
+    axes.axvline(0, color="#555555", linewidth=0.8)
+    return figure, axes
+
+
+def _legend(figure: Figure, columns: int = 3) -> None:
+    figure.legend(loc="outside upper center", ncols=columns, handletextpad=0.4, columnspacing=1.2)
+
+
+def _bid_key(summary: Document) -> str:
+    return "bid" if summary["objective"] == "win" else "bid_spread"
+
+
+def bids(summary: Document) -> Figure:
+    key, before = _bid_key(summary), summary["before"]
+    letters = sorted(summary["tiles"], key=lambda name: -(before or summary)["tiles"][name][key])
+    figure, axes = _by_tile(letters, "what drawing the tile is worth, in points")
+    tolerance = summary["tolerance"]
+    axes.axvspan(-tolerance, tolerance, color=AFTER, alpha=0.1, linewidth=0, label="tolerance")
+    for label, document, colour, shift in (
+        ("old values", before, BEFORE, -0.15),
+        ("new values", summary, AFTER, 0.15),
+    ):
+        if document:
+            rows = [document["tiles"][name] for name in letters]
+            margins = [critical_value(len(rows)) * row[f"{key}_se"] for row in rows]
+            places = np.arange(len(rows)) + shift
+            means = [row[key] for row in rows]
+            axes.errorbar(means, places, xerr=margins, fmt="o", ms=3.5, color=colour, label=label)
+    _legend(figure)
+    return figure
+
+
+def convergence(history: pl.DataFrame) -> Figure:
+    rounds = history.unique("iteration", keep="first", maintain_order=True)
+    figure, axes = _figure(2.9)
+    games = rounds["games"].cum_sum() / 1000
+    axes.plot(games, rounds["error"], "o-", color=AFTER)
+    if (rounds["error"] > 0).all():
+        axes.set_yscale("log")
+        axes.yaxis.set_major_formatter(lambda value, _: f"{value:g}")
+        wide = rounds["error"].to_numpy().max() > 10 * rounds["error"].to_numpy().min()
+        axes.yaxis.set_minor_formatter(NullFormatter() if wide else ScalarFormatter())
+    axes.set(xlabel="thousands of games", ylabel="error, in points", xlim=(0, None))
+    return figure
+
+
+def paths(history: pl.DataFrame) -> Figure:
+    """Each tile's value by iteration. The four that moved most are named."""
+    figure, axes = _figure(2.9)
+    values = {
+        key[0]: rows["value"].to_numpy()
+        for key, rows in history.group_by("letter", maintain_order=True)
+    }
+    ranked = sorted(values, key=lambda name: -abs(values[name][-1] - values[name][0]))
+    for place, name in enumerate(ranked):
+        style: Any = (
+            {"label": name, "zorder": 3} if place < 4 else {"color": FAINT, "linewidth": 0.7}
+        )
+        axes.plot(range(1, len(values[name]) + 1), values[name], marker=".", **style)
+    axes.set(xlabel="iteration", ylabel="value")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    _legend(figure, 4)
+    return figure
+
+
+def counts(document: Document, label: str) -> Figure:
+    """The winner's count less the loser's, as drawn and with each draw centred on its bag."""
+    tiles = document["tiles"]
+    figure, axes = _by_tile(list(tiles), f"winner less loser, tiles a game ({label})")
+    raw = [row["drawn_by_winner"] - row["drawn_by_loser"] for row in tiles.values()]
+    corrected = [
+        2
+        * row["bid"]
+        * document["win_rate_per_point"]
+        * (row["drawn_by_winner"] + row["drawn_by_loser"])
+        for row in tiles.values()
+    ]
+    places = np.arange(len(tiles))
+    axes.barh(places - 0.2, raw, 0.4, color=FAINT, label="raw")
+    axes.barh(places + 0.2, corrected, 0.4, color=AFTER, label="corrected")
+    _legend(figure)
+    return figure
+
+
+def interactions(summary: Document) -> Figure:
+    letters = list(summary["tiles"])
+    matrix = np.array([[summary["jacobian"][row][name] for name in letters] for row in letters])
+    limit = max(float(np.abs(matrix - np.diag(np.diag(matrix))).max()), 1e-3)
+    figure, axes = _figure(5.3)
+    mesh = axes.pcolormesh(matrix, cmap="RdBu", vmin=-limit, vmax=limit)
+    middles = np.arange(len(letters)) + 0.5
+    axes.set_xticks(middles, letters, fontsize=8)
+    axes.set_yticks(middles, letters, fontsize=8)
+    axes.set(xlabel="one point more for this tile", ylabel="changes this tile's bid", aspect=1)
+    axes.invert_yaxis()
+    figure.colorbar(mesh, location="top", extend="max", shrink=0.7, label="points")
+    return figure
+
+
+def cell_values(results: dict[str, Document]) -> Figure:
+    """Each cell's values, with the intervals of the fair ones."""
+    letters = list(dict.fromkeys(name for result in results.values() for name in result["tiles"]))
+    figure, axes = _by_tile(letters, "value")
+    colours = mpl.colormaps["viridis"](np.linspace(0, 0.85, len(results)))
+    for index, (label, result) in enumerate(results.items()):
+        rows = result["tiles"]
+        places = np.array([letters.index(name) for name in rows]) + 0.6 * (
+            (index + 0.5) / len(results) - 0.5
+        )
+        low, high = np.array([row["fair_value_interval"] for row in rows.values()]).T
+        axes.hlines(places, low, high, color=colours[index], linewidth=0.8)
+        values = [row["value"] for row in rows.values()]
+        axes.plot(values, places, "o", ms=3.5, color=colours[index], label=label)
+    if len(results) <= 12:
+        _legend(figure, 4)
+    return figure

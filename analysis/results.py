@@ -1,0 +1,118 @@
+"""A finished study as its summary and its history."""
+
+import numpy as np
+import polars as pl
+
+from analysis import certificate
+from analysis.belief import Belief
+from analysis.bids import match_result
+from analysis.letters import Document, evaluation, game_statistics, letter_table
+from analysis.study import Round, State, Study
+
+_REASONS = {
+    "constraints": "the pins, bounds or whole numbers allow no fairer values",
+    "iterations": "it reached its cap on iterations",
+    "time": "it ran out of time",
+    None: "it has not finished",
+}
+
+
+def summary(study: Study, state: State) -> Document:
+    """The contents of summary.json."""
+    assert state.final is not None
+    settings, final = study.settings, state.final
+    measured = study.measure(final.tally)
+    document = evaluation(measured, final.values, settings.objective)
+    bids = measured.bids(settings.objective)
+    is_check = final.purpose != "iteration"
+    margin = (
+        certificate.critical_value(len(bids.mean), state.checks if is_check else None) * bids.se
+    )
+    # Fair values rest on the final games alone, so their intervals owe nothing to the search.
+    jacobian = state.belief.jacobian if state.belief else measured.jacobian
+    fair = Belief(final.values, bids, jacobian, 0).solution(study.constraints)
+    fair_margin = certificate.critical_value(len(bids.mean)) * fair.se
+    for tile, name in enumerate(study.tiles.names):
+        document["tiles"][name] |= {
+            "count": study.tiles.counts[tile],
+            "old_value": study.game.values[tile],
+            "bid_interval": _interval(bids.mean[tile], margin[tile]),
+            "fair_value_interval": _interval(fair.mean[tile], fair_margin[tile]),
+        }
+    unfair = np.flatnonzero((abs(bids.mean) > settings.tolerance) & (abs(bids.mean) > margin))
+    matches = {name: match_result(tally) for name, tally in state.matches.items()}
+    before = state.baseline
+    return document | {
+        "skill_win_rate": matches["skill"]["win_rate"] if "skill" in matches else None,
+        "converged": state.outcome == "converged",
+        "stop_reason": state.outcome,
+        "total_games": state.total_games,
+        "iterations": len(_rounds(state)),
+        "objective": settings.objective,
+        "tolerance": settings.tolerance,
+        "unfair": {
+            study.tiles.names[tile]: float(bids.mean[tile])
+            for tile in sorted(unfair, key=lambda tile: -abs(bids.mean[tile]))
+        },
+        "leave_check": matches.get("leave check"),
+        "candidates": [
+            {
+                "values": dict(zip(study.tiles.names, candidate.values.tolist(), strict=True)),
+                "mean_squared_bid": study.unfairness(candidate),
+            }
+            for candidate in state.candidates
+            if candidate.trial is not None
+        ],
+        "before": before
+        and evaluation(study.measure(before.tally), before.values, settings.objective),
+        "jacobian": {
+            name: dict(zip(study.tiles.names, row, strict=True))
+            for name, row in zip(study.tiles.names, jacobian.tolist(), strict=True)
+        },
+    }
+
+
+def _interval(middle: float, margin: float) -> list[float]:
+    return [float(middle - margin), float(middle + margin)]
+
+
+def _rounds(state: State) -> tuple[Round, ...]:
+    """A run that had no time for an iteration has its final games for one."""
+    return state.rounds or ((state.final,) if state.final else ())
+
+
+def history(study: Study, state: State) -> pl.DataFrame:
+    """A row for each iteration and letter."""
+    frames = []
+    for iteration, played in enumerate(_rounds(state), 1):
+        measured = study.measure(played.tally)
+        statistics = game_statistics(measured, study.settings.objective)
+        shared = {"is_check": played.purpose != "iteration", **statistics}
+        columns = {name: pl.lit(value) for name, value in shared.items()}
+        table = letter_table(measured, played.values)
+        frames.append(table.select(pl.lit(iteration).alias("iteration"), pl.all(), **columns))
+    return pl.concat(frames, how="vertical_relaxed")
+
+
+def verdict(document: Document) -> list[str]:
+    """What a reader of this summary must know, as sentences."""
+    tolerance, games = f"{document['tolerance']:g}", f"{document['games']:,}"
+    if document["converged"]:
+        lines = [
+            f"Converged: in {games} fresh games, every tile's bid lies within {tolerance} of "
+            "zero, with 95% confidence for all tiles at once."
+        ]
+    else:
+        lines = [f"The run has not converged: {_REASONS[document['stop_reason']]}."]
+    if unfair := document["unfair"]:
+        listed = ", ".join(f"{name} {bid:+.1f}" for name, bid in unfair.items())
+        lines.append(f"Tiles that stay unfair, with their bids in points: {listed}.")
+    if unfair.get("?", 0) > 0 and min(row["value"] for row in document["tiles"].values()) >= 0:
+        lines.append("With no negative values the blank stays lucky, and keeps most of the luck.")
+    check = document["leave_check"]
+    if check and check["win_rate"] + 3 * check["win_rate_se"] < 0.5:
+        lines.append(
+            f"The final leaves won only {check['win_rate']:.1%} against the table before them, "
+            "so do not trust these values."
+        )
+    return lines

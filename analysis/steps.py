@@ -1,0 +1,77 @@
+"""What to try next, with how many games, and when to stop trying."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from analysis import certificate
+from analysis.belief import Belief
+from analysis.bids import Measurement, shares
+from analysis.constraints import Constraints
+from analysis.settings import Settings
+from sim.rules.ruleset import Floats
+
+FIRST_GAMES = 12_000
+_DAMPING = 0.7  # far from the solution the response is not linear
+_RADIUS = 1 / 12  # of the trust region, in deviations of the spread: 8 points in English
+_PROPORTION = 0.3  # Danaher's step for each point of bid; the steepest response is about 3
+_GROWTH = 4
+
+# A check may certify the values. A last check ends the run even if it does not.
+Purpose = Literal["iteration", "check", "last check"]
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    values: Floats
+    games: int
+    purpose: Purpose
+
+
+def game_sd(measured: Measurement, settings: Settings) -> Floats:
+    """The standard deviation of one game's evidence on each bid."""
+    return measured.bids(settings.objective).se * np.sqrt(measured.games)
+
+
+def next_step(
+    belief: Belief, measured: Measurement, settings: Settings, constraints: Constraints, check: int
+) -> Step:
+    """`belief` has taken in `measured`, and the next check would be the run's `check`-th."""
+    values = _next_values(belief, measured, settings, constraints)
+    ahead = belief.moved(values, measured.spread_sd)
+    noise, tolerance = game_sd(measured, settings), settings.tolerance
+    if games := certificate.games_to_pass(ahead.bids, noise, tolerance, check):
+        return Step(values, games, "check")
+    full_size = certificate.least_games(noise, tolerance, check)
+    if _is_stuck(belief, ahead, constraints, tolerance):
+        return Step(values, full_size, "last check")
+    # Enough games to halve the doubt that the step leaves.
+    weights = shares(measured.tiles)
+    wanted = 3 * (weights @ noise**2) / (weights @ ahead.bids.se**2)
+    games = round(max(FIRST_GAMES, min(wanted, full_size, _GROWTH * measured.games)))
+    return Step(values, settings.games or games, "iteration")
+
+
+def _next_values(
+    belief: Belief, measured: Measurement, settings: Settings, constraints: Constraints
+) -> Floats:
+    values, radius = belief.values, _RADIUS * measured.spread_sd
+    if settings.method == "proportional":
+        # A bid is the winner's count less the loser's, scaled by the tile's frequency.
+        step = -_PROPORTION * measured.bids(settings.objective).mean
+        return constraints.nearest(values + np.clip(step, -radius, radius))
+    step = belief.best_values(constraints, radius / _DAMPING) - values
+    is_far = np.abs(step).max() > radius / 8
+    return constraints.nearest(values + step * (_DAMPING if is_far else 1))
+
+
+def _is_stuck(belief: Belief, ahead: Belief, constraints: Constraints, tolerance: float) -> bool:
+    """Whether fairness is out of reach, and the step gains nothing that beats the noise."""
+    best = belief.bids_at(belief.best_values(constraints))
+    change = np.abs(ahead.bids.mean - belief.bids.mean)
+    is_sure = belief.bids.se.max() <= tolerance / 3
+    is_noise = (
+        change <= np.maximum(certificate.critical_value(len(best)) * belief.bids.se, tolerance / 3)
+    ).all()
+    return bool(is_sure and is_noise and np.abs(best).max() > tolerance / 2)

@@ -1,0 +1,68 @@
+"""Ctrl-C and SIGTERM: acted on at once, except where work has to be saved first."""
+
+import contextlib
+import signal
+import threading
+from collections.abc import Iterator
+from types import FrameType
+
+_STOPPING = (signal.SIGINT, signal.SIGTERM)
+
+
+class Interrupted(BaseException):
+    def __init__(self, number: int) -> None:
+        super().__init__(signal.Signals(number).name)
+        self.status = 128 + number
+
+
+class _Signals:
+    deferring = 0
+    pending: int | None = None
+
+
+def _handle(number: int, frame: FrameType | None) -> None:
+    if _Signals.deferring and _Signals.pending is None:
+        _Signals.pending = number
+    else:  # a second signal does not wait
+        _Signals.pending = None
+        raise Interrupted(number)
+
+
+def install() -> None:
+    if threading.current_thread() is threading.main_thread():
+        for number in _STOPPING:
+            signal.signal(number, _handle)
+
+
+def check() -> None:
+    """Raise Interrupted if a deferred signal is waiting."""
+    number, _Signals.pending = _Signals.pending, None
+    if number is not None:
+        raise Interrupted(number)
+
+
+@contextlib.contextmanager
+def deferred() -> Iterator[None]:
+    """Within this, a signal waits for `check` or for the end."""
+    _Signals.deferring += 1
+    try:
+        yield
+    finally:
+        _Signals.deferring -= 1
+    if not _Signals.deferring:
+        check()
+
+
+@contextlib.contextmanager
+def kept() -> Iterator[None]:
+    """For `ray.init`, which must not be cut short, and which replaces the SIGTERM handler."""
+    before = {number: signal.getsignal(number) for number in _STOPPING}
+    try:
+        with deferred():
+            yield
+    except SystemExit as error:  # from Ray's handler
+        raise Interrupted(signal.SIGTERM) from error
+    finally:
+        if threading.current_thread() is threading.main_thread():
+            for number, handler in before.items():
+                signal.signal(number, handler)

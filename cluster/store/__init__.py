@@ -1,0 +1,1 @@
+"""Run directories: what is in them, and how it survives a crash (docs/runs.md)."""

@@ -1,0 +1,50 @@
+"""A game as the common options describe it, read from its files."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from sim.formats.layouts import read_layout
+from sim.formats.leaves import LeaveTable, no_leaves, read_leaves
+from sim.formats.tilesets import read_tiles
+from sim.formats.values import load_values
+from sim.lexicon.words import Lexicon, load_lexicon
+from sim.rules.layout import STANDARD
+from sim.rules.ruleset import Rules
+from sim.rules.tiles import ENGLISH, TileSet
+
+LEARN, NONE = "learn", "none"
+
+
+@dataclass(frozen=True, eq=False)
+class Game:
+    """`leaves` is None where they are to be learned."""
+
+    rules: Rules
+    lexicon: Lexicon
+    values: tuple[float, ...]
+    leaves: LeaveTable | None
+
+
+def load_rules(tiles: Path | None, board: Path | None = None, bingo_bonus: float = 50) -> Rules:
+    layout = read_layout(board) if board else STANDARD
+    return Rules(read_tiles(tiles) if tiles else ENGLISH, layout, bingo_bonus)
+
+
+def load_leaves(source: str, tiles: TileSet) -> LeaveTable | None:
+    if source == LEARN:
+        return None
+    return no_leaves(tiles) if source == NONE else read_leaves(Path(source), tiles)
+
+
+def load_game(
+    lexicon: Path | None = None,
+    tiles: Path | None = None,
+    board: Path | None = None,
+    bingo_bonus: float = 50,
+    values: str = "standard",
+    leaves: str = NONE,
+) -> Game:
+    rules = load_rules(tiles, board, bingo_bonus)
+    worth = load_values(values, rules.tiles)
+    rules.check_values(worth)
+    return Game(rules, load_lexicon(lexicon, rules.tiles), worth, load_leaves(leaves, rules.tiles))
