@@ -7,8 +7,10 @@ from typing import Any
 
 import sim
 from sim.cache import Arrays, digest
+from sim.endgame.solver import Solver
 from sim.leaves import model as rack_model
 from sim.leaves.model import RackModel
+from sim.rules.position import Position
 from sim.rules.ruleset import Rules
 from sim.search.engine import Engine
 from sim.selfplay.shard import Conditions, Players, Samples, Table
@@ -40,6 +42,7 @@ class Worker:
     def __init__(self) -> None:
         self._verified: dict[str, None] = {}
         self._engine: tuple[str, Engine] | None = None
+        self._solver: tuple[Any, Solver] | None = None
 
     def version(self) -> str:
         return engine_version()
@@ -58,6 +61,12 @@ class Worker:
             tables = {name: table for name, table in setup.arrays.items() if name != "classes"}
             self._engine = setup.key, Engine(setup.rules, tables, [0.0] * setup.rules.tiles.kinds)
         return self._engine[1]
+
+    def solver(self, setup: Shared, values: tuple[float, ...]) -> Solver:
+        if self._solver is None or self._solver[0] != (setup.key, values):
+            self._solver = (setup.key, values), Solver(self.engine(setup))
+        self._solver[1].engine.set_values(values)
+        return self._solver[1]
 
 
 def play(
@@ -79,3 +88,9 @@ def fit(
 
 def expand(worker: Worker, setup: Shared, model: RackModel) -> tuple[Any, Any]:
     return rack_model.expand(model, setup.arrays["classes"], setup.rules.tiles)
+
+
+def endgame_outcome(
+    worker: Worker, setup: Shared, values: tuple[float, ...], position: Position, seconds: float
+) -> int | None:
+    return worker.solver(setup, values).outcome(position, seconds)

@@ -107,6 +107,7 @@ class Pool:
     def _watch(self, actor: _Actor, seconds: float) -> None:
         task = actor.calls[0][1]
         usual = self._usual.get(task.function if task else None, 10 * _OVERDUE_SECONDS)
+        seconds -= task.seconds if task else 0
         if seconds > max(_FROZEN_SECONDS, 10 * _OVERDUE_FACTOR * usual):
             self._lose(actor, f"it was silent for {seconds:.0f} s")
         elif seconds > _OVERDUE_SECONDS + _OVERDUE_FACTOR * usual and not actor.is_overdue:

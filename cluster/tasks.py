@@ -14,6 +14,7 @@ class Task:
     args: tuple[Any, ...]
     deliver: Callable[[Any], None]
     fail: Callable[[Exception], None]
+    seconds: float = 0.0  # how long it may rightly take, where that is known
     errors: int = 0
     deaths: int = 0
     is_settled: bool = False

@@ -21,7 +21,7 @@ def bound_spans(engine: Record, lanes: int) -> None:
     """Set `bounds` and `promising` for these lanes."""
     untried = lanes
     while untried:
-        _fit_rack(engine, lowest_bit(untried))
+        fit_rack(engine, lowest_bit(untried))
         untried &= untried - 1
     while lanes:  # a second pass, since loading from a store still in flight stalls
         _bound_lane(engine, lowest_bit(lanes))
@@ -29,7 +29,7 @@ def bound_spans(engine: Record, lanes: int) -> None:
 
 
 @inline
-def _fit_rack(engine: Record, lane: int) -> None:
+def fit_rack(engine: Record, lane: int) -> None:
     rack, spans, fit = engine.rack, engine.board.spans[lane], engine.search.fits[lane]
     allowed = load16(spans.allowed, 0)
     tiles = allowed * 0

@@ -10,9 +10,10 @@ from sim.cache import Arrays
 from sim.constants import BOARD_SIZE, EMPTY, POINT
 from sim.errors import IllegalError
 from sim.formats.leaves import LeaveTable
+from sim.game import Game
 from sim.jit import Array, Record, address, entry, new_record
 from sim.lexicon.lookup import NO_WORD
-from sim.lexicon.tables import bind_tables
+from sim.lexicon.tables import bind_tables, lexicon_tables
 from sim.multisets import rank_steps
 from sim.rules.position import Board, Move, Position
 from sim.rules.ruleset import Rules, Values, thousandths
@@ -110,6 +111,10 @@ class Engine:
         empty["seeds"][row] = 1 << column
         if not layout.is_symmetric:
             empty["seeds"][BOARD_SIZE + column] = 1 << row
+
+
+def engine_for(game: Game) -> Engine:
+    return Engine(game.rules, lexicon_tables(game.lexicon, game.rules.tiles.blank), game.values)
 
 
 def rack_array(rack: Rack) -> NDArray[np.int32]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sim.constants import RACK_SIZE
-from sim.jit import Record, inline
+from sim.jit import Record, inline, kernel
 from sim.jit.scalar import count_bits, lowest_bit
 from sim.jit.vector import largest, load8, minimum, store, to_bits, total, union, where
 from sim.search.plays import queue_letters, queue_wild
@@ -14,7 +14,7 @@ _ALL_TILES = (1 << RACK_SIZE) - 1
 _INDICES = np.arange(8, dtype=np.int32)
 
 
-@inline
+@kernel
 def open_span(engine: Record, span: int) -> None:
     lane, count, opening = unpack_span(span)
     rack, search, spans = engine.rack, engine.search, engine.board.spans[lane]

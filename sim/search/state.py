@@ -158,6 +158,11 @@ ENGINE = record_type(
 
 
 @inline
+def pack_span(lane: int, count: int, opening: int) -> int:
+    return lane << 7 | (count - 1) << 4 | opening
+
+
+@inline
 def unpack_span(span: int) -> tuple[int, int, int]:
     """A span id's lane, count of tiles and first opening."""
     return span >> 7 & 31, (span >> 4 & 7) + 1, span & 15

@@ -115,7 +115,8 @@ def look_up_leaves(rack: Record, leaves: int) -> None:
 
 @inline
 def stuck_equity(kept_value: int) -> int:
-    return -STUCK_PENALTY - 2 * kept_value
+    """A negative rack counts once: that beat counting it twice, or not at all, in paired games."""
+    return -STUCK_PENALTY - kept_value - max(kept_value, 0)
 
 
 @kernel

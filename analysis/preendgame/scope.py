@@ -1,0 +1,144 @@
+"""Which deals a pre-endgame analysis covers, and how likely each is."""
+
+import itertools
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from analysis.preendgame.tree import Tree, World
+from sim.constants import RACK_SIZE
+from sim.errors import IllegalError, InputError, shown
+from sim.rules.position import Move, Position, holds, move_text, parse_play, without
+from sim.rules.ruleset import Rules
+from sim.rules.tiles import Rack, TileSet
+
+Deals = list[tuple[float, World]]
+
+
+@dataclass(frozen=True)
+class Scope:
+    """`racks` are those that the opponent thinks the mover may hold. None means all."""
+
+    racks: tuple[Rack, ...]
+    opponent_racks: tuple[Rack, ...] | None
+    moves: tuple[Move, ...] | None
+
+
+def parse_scope(
+    position: Position,
+    rules: Rules,
+    racks: str | None,
+    opponent_racks: str | None,
+    moves: str | None,
+) -> Scope:
+    """Each argument is a list with commas. The mover's actual rack is always in the scope."""
+    tiles, bag = rules.tiles, position.bag_size(rules.tiles)
+    if len(position.racks[0]) < RACK_SIZE and bag:
+        raise IllegalError(
+            f"the mover holds {len(position.racks[0])} tiles, yet the bag is not empty"
+        )
+    if not bag:
+        raise IllegalError("the bag is empty: use `simctl endgame`")
+    if bag > 2:
+        raise IllegalError(f"the bag holds {bag} tiles, and a pre-endgame has 1 or 2")
+    mine = tuple(dict.fromkeys([position.racks[0], *_racks(racks, tiles)]))
+    hers = None if opponent_racks is None else tuple(dict.fromkeys(_racks(opponent_racks, tiles)))
+    listed = (
+        None if moves is None else tuple(_move(text, position, rules) for text in _items(moves))
+    )
+    return Scope(mine, hers, listed)
+
+
+def _items(text: str) -> list[str]:
+    items = [item.strip() for item in text.split(",") if item.strip()]
+    if not items:
+        raise InputError("a list of racks or moves is empty")
+    return items
+
+
+def _racks(text: str | None, tiles: TileSet) -> list[Rack]:
+    racks = [] if text is None else [tiles.rack(item) for item in _items(text)]
+    for rack in racks:
+        if len(rack) != RACK_SIZE:
+            raise IllegalError(f"the rack {tiles.spell(rack)} does not have {RACK_SIZE} tiles")
+    return racks
+
+
+def _move(text: str, position: Position, rules: Rules) -> Move:
+    if text.lower() == "pass":
+        return Move()
+    if len(text.split()) != 2:
+        raise InputError(f"{shown(text)} is not a move such as `8K DITZ` or `pass`")
+    place, word = text.split()
+    return parse_play(place, word, position.board, rules)
+
+
+def deals(tree: Tree, scope: Scope) -> Deals:
+    """Every way to deal the tiles within the scope. Each set of tiles is equally likely."""
+    position, tiles = tree.position, tree.tiles
+    known = position.racks[1]
+    pool = tuple(sorted(position.racks[0] + position.unseen(tiles)))
+    found = []
+    for rack in scope.racks:
+        if not holds(pool, rack):
+            raise IllegalError(
+                f"the rack {tiles.spell(rack)} has tiles that are not among {tiles.spell(pool)}"
+            )
+        rest, before = without(pool, rack), len(found)
+        ways = math.prod(math.comb(pool.count(tile), n) for tile, n in Counter(rack).items())
+        for drawn, more in Counter(itertools.combinations(rest, RACK_SIZE - len(known))).items():
+            hers = tuple(sorted(known + drawn))
+            if scope.opponent_racks is None or hers in scope.opponent_racks:
+                lead, racks = position.scores[0] - position.scores[1], (rack, hers)
+                world = World(
+                    (), racks, racks, without(rest, drawn), lead, position.scoreless_turns
+                )
+                found.append((ways * more, world))
+        if len(found) == before:
+            raise IllegalError(
+                f"with the rack {tiles.spell(rack)}, too few tiles are left for any rack given to the opponent"
+            )
+    _check_used(tree, scope, [world for _, world in found])
+    total = sum(ways for ways, _ in found)
+    return [(ways / total, world) for ways, world in found]
+
+
+def _check_used(tree: Tree, scope: Scope, worlds: Sequence[World]) -> None:
+    tiles = tree.tiles
+    for rack in set(scope.opponent_racks or ()) - {world.racks[1] for world in worlds}:
+        raise IllegalError(
+            f"the opponent cannot hold {tiles.spell(rack)}: those tiles are not unseen"
+        )
+    choices = {world.racks[0]: tree.choices(world.view(0)) for world in worlds}
+    for move in scope.moves or ():
+        if not any(tree.action(move) in legal for legal in choices.values()):
+            raise IllegalError(
+                f"{move_text(move, tree.position.board, tiles)} is not a legal move: "
+                "it makes a word that the lexicon lacks, touches no tile, or needs other tiles"
+            )
+    for rack, legal in choices.items():
+        if not legal:
+            raise IllegalError(f"the rack {tiles.spell(rack)} can make none of the moves given")
+
+
+def assumptions(position: Position, scope: Scope, tiles: TileSet) -> list[str]:
+    mine = "The opponent knows the mover's rack, so there is nothing to bluff about (see --racks)."
+    if len(scope.racks) > 1:
+        mine = f"The opponent knows that the mover holds one of {len(scope.racks)} racks."
+    hers = "The opponent may hold any of the unseen tiles."
+    if scope.opponent_racks:
+        hers = f"The mover knows that the opponent holds {' or '.join(map(tiles.spell, scope.opponent_racks))}."
+    elif position.racks[1]:
+        hers = f"The mover knows that the opponent holds {tiles.spell(position.racks[1])}."
+    moves = (
+        f"The mover opens with one of {len(scope.moves)} given moves; all later moves count."
+        if scope.moves
+        else "Every move counts."
+    )
+    return [
+        mine,
+        hers,
+        moves,
+        "Earlier turns reveal nothing. A win is 1, a tie 0 and a loss -1, whatever the spread.",
+    ]

@@ -1,0 +1,291 @@
+"""Null-window alpha-beta over an explicit stack, and iterative deepening around it.
+
+Two passes in a row end the game here. That equals the six-turn rule: a play resets the count, so
+each player's best play is worth the same at every one of her turns, and a player who passed once
+would pass again.
+"""
+
+import numpy as np
+
+from sim.constants import BOARD_SIZE, EMPTY, POINT
+from sim.endgame import moves
+from sim.endgame.state import ENTRY, INFINITE, NO_MOVE
+from sim.jit import Record, inline, kernel
+from sim.jit.scalar import at, copy_record, lowest_bit, scramble
+from sim.search import codes
+from sim.search.board import place
+from sim.search.state import FOUND, LANES
+from sim.selfplay.game import remove_tile
+
+_SORTED_MOVES = 12  # past these, a node will most likely try all its moves anyway
+_KILLER_BONUS, _STORED_BONUS = 12 * POINT, 1 << 28
+
+
+@inline
+def _square_hash(lane: int, square: int, cell: int) -> int:
+    index = lane * 16 + square if lane < BOARD_SIZE else square * 16 + lane - BOARD_SIZE
+    hashed: int = scramble(index, cell + 1)
+    return hashed
+
+
+@inline
+def _hand_hash(key: int, hand: Record) -> int:
+    packed = 0
+    for index in range(hand.size):
+        packed = packed << 6 | hand.tiles[index] + 1
+    hashed: int = scramble(key, packed)
+    return hashed
+
+
+@kernel
+def begin(engine: Record, solver: Record, salt: int, lower: int, upper: int, depth: int) -> None:
+    """Start on the engine's board, with the hands and `after_pass` already in node 0.
+
+    Values outside `lower` to `upper` are not told apart. `salt` keeps searches from sharing
+    entries of the table.
+    """
+    root = solver.nodes[0]
+    root.board_hash = salt
+    for row in range(BOARD_SIZE):
+        for column in range(BOARD_SIZE):
+            cell = engine.board.squares[row].cells[column]
+            root.board_hash ^= 0 if cell == EMPTY else _square_hash(row, column, cell)
+    for node in solver.nodes:
+        node.killers[0] = node.killers[1] = NO_MOVE
+    root.move, root.first = codes.PASS, 0
+    solver.lower = solver.low = lower
+    solver.upper = solver.high = upper
+    solver.ply, solver.depth, solver.max_depth = -1, 1, depth
+    solver.guess = solver.stride = 0
+    solver.move = solver.proven_move = NO_MOVE
+
+
+@kernel
+def think(engine: Record, solver: Record, nodes: int) -> bool:
+    """Go on for about so many nodes. Returns whether the value is proven or the depth is done."""
+    limit, root = solver.visited + nodes, solver.nodes[0]
+    while solver.visited < limit:
+        if solver.ply < 0:
+            if solver.low >= solver.high:
+                if solver.low == solver.lower and solver.proven_move != NO_MOVE:
+                    solver.move, solver.score = solver.proven_move, solver.proven_score
+                if solver.lower >= solver.upper or solver.depth >= solver.max_depth:
+                    return True
+                solver.depth += 1
+                solver.low, solver.high, solver.stride = solver.lower, solver.upper, 0
+            root.target, root.depth = _next_target(solver), solver.depth
+            solver.ply = 0
+            _enter(engine, solver, 0)
+        node = solver.nodes[solver.ply]
+        if node.next < node.stop:
+            _descend(engine, solver, node, solver.nodes[solver.ply + 1])
+            solver.ply += 1
+            _enter(engine, solver, solver.ply)
+            continue
+        _remember(solver, node)
+        solver.ply -= 1
+        if solver.ply >= 0:
+            _ascend(engine, solver.nodes[solver.ply], node)
+        else:
+            _narrow(solver, root)
+    return False
+
+
+@inline
+def _next_target(solver: Record) -> int:
+    """Gallop away from the last result, but never past the middle of what is left."""
+    middle = solver.low + (solver.high - solver.low + 1) // 2
+    target = solver.guess
+    if solver.stride > 0:
+        target = min(solver.low + solver.stride, middle)
+    elif solver.stride < 0:
+        target = max(solver.high + solver.stride + 1, middle)
+    clamped: int = max(solver.low + 1, min(target, solver.high))
+    return clamped
+
+
+@inline
+def _narrow(solver: Record, root: Record) -> None:
+    solver.guess = max(solver.low, min(root.best, solver.high))
+    if root.best >= root.target or solver.move == NO_MOVE:
+        solver.move, solver.score = root.best_move, root.best_score
+    if root.best >= root.target:
+        solver.low, solver.stride = (
+            solver.guess,
+            2 * solver.stride + POINT if solver.stride > 0 else 1,
+        )
+        if root.is_proven:
+            solver.lower = min(root.best, solver.upper)
+            solver.proven_move, solver.proven_score = root.best_move, root.best_score
+    else:
+        solver.high, solver.stride = (
+            solver.guess,
+            2 * solver.stride - POINT if solver.stride < 0 else -1,
+        )
+        if root.is_proven:
+            solver.upper = max(root.best, solver.lower)
+
+
+@inline
+def _consider(node: Record, move: int, score: int, value: int, is_proven: int) -> bool:
+    """Take in one move's value. Returns whether that settles the node."""
+    if value > node.best:
+        node.best, node.best_move, node.best_score = value, move, score
+    if value < node.target:
+        node.is_proven &= is_proven
+        return False
+    node.is_proven, node.next = is_proven, node.stop
+    return True
+
+
+@kernel
+def _enter(engine: Record, solver: Record, ply: int) -> None:
+    """Settle the node if that takes no children; else list the moves that need trying."""
+    node = solver.nodes[ply]
+    solver.visited += 1
+    node.next = node.stop = node.first
+    node.changed = node.is_saved = node.is_stored = 0
+    node.best, node.is_proven = -INFINITE, 1
+    node.key = _hand_hash(_hand_hash(node.board_hash ^ node.after_pass, node.mover), node.other)
+    entry = at(solver.table, node.key & solver.table_mask, ENTRY)
+    if entry.key == node.key and ply and _recall(node, entry):
+        return
+    if node.move != codes.PASS:
+        _make_move(engine, solver.nodes[ply - 1], node)
+    moves.take_hand(engine, node.mover)
+    size = node.mover.size
+    for index in range(node.first, moves.list_plays(engine, solver, node.first, size, size)):
+        play = at(solver.pool, index, FOUND)
+        _consider(node, play.move, play.score, play.score + 2 * node.other.value, 1)
+    if node.after_pass:
+        _consider(node, codes.PASS, 0, node.other.value - node.mover.value, 1)
+    if node.best < node.target:
+        _list_children(engine, solver, node, entry.move if entry.key == node.key else NO_MOVE)
+
+
+@kernel
+def _list_children(engine: Record, solver: Record, node: Record, stored: int) -> None:
+    node.stop = moves.list_plays(engine, solver, node.first, 1, node.mover.size - 1)
+    moves.weigh_leaves(engine, solver, node)
+    if not node.after_pass:
+        rest = at(solver.pool, node.stop, FOUND)
+        rest.move, rest.score, rest.equity = codes.PASS, 0, (1 << node.mover.size) - 1
+        node.stop += 1
+    moves.find_outs(engine, solver, node.other, node.stop)
+    listed, node.stop = node.stop, node.first
+    for index in range(node.first, listed):
+        play = at(solver.pool, index, FOUND)
+        move, score = play.move, play.score
+        ceiling, estimate = moves.rate(engine, solver, node, move, score, play.equity - score)
+        if ceiling < node.target:
+            _consider(node, move, score, ceiling, 1)
+            continue
+        if node.depth > 1:
+            estimate += _STORED_BONUS * (move == stored)
+            estimate += _KILLER_BONUS * (move == node.killers[0] or move == node.killers[1])
+        kept = at(solver.pool, node.stop, FOUND)
+        kept.move, kept.score, kept.equity = move, score, estimate
+        node.stop += 1
+    if node.depth <= 1 and node.stop > node.first:
+        play = _take_next(solver, node)
+        _consider(node, play.move, play.score, play.equity, 0)
+        node.next = node.stop
+
+
+@inline
+def _take_next(solver: Record, node: Record) -> Record:
+    """The untried move with the best estimate."""
+    play = at(solver.pool, node.next, FOUND)
+    best, estimate = node.next, play.equity
+    for index in range(node.next + 1, node.stop if node.next - node.first < _SORTED_MOVES else 0):
+        other = at(solver.pool, index, FOUND).equity
+        if other > estimate:
+            best, estimate = index, other
+    chosen = at(solver.pool, best, FOUND)
+    play.move, chosen.move = chosen.move, play.move
+    play.score, chosen.score = chosen.score, play.score
+    play.equity, chosen.equity = chosen.equity, play.equity
+    node.next += 1
+    return play
+
+
+@kernel
+def _descend(engine: Record, solver: Record, node: Record, child: Record) -> None:
+    """Describe the next child. Its tiles go on the board only if the table does not know it."""
+    play = _take_next(solver, node)
+    child.move, child.score, child.first = play.move, play.score, node.stop
+    child.target, child.after_pass = play.score - node.target + 1, play.move == codes.PASS
+    child.depth = node.depth - (node.stop - node.first > 1)  # a lone move costs no depth
+    child.board_hash = node.board_hash
+    copy_record(child.mover, node.other)
+    copy_record(child.other, node.mover)
+    squares = moves.covered(engine, play.move)
+    for index in range(codes.count_of(play.move)):
+        cell = codes.cell_of(play.move, index)
+        child.board_hash ^= _square_hash(codes.lane_of(play.move), lowest_bit(squares), cell)
+        squares &= squares - 1
+        tile = codes.tile_of(cell, engine.blank)
+        remove_tile(child.other.tiles, tile)
+        child.other.size -= 1
+        child.other.value -= engine.values[tile]
+
+
+@inline
+def _make_move(engine: Record, parent: Record, node: Record) -> None:
+    board = engine.board
+    for lane in range(0 if parent.is_saved else LANES):
+        copy_record(parent.squares[lane], board.squares[lane])
+    parent.is_saved = 1
+    stale, board.stale = board.stale, 0
+    place(engine, node.move)
+    node.changed = board.stale
+    board.stale |= stale
+
+
+@kernel
+def _ascend(engine: Record, node: Record, child: Record) -> None:
+    lanes = child.changed
+    engine.board.stale |= lanes
+    while lanes:
+        lane = lowest_bit(lanes)
+        lanes &= lanes - 1
+        copy_record(engine.board.squares[lane], node.squares[lane])
+    is_settled = _consider(node, child.move, child.score, child.score - child.best, child.is_proven)
+    if is_settled and node.killers[0] != child.move:
+        node.killers[0], node.killers[1] = child.move, node.killers[0]
+
+
+@inline
+def _recall(node: Record, entry: Record) -> bool:
+    if entry.lower >= node.target:
+        node.best = entry.lower
+    elif entry.upper < node.target:
+        node.best = entry.upper
+    elif entry.depth >= node.depth and (entry.guess >= node.target) == entry.guess_is_lower:
+        node.best, node.is_proven = entry.guess, 0
+    else:
+        return False
+    node.is_stored = 1
+    return True
+
+
+@inline
+def _remember(solver: Record, node: Record) -> None:
+    """The newest result always takes the slot, so no search depends on what others left."""
+    if node.is_stored:
+        return
+    entry, is_lower = (
+        at(solver.table, node.key & solver.table_mask, ENTRY),
+        node.best >= node.target,
+    )
+    if entry.key != node.key:
+        entry.key, entry.move, entry.depth = node.key, NO_MOVE, -1
+        entry.lower, entry.upper = -INFINITE, INFINITE
+    if is_lower:
+        entry.move = node.best_move
+    if not node.is_proven:
+        entry.guess, entry.depth, entry.guess_is_lower = node.best, node.depth, np.int16(is_lower)
+    elif is_lower:
+        entry.lower = max(entry.lower, node.best)
+    else:
+        entry.upper = min(entry.upper, node.best)

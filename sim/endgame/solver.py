@@ -1,0 +1,163 @@
+"""The endgame search as Python sees it."""
+
+import math
+import time
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sim.constants import MAX_SCORELESS_TURNS
+from sim.endgame.search import begin, think
+from sim.endgame.state import ENTRY, INFINITE, MAX_PLIES, NO_MOVE, SOLVER
+from sim.errors import IllegalError, RunError
+from sim.jit import Record, address, entry, new_record
+from sim.rules.position import Move, Position, move_text, without
+from sim.rules.tiles import TileSet
+from sim.search import codes
+from sim.search.engine import Engine, rack_array
+from sim.search.state import FOUND
+
+_POOL_SIZE = 1 << 20
+_SLICE = 5000  # nodes between two looks at the clock
+_LINE_DEPTH = 2  # of the searches that complete a line that is not proven
+
+
+@dataclass(frozen=True)
+class Solution:
+    """The change in the mover's spread, in thousandths, and proven bounds on it where known.
+
+    `line` runs to the end of the game, each move with its score.
+    """
+
+    value: int
+    lower: int | None
+    upper: int | None
+    line: tuple[tuple[Move, int], ...]
+    scores: tuple[int, int]  # at the end of the line, the mover's first
+    outcome: int | None  # 1, 0 or -1 as the mover wins, ties or loses, if that is proven
+
+    @property
+    def is_exact(self) -> bool:
+        return self.lower is not None and self.lower == self.upper
+
+
+def endgame_position(position: Position, tiles: TileSet) -> Position:
+    """The position with the opponent's rack filled in. Raises if it is no endgame."""
+    if bag := position.bag_size(tiles):
+        hint = "; try `simctl preendgame`" if bag <= 2 else ""
+        raise IllegalError(f"the bag is not empty: it holds {bag}{hint}")
+    racks = position.racks[0], position.opponent_rack(tiles)
+    if not all(racks):
+        raise IllegalError(f"the {'opponent' if racks[0] else 'mover'}'s rack is empty")
+    return replace(position, racks=racks)
+
+
+def after(position: Position, move: Move, score: int, tiles: TileSet) -> Position:
+    """The position after a play or a pass with the bag empty, from the other side."""
+    kept = without(position.racks[0], move.tiles_used(tiles))
+    return Position(
+        {**position.board, **dict(move.placed)},
+        (position.racks[1], kept),
+        (position.scores[1], position.scores[0] + score),
+        0 if move.placed else position.scoreless_turns + 1,
+    )
+
+
+def line_text(solution: Solution, position: Position, tiles: TileSet) -> list[str]:
+    texts = []
+    for move, score in solution.line:
+        texts.append(move_text(move, position.board, tiles))
+        position = after(position, move, score, tiles)
+    return texts
+
+
+class Solver:
+    """Positions give both racks, and the bag is taken to be empty. The transposition table is
+    kept from one position to the next, so the engine's values must not change."""
+
+    def __init__(self, engine: Engine, table_bits: int = 21) -> None:
+        self.engine = engine
+        self._table = np.zeros(1 << table_bits, dtype=ENTRY)
+        self._pool = np.zeros(_POOL_SIZE, dtype=FOUND)
+        self.state = state = new_record(SOLVER)
+        state["table"], state["table_mask"] = address(self._table), len(self._table) - 1
+        state["pool"], state["pool_size"] = address(self._pool), _POOL_SIZE - MAX_PLIES
+
+    def outcome(self, position: Position, seconds: float = math.inf) -> int | None:
+        """1, 0 or -1 as the mover wins, ties or loses; None if the time runs out."""
+        level = position.scores[1] - position.scores[0]
+        lower, upper = self._search(position, level - 1, level + 1, seconds)
+        return lower - level if lower == upper else None
+
+    def solve(
+        self, position: Position, seconds: float = math.inf, outcome_only: bool = False
+    ) -> Solution:
+        """With `outcome_only` the line keeps the win or the tie, but need not be the best."""
+        level = position.scores[1] - position.scores[0]
+        least, most = (level - 1, level + 1) if outcome_only else (-INFINITE, INFINITE)
+        lower, upper = self._search(position, least, most, seconds)
+        first = self._chosen(position, is_proven=lower == upper)
+        line, scores = self._line(position, first, lower if lower == upper else None, least, most)
+        value = scores[0] - scores[1] + level
+        value = value if outcome_only else max(lower, min(value, upper))
+        signs = {int(np.sign(bound - level)) for bound in (lower, upper)}
+        bounds = None if lower == least else lower, None if upper == most else upper
+        return Solution(value, *bounds, line, scores, signs.pop() if len(signs) == 1 else None)
+
+    def _line(
+        self, position: Position, chosen: tuple[Move, int], value: int | None, least: int, most: int
+    ) -> tuple[tuple[tuple[Move, int], ...], tuple[int, int]]:
+        """Play on from the first move. `value` is proven, within the window from `least` to `most`."""
+        line = [chosen]
+        while True:
+            position = after(position, *line[-1], self.engine.rules.tiles)
+            if not position.racks[1] or position.scoreless_turns >= MAX_SCORELESS_TURNS:
+                break
+            score = line[-1][1]
+            least, most = score - most, score - least
+            value = None if value is None else score - value
+            if value is None or value <= least:  # a loser may do anything
+                self._search(position, -INFINITE, INFINITE, depth=_LINE_DEPTH)
+            else:
+                self._search(position, value - 1, value)
+            line.append(self._chosen(position, is_proven=value is not None and value > least))
+        held = [self.engine.value_of(rack) for rack in position.racks]
+        gains = (-held[0], -held[1]) if position.racks[1] else (0, 2 * held[0])
+        scores = position.scores[0] + gains[0], position.scores[1] + gains[1]
+        return tuple(line), (scores[::-1] if len(line) % 2 else scores)
+
+    def _chosen(self, position: Position, is_proven: bool) -> tuple[Move, int]:
+        prefix = "proven_" if is_proven and self.state["proven_move"] != NO_MOVE else ""
+        code, score = int(self.state[f"{prefix}move"]), int(self.state[f"{prefix}score"])
+        return codes.decode(code, position.board, self.engine.rules.tiles), score
+
+    def _search(
+        self,
+        position: Position,
+        lower: int,
+        upper: int,
+        seconds: float = math.inf,
+        depth: int = 2 * MAX_PLIES,
+    ) -> tuple[int, int]:
+        """Proven bounds, within those given."""
+        engine, state, root = self.engine, self.state, self.state["nodes"][0]
+        engine.set_board(position.board)
+        for side, rack in zip(("mover", "other"), position.racks, strict=True):
+            root[side] = rack_array(rack), len(rack), engine.value_of(rack)
+        root["after_pass"] = position.scoreless_turns == MAX_SCORELESS_TURNS - 1
+        is_done = _think(engine.state, state, True, lower, upper, depth)
+        deadline = time.monotonic() + seconds
+        while not is_done and time.monotonic() < deadline:
+            is_done = _think(engine.state, state, False, lower, upper, depth)
+        if state["has_overflowed"]:
+            raise RunError(f"this endgame has more than {_POOL_SIZE:,} moves along one line")
+        return int(state["lower"]), int(state["upper"])
+
+
+@entry
+def _think(
+    engine: Record, solver: Record, is_new: bool, lower: int, upper: int, depth: int
+) -> bool:
+    if is_new:
+        begin(engine, solver, 0, lower, upper, depth)
+    return think(engine, solver, _SLICE)
