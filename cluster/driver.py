@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any
 
 from analysis.bids import error
 from analysis.study import State
-from cluster import signals
 from cluster.jobs import Job, Played, game_tables
 from cluster.progress import Progress
 from cluster.store.checkpoint import Checkpoint
@@ -177,7 +176,7 @@ class Driver:
         """Runs are taken from `runs` only as they are needed, and not once time is up."""
         waiting, began = iter(runs), time.monotonic()
         # Results are written beside the loop, so that actors are fed meanwhile.
-        with signals.deferred(), ThreadPoolExecutor(1) as writer:
+        with ThreadPoolExecutor(1) as writer:
             try:
                 while True:
                     is_late = max_time is not None and time.monotonic() - began > max_time
@@ -201,7 +200,6 @@ class Driver:
         )
 
     def _step(self, writer: ThreadPoolExecutor, is_late: bool) -> None:
-        signals.check()
         self.pool.step([run.job for run in self._active if run.job])
         self._active[0].show(self.progress, self._games + sum(r.new_games for r in self._active))
         for run in list(self._active):

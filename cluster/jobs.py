@@ -22,8 +22,8 @@ from sim.selfplay.tally import Tally
 if TYPE_CHECKING:
     from cluster.pool import Pool
 
-_SHARD_GAMES = (250, 2000)  # the least and the most
-_SHARDS = 256  # what a batch is cut into, between those limits
+_SHARD_GAMES = (250, 4000)  # the least and the most
+_SHARDS = 100  # between those limits, a shard takes this share of the games that are left
 
 
 def game_tables(game: Game) -> Shared:
@@ -31,6 +31,15 @@ def game_tables(game: Game) -> Shared:
     tiles = game.rules.tiles
     tables = lexicon_tables(game.lexicon, tiles.blank)
     return Shared.of({**tables, "classes": rack_classes(game.lexicon, tiles)}, game.rules)
+
+
+def shard_size(batch: Batch, start: int) -> int:
+    """Shards shrink as a batch ends, so that actors finish together. Their size must not depend
+    on the pool, and is even so that pairs stay together."""
+    least, most = _SHARD_GAMES
+    left = batch.games - start
+    size = min(max(left // _SHARDS, least), most) // (1 + batch.conditions.endgame_depth) ** 3
+    return min(left, 2 * max(1, size // 2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,12 +61,6 @@ class Job:
         self.played = played or Played(Tally())
         self.failure: Exception | None = None
         self.arrived = self._issued = self.played.tally.games
-        # A shard's size must not depend on the pool, and is even so that pairs stay together.
-        least, most = _SHARD_GAMES
-        size = min(max(batch.games // _SHARDS, least), most) // (
-            1 + 4 * batch.conditions.endgame_depth
-        )
-        self._shard_games = 2 * max(1, size // 2)
         self._early: dict[int, tuple[Tally, Samples]] = {}  # by first game
         self._tasks: list[Task] = []
         self._tables: dict[RackModel, tuple[LeaveTable, Worths]] = {}
@@ -91,7 +94,7 @@ class Job:
         if self._issued == batch.games:
             return None
         self._players = self._players or self.pool.share(self._players_tables())
-        games = range(self._issued, min(self._issued + self._shard_games, batch.games))
+        games = range(self._issued, self._issued + shard_size(batch, self._issued))
         self._issued = games.stop
         args = self._players, batch.conditions, games, games.start < batch.sampled
         return self._task(functools.partial(self._add, games.start), actor.play, *args)

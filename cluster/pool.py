@@ -10,6 +10,7 @@ from typing import Any
 import ray
 from ray.exceptions import RayError, RayTaskError
 
+from cluster import signals
 from cluster.actor import Worker, engine_version
 from cluster.tasks import Source, Task
 from sim.errors import RunError
@@ -64,6 +65,7 @@ class Pool:
 
     def step(self, sources: Sequence[Source]) -> None:
         """Hand out tasks, from earlier sources first, and deliver the results that are in."""
+        signals.check()
         if time.monotonic() - self._surveyed > _SURVEY_SECONDS:
             self._survey()
         self._dispatch(sources)

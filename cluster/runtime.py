@@ -79,6 +79,9 @@ def embedded_environment(home: Path) -> dict[str, str]:
         # What would otherwise be looked for under the real HOME.
         CACHE_VARIABLE: str(cache_root()),
         "PYTHONUSERBASE": site.getuserbase(),
+        # With no dashboard, nothing would read these.
+        "RAY_enable_metrics_collection": "0",
+        "RAY_task_events_report_interval_ms": "0",
         # Actors use one core each, and no linear algebra.
         "OPENBLAS_NUM_THREADS": "1",
     }
@@ -104,7 +107,7 @@ def ray_runtime(address: str | None, workers: int | None) -> Iterator[None]:
     if "ray" in sys.modules and sys.modules["ray"].is_initialized():
         yield
         return
-    with contextlib.ExitStack() as stack:
+    with signals.deferred(), contextlib.ExitStack() as stack:
         if address:
             _join(address, stack)
         else:

@@ -1,6 +1,7 @@
 """Ctrl-C and SIGTERM: acted on at once, except where work has to be saved first."""
 
 import contextlib
+import os
 import signal
 import threading
 from collections.abc import Iterator
@@ -21,11 +22,11 @@ class _Signals:
 
 
 def _handle(number: int, frame: FrameType | None) -> None:
-    if _Signals.deferring and _Signals.pending is None:
-        _Signals.pending = number
-    else:  # a second signal does not wait
-        _Signals.pending = None
+    if not _Signals.deferring:
         raise Interrupted(number)
+    if _Signals.pending is not None:  # a second signal does not wait; all files survive a crash
+        os._exit(128 + number)
+    _Signals.pending = number
 
 
 def install() -> None:
@@ -43,23 +44,22 @@ def check() -> None:
 
 @contextlib.contextmanager
 def deferred() -> Iterator[None]:
-    """Within this, a signal waits for `check` or for the end."""
+    """Within this, a signal waits for `check` or for the end. Ray's calls must not be cut short."""
     _Signals.deferring += 1
     try:
         yield
     finally:
         _Signals.deferring -= 1
-    if not _Signals.deferring:
-        check()
+        if not _Signals.deferring:
+            check()  # it outranks an error, which the signal may have caused
 
 
 @contextlib.contextmanager
 def kept() -> Iterator[None]:
-    """For `ray.init`, which must not be cut short, and which replaces the SIGTERM handler."""
+    """For `ray.init`, which replaces the SIGTERM handler."""
     before = {number: signal.getsignal(number) for number in _STOPPING}
     try:
-        with deferred():
-            yield
+        yield
     except SystemExit as error:  # from Ray's handler
         raise Interrupted(signal.SIGTERM) from error
     finally:

@@ -75,7 +75,8 @@ def replay(record: Record, rules: Rules, values: Values) -> Replay:
         result.scores[event.player] += score
         # One wrong score is one mismatch, whether or not later totals carry it along.
         expected = totals[event.player] + score
-        if score != event.score:
+        # Quackle writes a withdrawal as +0, and takes the play off the total alone.
+        if score != event.score and (event.kind, event.score) != ("withdrawal", 0):
             result.mismatches.append(Mismatch(event.line, "score", event.score, score))
         elif event.total not in (expected, result.scores[event.player]):
             result.mismatches.append(Mismatch(event.line, "total", event.total, expected))
