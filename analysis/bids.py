@@ -87,7 +87,7 @@ class Measurement:
         """How tile i's bid changes with tile j's value, if the moves stay the same."""
         kinds = self.tiles.kinds
         usage: Floats = self.tally.sums["usage"][:kinds, :kinds]
-        return usage / (self.games * self.drawn[:, None])
+        return np.asarray(usage / (self.games * self.drawn[:, None]))
 
     @property
     def luck_share(self) -> float:
@@ -101,7 +101,7 @@ class Measurement:
 
 
 def shares(tiles: TileSet) -> Floats:
-    return np.array(tiles.counts) / tiles.total
+    return np.divide(tiles.counts, tiles.total, dtype=np.float64)
 
 
 def error(bids: Floats, tiles: TileSet) -> float:

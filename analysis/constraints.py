@@ -44,8 +44,10 @@ class Constraints:
         inside = np.clip(values, self.low, self.high)
         weights = np.sqrt(self.counts)
         nearest = self.solve(inside, np.diag(weights), weights * (values - inside), np.inf).round(3)
-        for tile in np.argsort(-self.counts, kind="stable") if self.total is not None else ():
-            excess = round(self.counts @ nearest - self.total, 3)
+        if self.total is None:
+            return nearest + 0.0
+        for tile in np.argsort(-self.counts, kind="stable"):  # undo what rounding did to the total
+            excess = float(self.counts @ nearest) - self.total
             change = math.trunc(round(excess * 1000) / max(self.counts[tile], 1)) / 1000
             if self.low[tile] < nearest[tile] < self.high[tile]:
                 nearest[tile] = np.clip(nearest[tile] - change, self.low[tile], self.high[tile])
@@ -65,9 +67,8 @@ def constraints_of(settings: Settings, rules: Rules, start: Values) -> Constrain
     low, high = np.full(tiles.kinds, max(least, -largest)), np.full(tiles.kinds, min(most, largest))
     counts = np.array(tiles.counts, dtype=np.float64)
     absent = counts == 0
-    low[absent] = high[absent] = np.round(np.clip(start, low, high), 0 if settings.integer else 3)[
-        absent
-    ]
+    unchanged = np.clip(start, low, high).round(0 if settings.integer else 3)
+    low[absent] = high[absent] = unchanged[absent]
     pins: dict[int, float] = {}
     for name, value in settings.pins:
         tile = tiles.tile(name)

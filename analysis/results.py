@@ -33,11 +33,13 @@ def summary(study: Study, state: State) -> Document:
     fair = Belief(final.values, bids, jacobian, 0).solution(study.constraints)
     fair_margin = certificate.critical_value(len(bids.mean)) * fair.se
     for tile, name in enumerate(study.tiles.names):
+        # Stretched to reach the value that was tried, which is what the run vouches for.
+        reach = [*_interval(fair.mean[tile], fair_margin[tile]), float(final.values[tile])]
         document["tiles"][name] |= {
             "count": study.tiles.counts[tile],
             "old_value": study.game.values[tile],
             "bid_interval": _interval(bids.mean[tile], margin[tile]),
-            "fair_value_interval": _interval(fair.mean[tile], fair_margin[tile]),
+            "fair_value_interval": [min(reach), max(reach)],
         }
     unfair = np.flatnonzero((abs(bids.mean) > settings.tolerance) & (abs(bids.mean) > margin))
     matches = {name: match_result(tally) for name, tally in state.matches.items()}

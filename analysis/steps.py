@@ -1,5 +1,6 @@
 """What to try next, with how many games, and when to stop trying."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -31,7 +32,7 @@ class Step:
 
 def game_sd(measured: Measurement, settings: Settings) -> Floats:
     """The standard deviation of one game's evidence on each bid."""
-    return measured.bids(settings.objective).se * np.sqrt(measured.games)
+    return measured.bids(settings.objective).se * math.sqrt(measured.games)
 
 
 def next_step(
@@ -48,7 +49,7 @@ def next_step(
         return Step(values, full_size, "last check")
     # Enough games to halve the doubt that the step leaves.
     weights = shares(measured.tiles)
-    wanted = 3 * (weights @ noise**2) / (weights @ ahead.bids.se**2)
+    wanted = 3 * float(weights @ noise**2) / float(weights @ ahead.bids.se**2)
     games = round(max(FIRST_GAMES, min(wanted, full_size, _GROWTH * measured.games)))
     return Step(values, settings.games or games, "iteration")
 

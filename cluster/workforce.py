@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Workforce:
-    """`address` None is an embedded Ray. `max_wait` is how long to wait with no actor, in seconds."""
+    """`address` None is an embedded Ray. `max_wait` is the seconds to wait with no actor."""
 
     workers: int | None = None
     address: str | None = None

@@ -94,14 +94,15 @@ def _best_plan(
     rows = len(other.views) + 1
     size, floor = own.count + rows + 1, own.count + rows
     guarantees = sparse.hstack([-payoffs.T, other.flow().T, sparse.csr_array((other.count, 1))])
-    flow = sparse.hstack([own.flow(), sparse.csr_array((len(own.views) + 1, rows + 1))])
-    bounds = np.array([(0, np.inf)] * own.count + [(-np.inf, np.inf)] * rows + [(0, 1)])
+    flow: Any = sparse.hstack([own.flow(), sparse.csr_array((len(own.views) + 1, rows + 1))])
+    bounds: Any = np.array([(0, np.inf)] * own.count + [(-np.inf, np.inf)] * rows + [(0, 1)])
 
     def maximise(variable: int, raised: list[int]) -> Any:
         floors = sparse.lil_array((len(raised), size))
         for row, sequence in enumerate(raised):
             floors[row, sequence], floors[row, floor] = -1, 1
-        at_most, certain = sparse.vstack([guarantees, floors]), np.eye(1, flow.shape[0])[0]
+        at_most: Any = sparse.vstack([guarantees, floors])
+        certain = np.eye(1, flow.shape[0])[0]
         goal = -np.eye(1, size, variable)[0]
         result = linprog(
             goal, at_most, np.zeros(at_most.shape[0]), flow, certain, bounds, "highs-ds"

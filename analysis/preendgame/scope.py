@@ -79,7 +79,7 @@ def deals(tree: Tree, scope: Scope) -> Deals:
     position, tiles = tree.position, tree.tiles
     known = position.racks[1]
     pool = tuple(sorted(position.racks[0] + position.unseen(tiles)))
-    found = []
+    found: Deals = []
     for rack in scope.racks:
         if not holds(pool, rack):
             raise IllegalError(
@@ -97,7 +97,8 @@ def deals(tree: Tree, scope: Scope) -> Deals:
                 found.append((ways * more, world))
         if len(found) == before:
             raise IllegalError(
-                f"with the rack {tiles.spell(rack)}, too few tiles are left for any rack given to the opponent"
+                f"with the rack {tiles.spell(rack)}, too few tiles are left "
+                "for any rack given to the opponent"
             )
     _check_used(tree, scope, [world for _, world in found])
     total = sum(ways for ways, _ in found)
@@ -128,7 +129,8 @@ def assumptions(position: Position, scope: Scope, tiles: TileSet) -> list[str]:
         mine = f"The opponent knows that the mover holds one of {len(scope.racks)} racks."
     hers = "The opponent may hold any of the unseen tiles."
     if scope.opponent_racks:
-        hers = f"The mover knows that the opponent holds {' or '.join(map(tiles.spell, scope.opponent_racks))}."
+        racks = " or ".join(map(tiles.spell, scope.opponent_racks))
+        hers = f"The mover knows that the opponent holds {racks}."
     elif position.racks[1]:
         hers = f"The mover knows that the opponent holds {tiles.spell(position.racks[1])}."
     moves = (

@@ -78,7 +78,7 @@ class Summary:
         }
 
     def _ends(self, node: Outcome, path: _Path) -> Iterator[tuple[_Path, Endgame | int]]:
-        """With the opponent's highest-scoring reply among them, at chance 0 if she never makes it."""
+        """The opponent's highest-scoring reply is among them, if only at chance 0."""
         if not isinstance(node, World):
             yield path, node
             return

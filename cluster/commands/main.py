@@ -12,7 +12,8 @@ from cluster.terminal import log_to_stderr
 from sim.errors import InputError, RunError
 
 app = typer.Typer(
-    help="What should each Scrabble tile be worth, so that drawing it is neither lucky nor unlucky?",
+    help="What should each Scrabble tile be worth, so that drawing it is "
+    "neither lucky nor unlucky?",
     add_completion=False,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},

@@ -133,7 +133,7 @@ class Directory:
         status = self.read_json(STATUS)
         if status is None:
             summary = self.read_json(SUMMARY) or {}
-            known = {
+            known: Document = {
                 key: summary[key]
                 for key in ("converged", "total_games", "iterations")
                 if key in summary

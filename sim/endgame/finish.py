@@ -1,9 +1,9 @@
 """Self-play whose endgames are searched to a fixed depth, in the place of the static rule."""
 
+from sim.constants import MAX_SCORELESS_TURNS
 from sim.endgame.search import begin, think
 from sim.endgame.solver import Solver
 from sim.endgame.state import INFINITE
-from sim.constants import MAX_SCORELESS_TURNS
 from sim.jit import Record, entry, inline
 from sim.jit.scalar import scramble
 from sim.search.engine import Engine

@@ -8,7 +8,7 @@ would pass again.
 import numpy as np
 
 from sim.constants import BOARD_SIZE, EMPTY, POINT
-from sim.endgame import moves
+from sim.endgame import ceilings, estimates, moves
 from sim.endgame.state import ENTRY, INFINITE, NO_MOVE
 from sim.jit import Record, inline, kernel
 from sim.jit.scalar import at, copy_record, lowest_bit, scramble
@@ -57,6 +57,9 @@ def begin(engine: Record, solver: Record, salt: int, lower: int, upper: int, dep
     solver.upper = solver.high = upper
     solver.ply, solver.depth, solver.max_depth = -1, 1, depth
     solver.guess = solver.stride = 0
+    solver.has_negatives, solver.estimate = 0, lower
+    for value in engine.values:
+        solver.has_negatives |= value < 0
     solver.move = solver.proven_move = NO_MOVE
 
 
@@ -71,12 +74,14 @@ def think(engine: Record, solver: Record, nodes: int) -> bool:
                     solver.move, solver.score = solver.proven_move, solver.proven_score
                 if solver.lower >= solver.upper or solver.depth >= solver.max_depth:
                     return True
-                solver.depth += 1
+                solver.estimate, solver.depth = solver.low, _deeper(solver)
                 solver.low, solver.high, solver.stride = solver.lower, solver.upper, 0
             root.target, root.depth = _next_target(solver), solver.depth
             solver.ply = 0
             _enter(engine, solver, 0)
         node = solver.nodes[solver.ply]
+        if not node.is_listed and node.next == node.stop and node.best < node.target:
+            _list_moves(engine, solver, node)
         if node.next < node.stop:
             _descend(engine, solver, node, solver.nodes[solver.ply + 1])
             solver.ply += 1
@@ -89,6 +94,13 @@ def think(engine: Record, solver: Record, nodes: int) -> bool:
         else:
             _narrow(solver, root)
     return False
+
+
+@inline
+def _deeper(solver: Record) -> int:
+    """Deep levels have few tiles and add little, so searching each in turn would only repeat."""
+    depth: int = min(solver.depth + (1 if solver.depth < 4 else solver.depth), solver.max_depth)
+    return depth
 
 
 @inline
@@ -145,51 +157,77 @@ def _enter(engine: Record, solver: Record, ply: int) -> None:
     solver.visited += 1
     node.next = node.stop = node.first
     node.changed = node.is_saved = node.is_stored = 0
-    node.best, node.is_proven = -INFINITE, 1
+    node.best, node.is_proven, node.is_listed = -INFINITE, 1, 1
     node.key = _hand_hash(_hand_hash(node.board_hash ^ node.after_pass, node.mover), node.other)
     entry = at(solver.table, node.key & solver.table_mask, ENTRY)
     if entry.key == node.key and ply and _recall(node, entry):
         return
+    if node.after_pass and _consider(node, codes.PASS, 0, node.other.value - node.mover.value, 1):
+        return
     if node.move != codes.PASS:
         _make_move(engine, solver.nodes[ply - 1], node)
-    moves.take_hand(engine, node.mover)
-    size = node.mover.size
-    for index in range(node.first, moves.list_plays(engine, solver, node.first, size, size)):
-        play = at(solver.pool, index, FOUND)
-        _consider(node, play.move, play.score, play.score + 2 * node.other.value, 1)
-    if node.after_pass:
-        _consider(node, codes.PASS, 0, node.other.value - node.mover.value, 1)
-    if node.best < node.target:
-        _list_children(engine, solver, node, entry.move if entry.key == node.key else NO_MOVE)
+    if ply and node.depth > 1 and not node.after_pass and estimates.can_afford_to_pass(node):
+        node.is_listed = 0
+        _add_pass(solver, node)
+    else:
+        _list_moves(engine, solver, node)
+
+
+@inline
+def _add_pass(solver: Record, node: Record) -> None:
+    rest = at(solver.pool, node.stop, FOUND)
+    rest.move, rest.score, rest.equity = codes.PASS, 0, (1 << node.mover.size) - 1
+    node.stop += 1
 
 
 @kernel
-def _list_children(engine: Record, solver: Record, node: Record, stored: int) -> None:
-    node.stop = moves.list_plays(engine, solver, node.first, 1, node.mover.size - 1)
-    moves.weigh_leaves(engine, solver, node)
-    if not node.after_pass:
-        rest = at(solver.pool, node.stop, FOUND)
-        rest.move, rest.score, rest.equity = codes.PASS, 0, (1 << node.mover.size) - 1
-        node.stop += 1
-    moves.find_outs(engine, solver, node.other, node.stop)
-    listed, node.stop = node.stop, node.first
-    for index in range(node.first, listed):
+def _list_moves(engine: Record, solver: Record, node: Record) -> None:
+    node.next = node.stop = node.first
+    node.is_listed, size = 1, node.mover.size
+    moves.take_hand(engine, node.mover)
+    for index in range(node.first, moves.list_plays(engine, solver, node.first, size, size)):
         play = at(solver.pool, index, FOUND)
-        move, score = play.move, play.score
-        ceiling, estimate = moves.rate(engine, solver, node, move, score, play.equity - score)
-        if ceiling < node.target:
-            _consider(node, move, score, ceiling, 1)
-            continue
-        if node.depth > 1:
-            estimate += _STORED_BONUS * (move == stored)
-            estimate += _KILLER_BONUS * (move == node.killers[0] or move == node.killers[1])
-        kept = at(solver.pool, node.stop, FOUND)
-        kept.move, kept.score, kept.equity = move, score, estimate
-        node.stop += 1
+        _consider(node, play.move, play.score, play.score + 2 * node.other.value, 1)
+    if node.best >= node.target:
+        return
+    node.stop = moves.list_plays(engine, solver, node.first, 1, size - 1)
+    estimates.weigh_leaves(engine, solver, node)
+    if not node.after_pass:
+        _add_pass(solver, node)
+    _sift(engine, solver, node)
     if node.depth <= 1 and node.stop > node.first:
         play = _take_next(solver, node)
         _consider(node, play.move, play.score, play.equity, 0)
         node.next = node.stop
+
+
+@kernel
+def _sift(engine: Record, solver: Record, node: Record) -> None:
+    """Keep the moves whose ceilings reach the target, each with an estimate as its equity."""
+    entry = at(solver.table, node.key & solver.table_mask, ENTRY)
+    stored = entry.move if entry.key == node.key else NO_MOVE
+    listed, node.stop, knows_outs = node.stop, node.first, False
+    for index in range(node.first, listed):
+        play = at(solver.pool, index, FOUND)
+        move, score, kept = play.move, play.score, play.equity - play.score
+        ceiling = after_out = ceilings.pass_ceiling(engine, solver, node, play, kept)
+        if ceiling >= node.target:
+            if not knows_outs:
+                ceilings.find_outs(engine, solver, node.other, listed)
+                knows_outs = True
+            after_out = ceilings.out_ceiling(engine, solver, move, score, kept)
+        ceiling = min(ceiling, after_out)
+        if ceiling < node.target:
+            _consider(node, move, score, ceiling, 1)
+            continue
+        if after_out == INFINITE:
+            ceiling = min(ceiling, estimates.estimate(engine, solver, node, play, kept))
+        if node.depth > 1:
+            ceiling += _STORED_BONUS * (move == stored)
+            ceiling += _KILLER_BONUS * (move == node.killers[0] or move == node.killers[1])
+        child = at(solver.pool, node.stop, FOUND)
+        child.move, child.score, child.equity = move, score, ceiling
+        node.stop += 1
 
 
 @inline
@@ -219,7 +257,7 @@ def _descend(engine: Record, solver: Record, node: Record, child: Record) -> Non
     child.board_hash = node.board_hash
     copy_record(child.mover, node.other)
     copy_record(child.other, node.mover)
-    squares = moves.covered(engine, play.move)
+    squares = ceilings.covered(engine, play.move)
     for index in range(codes.count_of(play.move)):
         cell = codes.cell_of(play.move, index)
         child.board_hash ^= _square_hash(codes.lane_of(play.move), lowest_bit(squares), cell)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sim.constants import MAX_SCORELESS_TURNS
+from sim.constants import MAX_SCORELESS_TURNS, POINT
 from sim.endgame.search import begin, think
 from sim.endgame.state import ENTRY, INFINITE, MAX_PLIES, NO_MOVE, SOLVER
 from sim.errors import IllegalError, RunError
@@ -19,7 +19,8 @@ from sim.search.state import FOUND
 
 _POOL_SIZE = 1 << 20
 _SLICE = 5000  # nodes between two looks at the clock
-_LINE_DEPTH = 2  # of the searches that complete a line that is not proven
+_NEARLY = 10 * POINT
+_LINE_DEPTH = 3  # of the searches that complete a line that is not proven
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ class Solver:
     """Positions give both racks, and the bag is taken to be empty. The transposition table is
     kept from one position to the next, so the engine's values must not change."""
 
-    def __init__(self, engine: Engine, table_bits: int = 21) -> None:
+    def __init__(self, engine: Engine, table_bits: int = 22) -> None:
         self.engine = engine
         self._table = np.zeros(1 << table_bits, dtype=ENTRY)
         self._pool = np.zeros(_POOL_SIZE, dtype=FOUND)
@@ -96,8 +97,14 @@ class Solver:
         level = position.scores[1] - position.scores[0]
         least, most = (level - 1, level + 1) if outcome_only else (-INFINITE, INFINITE)
         lower, upper = self._search(position, least, most, seconds)
-        first = self._chosen(position, is_proven=lower == upper)
-        line, scores = self._line(position, first, lower if lower == upper else None, least, most)
+        # A move that is proven to do nearly as well is worth more than a guess at a better one.
+        is_proven = lower == upper or least < lower >= self.state["estimate"] - _NEARLY
+        first = self._chosen(position, is_proven)
+        floors = (
+            lower if is_proven and lower > least else None,
+            -upper if upper < most and lower == upper else None,
+        )
+        line, scores = self._line(position, first, floors)
         value = scores[0] - scores[1] + level
         value = value if outcome_only else max(lower, min(value, upper))
         signs = {int(np.sign(bound - level)) for bound in (lower, upper)}
@@ -105,22 +112,21 @@ class Solver:
         return Solution(value, *bounds, line, scores, signs.pop() if len(signs) == 1 else None)
 
     def _line(
-        self, position: Position, chosen: tuple[Move, int], value: int | None, least: int, most: int
+        self, position: Position, first: tuple[Move, int], floors: tuple[int | None, int | None]
     ) -> tuple[tuple[tuple[Move, int], ...], tuple[int, int]]:
-        """Play on from the first move. `value` is proven, within the window from `least` to `most`."""
-        line = [chosen]
+        """Play on from the first move. Each side keeps to the value proven for it, if any is."""
+        line = [first]
         while True:
-            position = after(position, *line[-1], self.engine.rules.tiles)
+            position, score = after(position, *line[-1], self.engine.rules.tiles), line[-1][1]
             if not position.racks[1] or position.scoreless_turns >= MAX_SCORELESS_TURNS:
                 break
-            score = line[-1][1]
-            least, most = score - most, score - least
-            value = None if value is None else score - value
-            if value is None or value <= least:  # a loser may do anything
+            own, other = floors
+            floors = None if other is None else other + score, None if own is None else own - score
+            if floors[0] is None:
                 self._search(position, -INFINITE, INFINITE, depth=_LINE_DEPTH)
             else:
-                self._search(position, value - 1, value)
-            line.append(self._chosen(position, is_proven=value is not None and value > least))
+                self._search(position, floors[0] - 1, floors[0])
+            line.append(self._chosen(position, is_proven=floors[0] is not None))
         held = [self.engine.value_of(rack) for rack in position.racks]
         gains = (-held[0], -held[1]) if position.racks[1] else (0, 2 * held[0])
         scores = position.scores[0] + gains[0], position.scores[1] + gains[1]

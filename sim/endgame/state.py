@@ -12,6 +12,7 @@ from sim.search.state import LANES, SIZES, SQUARES
 
 INFINITE = 1 << 30
 NO_MOVE = -1
+NO_PLAY = -INFINITE // 2  # as a score
 MAX_PLIES = 4 * RACK_SIZE + 4  # a pass may come before each play
 THREATS = 16
 
@@ -36,6 +37,7 @@ NODE = record_type(
     next=np.int64,
     stop=np.int64,
     is_saved=np.int64,  # whether `squares` is filled
+    is_listed=np.int64,  # not yet, while a pass is tried first
     is_stored=np.int64,  # whether the result came from the table
     # The result so far: a lower bound if it reaches the target, else an upper bound.
     best=np.int64,
@@ -65,6 +67,7 @@ OUTS = record_type(
 SOLVER = record_type(
     nodes=(NODE, MAX_PLIES),
     outs=OUTS,
+    ends=(record_type(lane=np.int64, square=np.int64), 2 * SIZES + 1),
     # By a mask of the mover's tiles: the best play of just those, and what holding them is worth.
     best_scores=(np.int32, 1 << RACK_SIZE),
     best_moves=(np.int64, 1 << RACK_SIZE),
@@ -74,6 +77,7 @@ SOLVER = record_type(
     table_mask=np.int64,
     pool=np.int64,  # the address of the moves of all open nodes, as FOUND
     pool_size=np.int64,
+    has_negatives=np.int64,  # whether any tile is worth less than nothing
     has_overflowed=np.int64,
     ply=np.int64,  # of the node at work; -1 between two passes over the root
     visited=np.int64,
@@ -88,6 +92,7 @@ SOLVER = record_type(
     max_depth=np.int64,
     move=np.int64,  # the best so far
     score=np.int64,
+    estimate=np.int64,  # of the value, at the last depth completed
     proven_move=np.int64,  # one that achieves `lower`
     proven_score=np.int64,
 )

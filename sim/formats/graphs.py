@@ -80,7 +80,7 @@ def parse_dawg(data: bytes, path: Path) -> tuple[Graph, list[str] | None, int | 
     nodes = np.frombuffer(data, dtype=np.uint8).reshape(-1, 7)
     child = nodes[:, :3].astype(np.int64) @ np.array([1 << 16, 1 << 8, 1])
     flags = nodes[:, 3]
-    labels = flags & (31 if letters is None else 63)
+    labels = flags & np.uint8(31 if letters is None else 63)
     accepts = flags & 32 != 0 if letters is None else nodes[:, 4:].any(axis=1)
     graph = Graph(int(child[0]), child, labels, flags & 64 != 0, np.asarray(accepts))
     return graph, letters, count

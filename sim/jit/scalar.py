@@ -1,8 +1,9 @@
 """Machine operations for kernels (see `sim.jit`). LLVM lowers each for any processor."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -10,6 +11,12 @@ from numba.extending import intrinsic
 
 I1, I8, I32, I64 = (ir.IntType(bits) for bits in (1, 8, 32, 64))
 Intrinsic = Callable[..., Any]
+
+# numba makes a float of a value that is signed on one branch and unsigned on another.
+signed = cast(Callable[[Any], int], np.int64)
+# An unsigned index spares the check for a negative one.
+byte = cast(Callable[[Any], int], np.uint8)
+unsigned = cast(Callable[[Any], int], np.uint32)
 
 
 def operation(function: Intrinsic) -> Intrinsic:

@@ -104,7 +104,9 @@ def _loader(width: int) -> Intrinsic:
         """`width` elements from flat index `start`. Narrower integers are read as unsigned."""
 
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            lanes = builder.load(_pointer(context, builder, array, *args, width), align=1)
+            lanes = builder.load(
+                _pointer(context, builder, array, args[0], args[1], width), align=1
+            )
             return builder.zext(lanes, _VectorType(width).llvm)
 
         return _VectorType(width)(array, types.int64), generate

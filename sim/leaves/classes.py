@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from sim.cache import Arrays, cached, digest
 from sim.constants import RACK_SIZE
 from sim.jit import KERNEL_CACHE, Array, Record, entry, inline
-from sim.jit.scalar import lowest_bit
+from sim.jit.scalar import lowest_bit, signed
 from sim.lexicon.lookup import LOW_HALF
 from sim.lexicon.tables import rack_completions
 from sim.lexicon.words import Lexicon
@@ -63,7 +63,7 @@ def _classify(walk: Record, completions: Array, shares: Array, grades: Array) ->
         blanks = nearness = 0
         for index in range(RACK_SIZE):
             blanks += walk.tiles[index] == blank
-            nearness = max(nearness, np.int64(grades[walk.smaller[index]]))
+            nearness = max(nearness, signed(grades[walk.smaller[index]]))
         last = walk.tiles[LEAVE_SIZE]
         if completions[walk.smaller[LEAVE_SIZE]] & (-1 if last == blank else 1 << last):
             nearness = _LEVELS

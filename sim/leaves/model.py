@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from sim.constants import MAX_KINDS, MAX_VALUE, POINT, RACK_SIZE
 from sim.formats.leaves import LeaveTable
 from sim.jit import Array, Record, entry, inline, new_record, record_type
+from sim.jit.scalar import byte, unsigned
 from sim.leaves.classes import CLASSES, Classes
 from sim.multiset_walk import advance, begin, find_smaller, new_walk, unrank
 from sim.multisets import table_size
@@ -111,7 +112,7 @@ def _list_class_weights(walk: Record, features: Record, rack_class: int) -> int:
     vowels = 0
     for index in range(RACK_SIZE):
         features.indices[index] = start + rack_class * row + walk.tiles[index]
-        vowels += features.is_vowel[np.uint8(walk.tiles[index])]
+        vowels += features.is_vowel[byte(walk.tiles[index])]
     features.indices[RACK_SIZE] = start + rack_class * row + walk.kinds
     features.indices[RACK_SIZE + 1] = start + CLASSES * row + vowels
     return RACK_SIZE + 2
@@ -124,16 +125,16 @@ def _list_subset_weights(walk: Record, indices: Array, count: int) -> int:
     indices[count] = 0
     count += 1
     for first in range(RACK_SIZE):
-        single = indices[count] = steps[0, np.uint8(tiles[first])]
+        single = indices[count] = steps[0, byte(tiles[first])]
         count += 1
         for second in range(first + 1, RACK_SIZE):
-            pair = indices[count] = single + steps[1, np.uint8(tiles[second])]
+            pair = indices[count] = single + steps[1, byte(tiles[second])]
             count += 1
             for third in range(second + 1, RACK_SIZE):
-                triple = indices[count] = pair + steps[2, np.uint8(tiles[third])]
+                triple = indices[count] = pair + steps[2, byte(tiles[third])]
                 count += 1
                 for fourth in range(third + 1, RACK_SIZE):
-                    indices[count] = triple + steps[3, np.uint8(tiles[fourth])]
+                    indices[count] = triple + steps[3, byte(tiles[fourth])]
                     count += 1
     return count
 
@@ -148,12 +149,12 @@ def _learn(
         count = _list_subset_weights(walk, features.indices, count)
         error, variance = sample.equity, np.float32(1.0)
         for feature in range(count):
-            index = np.uint32(features.indices[feature])
+            index = unsigned(features.indices[feature])
             error -= weights[index]
             variance += variances[index]
         precision = np.float32(1.0) / variance
         for feature in range(count):
-            index = np.uint32(features.indices[feature])
+            index = unsigned(features.indices[feature])
             gain = variances[index] * precision
             weights[index] += gain * error
             variances[index] -= gain * variances[index]
@@ -174,11 +175,11 @@ def _sum_weights(
             find_smaller(walk, size)
             value = weights[rank] / orders if size <= _SUBSET_SIZE else 0.0
             for index in range(size):
-                value += table[np.uint32(walk.smaller[index])]
+                value += table[unsigned(walk.smaller[index])]
             if size == RACK_SIZE:
                 rack_class = classes[rank - walk.starts[RACK_SIZE]]
                 for feature in range(_list_class_weights(walk, features, rack_class)):
-                    value += weights[np.uint32(features.indices[feature])]
+                    value += weights[unsigned(features.indices[feature])]
             table[rank] = value
             advance(walk, size)
 
@@ -197,9 +198,9 @@ def _average_over_draws(walk: Record, counts: Array, table: Array) -> None:
             find_smaller(walk, size)
             share, held = table[rank] / (tiles - size + 1), 0
             for index in range(size):
-                tile = np.uint8(walk.tiles[index])
+                tile = byte(walk.tiles[index])
                 is_last = tile != walk.tiles[index + 1]
                 left = max(0, counts[tile] - held) if is_last else 0
-                table[np.uint32(walk.smaller[index])] += share * left
+                table[unsigned(walk.smaller[index])] += share * left
                 held = 0 if is_last else held + 1
             advance(walk, size)

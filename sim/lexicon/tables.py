@@ -12,7 +12,7 @@ from sim.cache import Arrays, cached, digest
 from sim.constants import BOARD_SIZE, MAX_BLANKS, MAX_KINDS
 from sim.formats.lexica import LENGTH, WORD_BYTES, Words
 from sim.jit import KERNEL_CACHE, Array, Record, address, entry, kernel, new_record
-from sim.jit.scalar import at
+from sim.jit.scalar import at, signed
 from sim.lexicon import lookup
 from sim.lexicon.lookup import BLOCK, LEXICON, NO_WORD, SLOT, WILD, WORD
 from sim.lexicon.words import Lexicon
@@ -94,7 +94,7 @@ def _index_words(
 ) -> None:
     for word in range(len(keys)):
         letters = at(lexicon.words, word, WORD).letters
-        key, length = keys[word], np.int64(letters[LENGTH])
+        key, length = keys[word], signed(letters[LENGTH])
         slot = lookup.anagrams(lexicon, key, length)
         if slot.count == 0:
             slot.key, slot.first = key, word
@@ -103,7 +103,7 @@ def _index_words(
         for index in range(length):
             rest = key - lexicon.letter_keys[letters[index]]
             cell = lookup.home(lexicon.completion_regions, length, rest)
-            completions[cell] |= lookup.completion_bits(rest) | 1 << np.int64(letters[index])
+            completions[cell] |= lookup.completion_bits(rest) | 1 << signed(letters[index])
     for word in range(len(keys)):
         _mark_blocks(lexicon, at(lexicon.words, word, WORD).letters, pattern)
 
@@ -111,9 +111,9 @@ def _index_words(
 @kernel
 def _mark_blocks(lexicon: Record, letters: Array, pattern: Array) -> None:
     """Note this word's letters around each word, or single letter, that it contains."""
-    length = np.int64(letters[LENGTH])
+    length = signed(letters[LENGTH])
     for index in range(length):
-        pattern[index] = 1 << np.int64(letters[index])
+        pattern[index] = 1 << signed(letters[index])
     for start in range(length if length > 1 else 0):
         key = 0
         for stop in range(start + 1, length + 1):

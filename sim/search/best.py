@@ -1,10 +1,8 @@
 """One turn's search: the move with the best equity, or a list of all moves."""
 
-import numpy as np
-
 from sim.constants import BLANK_FLAG, RACK_SIZE
 from sim.jit import Array, Record, inline, kernel
-from sim.jit.scalar import highest_bit
+from sim.jit.scalar import highest_bit, signed
 from sim.search import codes, subracks
 from sim.search.bounds import BUCKET_SHIFT, NO_SPAN, bound_spans, queue_spans
 from sim.search.pairs import open_span
@@ -50,7 +48,7 @@ def search_lanes(engine: Record, lanes: int) -> None:
     while buckets:
         bucket = highest_bit(buckets)
         buckets ^= 1 << bucket
-        span = np.int64(search.first_span[bucket])
+        span = signed(search.first_span[bucket])
         while span != NO_SPAN:
             if search.bounds[span] >= search.floor:
                 open_span(engine, span)

@@ -4,7 +4,7 @@ import numpy as np
 
 from sim.constants import RACK_SIZE
 from sim.jit import Record, inline, kernel
-from sim.jit.scalar import count_bits, lowest_bit
+from sim.jit.scalar import byte, count_bits, lowest_bit
 from sim.jit.vector import largest, load8, minimum, store, to_bits, total, union, where
 from sim.search.plays import queue_letters, queue_wild
 from sim.search.state import SEVERAL, unpack_span
@@ -33,7 +33,7 @@ def open_span(engine: Record, span: int) -> None:
     while subracks:
         index = lowest_bit(subracks)
         subracks &= subracks - 1
-        slot = np.uint8(GROUP_START[count] + index)
+        slot = byte(GROUP_START[count] + index)
         blanks = count_bits(MASK_OF[slot] & rack.blanks)
         if blanks:
             queue_wild(engine, key + rack.key[slot], slot, search.equities[index], blanks)

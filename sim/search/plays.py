@@ -8,7 +8,7 @@ import numpy as np
 
 from sim.constants import BLANK_FLAG
 from sim.jit import Record, inline, kernel
-from sim.jit.scalar import at, count_bits, lowest_bit, prefetch
+from sim.jit.scalar import at, byte, count_bits, lowest_bit, prefetch, signed
 from sim.lexicon import lookup
 from sim.lexicon.lookup import SLOT, WILD, WORD
 from sim.search import codes
@@ -41,7 +41,7 @@ def _copy_pair(target: Record, source: Record, key: int, slot: int, bound: int) 
 def queue_letters(engine: Record, pair: Record, key: int, slot: int, bound: int) -> None:
     """Queue the subrack in `slot` for the span of `pair`. `key` has all the word's letters."""
     search, lexicon = engine.search, engine.lexicon
-    _copy_pair(search.lettered[np.uint8(search.lettered_count)], pair, key, slot, bound)
+    _copy_pair(search.lettered[byte(search.lettered_count)], pair, key, slot, bound)
     prefetch(lexicon.filter, lookup.home(lexicon.filter_regions, pair.length, key), np.int64)
     search.lettered_count += 1
     if search.lettered_count == QUEUE_SIZE:
@@ -53,7 +53,7 @@ def queue_wild(engine: Record, key: int, slot: int, bound: int, blanks: int) -> 
     """Queue the subrack once for each choice of letters for all its blanks but the last."""
     search, lexicon, pair = engine.search, engine.lexicon, engine.search.pair
     for index in range(lexicon.wild_regions[blanks - 1], lexicon.wild_regions[blanks]):
-        wild, queued = at(lexicon.wilds, index, WILD), search.wild[np.uint8(search.wild_count)]
+        wild, queued = at(lexicon.wilds, index, WILD), search.wild[byte(search.wild_count)]
         _copy_pair(queued, pair, key + wild.key, slot, bound)
         queued.letters = pair.letters & wild.later_letters
         cell = lookup.home(lexicon.completion_regions, pair.length, key + wild.key)
@@ -128,13 +128,13 @@ def _score_word(engine: Record, pair: Record, word: int) -> None:
     multiplier = spans.multiplier[count - 1, opening]
     missing = -rack.key[slot]  # becomes the key of the letters that the blanks stand for
     for index in range(count):
-        letter = np.int64(letters[spans.square[opening + index] - pair.start])
+        letter = signed(letters[spans.square[opening + index] - pair.start])
         move |= codes.cell_code(index, letter)
         score += _weight(spans, opening + index, multiplier) * engine.values[letter]
         missing += keys[letter]
     blanks = count_bits(MASK_OF[slot] & rack.blanks)
     for choice in range(CHOOSE[count, blanks]):
-        blanked = np.int64(MASK_OF[GROUP_START[blanks] + choice])
+        blanked = signed(MASK_OF[GROUP_START[blanks] + choice])
         key = change = flags = 0
         while blanked:
             index = lowest_bit(blanked)

@@ -10,7 +10,7 @@ import numpy as np
 
 from sim.constants import POINT, RACK_SIZE
 from sim.jit import Array, Record, inline, kernel
-from sim.jit.scalar import at, prefetch
+from sim.jit.scalar import at, byte, prefetch
 from sim.jit.vector import largest, load8, maximum, store, to_bits, union, where
 from sim.lexicon import lookup
 from sim.search.state import NOTHING, SIZES, SUBRACK_SLOTS
@@ -74,9 +74,9 @@ def list_subracks(engine: Record, tiles: Array, size: int, leaves: int) -> None:
         rack.distinct[count] = _DISTINCT[repeats, count] & ((1 << CHOOSE[size, count]) - 1)
         steps = engine.rank_steps[count - 1]
         for index in range(CHOOSE[size, count]):
-            slot = np.uint8(GROUP_START[count] + index)
+            slot = byte(GROUP_START[count] + index)
             parent, last = _PARENT[slot], _LAST_TILE[slot]
-            added, value = np.uint8(rack.tiles[last]), rack.values[last]
+            added, value = byte(rack.tiles[last]), rack.values[last]
             rank = rack.rank[parent] + steps[added]
             rack.rank[slot] = rank
             rack.key[slot] = rack.key[parent] + lexicon.letter_keys[added]
@@ -93,7 +93,7 @@ def look_up_words(engine: Record) -> None:
     rack, lexicon = engine.rack, engine.lexicon
     for count in range(1, rack.size + 1):
         for index in range(CHOOSE[rack.size, count]):
-            slot = np.uint8(GROUP_START[count] + index)
+            slot = byte(GROUP_START[count] + index)
             rack.is_word[slot] = rack.completions[_PARENT[slot]] & rack.letters[_LAST_TILE[slot]]
             if count < RACK_SIZE:
                 rack.completions[slot] = at(lexicon.rack_completions, rack.rank[slot], np.int32)
@@ -108,8 +108,8 @@ def look_up_leaves(rack: Record, leaves: int) -> None:
     whole = (1 << rack.size) - 1
     for count in range(1, rack.size + 1):
         for index in range(CHOOSE[rack.size, count]):
-            slot = np.uint8(GROUP_START[count] + index)
-            kept = SLOT_OF[np.uint8(whole ^ MASK_OF[slot])]
+            slot = byte(GROUP_START[count] + index)
+            kept = SLOT_OF[byte(whole ^ MASK_OF[slot])]
             rack.leave[slot] = at(leaves, rack.rank[kept], np.int32)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from sim.constants import MAX_KINDS, MAX_TILES
 from sim.jit import Record, inline, kernel, record_type
-from sim.jit.scalar import scramble
+from sim.jit.scalar import scramble, signed
 
 RANDOM = record_type(seed=np.int64, steps=np.int64)
 BAG = record_type(
@@ -53,11 +53,11 @@ def reshuffle(bag: Record, seed: int) -> None:
 
 @inline
 def take(bag: Record, seat: int) -> int:
-    tile = np.int64(bag.tiles[bag.back - 1 if seat else bag.front])
+    tile = signed(bag.tiles[bag.back - 1 if seat else bag.front])
     bag.front += 1 - seat
     bag.back -= seat
     bag.counts[tile] -= 1
-    return int(tile)
+    return tile
 
 
 @inline

@@ -4,7 +4,7 @@ import numpy as np
 
 from sim.constants import MAX_KINDS, MAX_TILES, RACK_SIZE
 from sim.jit import Array, Record, inline, kernel, record_type
-from sim.jit.scalar import at, prefetch
+from sim.jit.scalar import at, byte, prefetch
 from sim.jit.vector import load8, maximum, minimum, store
 from sim.selfplay.bag import RANDOM, bag_size, below
 from sim.selfplay.ledger import LANES
@@ -29,12 +29,12 @@ GHOSTS = record_type(
 @kernel
 def draw_ghosts(ghosts: Record, bag: Record, draw: Record) -> None:
     """Fill every lane of the draw but the real one. Call this before the real draw."""
-    pool, size, front = ghosts.pool, bag_size(bag), np.uint64(bag.front)
+    pool, size, inside = ghosts.pool, bag_size(bag), bag.tiles[bag.front :]
     for index in range(size):
-        pool[index] = bag.tiles[front + np.uint64(index)]
+        pool[index] = inside[index]
     for lane in range(1, LANES):
         for index in range(draw.count):
-            place = np.uint8(index + below(ghosts.random, size - index))
+            place = byte(index + below(ghosts.random, size - index))
             draw.tiles[index, lane] = pool[place]
             pool[place], pool[index] = pool[index], pool[place]
 
@@ -59,7 +59,7 @@ def complete_racks(ghosts: Record, draw: Record, rack: Array, kept: int) -> None
     for lane in range(LANES):
         rank = 0
         for index in range(RACK_SIZE if kept + draw.count == RACK_SIZE else 0):
-            rank += ghosts.steps[index, np.uint8(racks[index, lane])]
+            rank += ghosts.steps[index, byte(racks[index, lane])]
         ghosts.ranks[lane] = rank
         prefetch(ghosts.worths, rank, np.int16)
 

@@ -1,0 +1,72 @@
+"""One real Ray for all tests: a head with no CPU and two nodes with one each, on loopback."""
+
+import contextlib
+import os
+import tempfile
+
+import pytest
+
+# Before anything imports numba's kernels or Ray. Set SIMCTL_CACHE_DIR to keep compiled code.
+_cleanup = contextlib.ExitStack()
+if "SIMCTL_CACHE_DIR" not in os.environ:
+    os.environ["SIMCTL_CACHE_DIR"] = _cleanup.enter_context(tempfile.TemporaryDirectory())
+os.environ.pop("RAY_ADDRESS", None)
+
+from cluster import runtime  # noqa: E402
+
+HOME = _cleanup.enter_context(runtime.private_home())
+os.environ.update(runtime.embedded_environment(HOME))
+
+
+def pytest_unconfigure():
+    _cleanup.close()
+
+
+class Nodes:
+    def __init__(self):
+        from ray.cluster_utils import Cluster
+
+        head = {"num_cpus": 0, "include_dashboard": False, "temp_dir": str(HOME)}
+        self.cluster, self.workers = Cluster(), []
+        self.cluster.add_node(object_store_memory=400 << 20, **head)
+        self.address = self.cluster.address
+
+    def resize(self, count):
+        while len(self.workers) < count:
+            self.workers.append(self.cluster.add_node(num_cpus=1, object_store_memory=400 << 20))
+        while len(self.workers) > count:
+            self.cluster.remove_node(self.workers.pop(), allow_graceful=False)
+
+
+@pytest.fixture(scope="session")
+def _nodes():
+    import ray
+
+    nodes = Nodes()
+    ray.init(address=nodes.address, log_to_driver=False)
+    yield nodes
+    ray.shutdown()
+    nodes.cluster.shutdown()
+
+
+@pytest.fixture(scope="session")
+def cluster(_nodes):
+    _nodes.resize(2)
+    return _nodes
+
+
+@pytest.fixture
+def nodes(cluster):
+    """For tests that add and remove nodes."""
+    yield cluster
+    cluster.resize(2)
+
+
+@pytest.fixture(scope="session")
+def finished(cluster, tmp_path_factory):
+    """An undisturbed run of the small game, which others must equal."""
+    from tests.helpers import LAUNCH, simctl
+
+    directory = tmp_path_factory.mktemp("finished") / "run"
+    simctl(*LAUNCH, "--out", directory)
+    return directory

@@ -1,0 +1,113 @@
+import contextlib
+import functools
+import io
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+from cluster.commands.main import run
+from sim.formats.lexica import parse_lexicon, spell_words
+from sim.game import Game
+from sim.lexicon.words import Lexicon, load_lexicon
+from sim.rules.tiles import ENGLISH
+from sim.search.engine import engine_for
+
+ROOT = Path(__file__).parent.parent
+DATA = ROOT / "tests" / "data"
+# Forty tiles of eleven letters on a 9 by 9 board: games and tables that take no time.
+SMALL = ("--tiles", DATA / "small_tiles.csv", "--board", DATA / "small_board.txt")
+LAUNCH = ("launch", *SMALL, "--tolerance", 2, "--games", 3000, "--seed", 5)
+
+
+def shared(name):
+    path = ROOT.parent / "shared" / "data" / name
+    if not path.exists():
+        pytest.skip(
+            f"needs other people's data, which is not in the project: ../shared/data/{name}"
+        )
+    return path
+
+
+def simctl(*args, status=0):
+    """Run a command in this process. Returns its standard output and its standard error."""
+    out, err = io.StringIO(), io.StringIO()
+    with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+        returned = run([str(arg) for arg in args])
+    assert returned == status, err.getvalue()
+    return out.getvalue(), err.getvalue()
+
+
+def simctl_json(*args, status=0):
+    return json.loads(simctl(*args, "--json", status=status)[0])
+
+
+def refusal(*args):
+    """The one line with which a command refuses its input."""
+    out, err = simctl(*args, status=2)
+    [line] = [
+        line
+        for line in err.splitlines()
+        if not line.startswith(("warning", "Building", "Compiling"))
+    ]
+    assert not out
+    return line
+
+
+def spawn(*args, **options):
+    command = [sys.executable, "-m", "cluster.commands.main", *map(str, args)]
+    return subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options
+    )
+
+
+def finish(process, status=0):
+    try:
+        out, err = process.communicate(timeout=240)
+    finally:
+        process.kill()
+    assert process.returncode == status, err
+    return out, err
+
+
+def read_until(process, text):
+    """Read a driver's progress up to the line that holds `text`."""
+    seen = []
+    for line in process.stderr:
+        if text in line:
+            return line
+        seen.append(line)
+    raise AssertionError(f"the driver ended without saying {text!r}: {seen}")
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.05)
+    return value
+
+
+def assert_same_results(first, second):
+    for name in ("summary.json", "values.csv", "leaves.klv2"):
+        assert (first / name).read_bytes() == (second / name).read_bytes(), name
+    histories = [pl.read_parquet(run / "history.parquet") for run in (first, second)]
+    assert histories[0].equals(histories[1])
+
+
+@functools.cache
+def english_words():
+    return spell_words(load_lexicon(None, ENGLISH).words, ENGLISH)
+
+
+def game_of(rules, words, values):
+    matrix = parse_lexicon("\n".join(words).encode(), Path("words.txt"), rules.tiles)[0]
+    return Game(rules, Lexicon("test", matrix), tuple(map(float, values)), None)
+
+
+def engine_of(rules, words, values):
+    return engine_for(game_of(rules, words, values))

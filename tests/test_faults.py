@@ -1,0 +1,154 @@
+"""Runs that are disturbed must end exactly as the undisturbed one does."""
+
+import errno
+import os
+import random
+import resource
+import shutil
+import signal
+from subprocess import TimeoutExpired
+from types import SimpleNamespace
+
+import numpy as np
+import psutil
+import pytest
+
+from cluster.actor import Shared
+from cluster.tasks import Task
+from cluster.workforce import Workforce
+from sim.errors import RunError
+from sim.rules.ruleset import Rules
+from tests.helpers import (
+    DATA,
+    LAUNCH,
+    assert_same_results,
+    finish,
+    read_until,
+    refusal,
+    simctl,
+    simctl_json,
+    spawn,
+    wait_for,
+)
+
+# How often the driver is killed. The full test is SIMCTL_TEST_KILLS=20.
+KILLS = int(os.environ.get("SIMCTL_TEST_KILLS", "3"))
+
+
+def actors():
+    """The actors of this test session's own cluster."""
+    children = psutil.Process().children(recursive=True)
+    return [
+        child
+        for child in children
+        if child.status() != "zombie" and child.name().startswith("ray::Worker")
+    ]
+
+
+def test_actors_and_nodes_come_and_go(nodes, finished, tmp_path):
+    nodes.resize(0)
+    driver = spawn(*LAUNCH, "--workers", 64, "--address", nodes.address, "--out", tmp_path)
+    read_until(driver, "waiting for a node with a CPU")
+    assert simctl_json("status", tmp_path)["state"] == "running"
+    assert "in use by another simctl" in refusal("resume", tmp_path)
+    nodes.resize(1)
+    read_until(driver, "warm-up 1: 2,000 games")
+    [actor] = actors()
+    actor.suspend()  # so that the run cannot end before the second node is there
+    nodes.resize(2)
+    read_until(driver, "Using 2 actors on 2 CPUs: --workers 64 is a ceiling")
+    read_until(driver, "warm-up 3: 3,000 games")  # its shards ran elsewhere
+    actor.kill()
+    read_until(driver, "lost an actor")
+    nodes.resize(1)
+    finish(driver)
+    assert_same_results(finished, tmp_path)
+
+
+def test_no_capacity_stops_resumably(nodes, tmp_path):
+    nodes.resize(0)
+    _, err = simctl(*LAUNCH, "--max-wait", "1s", "--out", tmp_path, status=1)
+    assert "in vain for a node with a CPU" in err
+    assert f"simctl resume {tmp_path}" in err
+
+
+def test_signals_and_kills(cluster, finished, tmp_path):
+    where, chance = ("--address", cluster.address), random.Random(0)
+    driver = spawn(*LAUNCH, *where, "--out", tmp_path)
+    for number, status in ((signal.SIGINT, 130), (signal.SIGTERM, 143)):
+        read_until(driver, "bingos a player")
+        driver.send_signal(number)
+        assert "simctl resume" in finish(driver, status)[1]
+        assert simctl_json("status", tmp_path)["state"] == "interrupted"
+        driver = spawn("resume", tmp_path, *where)
+    for _ in range(KILLS):
+        try:
+            driver.wait(chance.uniform(0.5, 8))
+        except TimeoutExpired:
+            driver.kill()
+        driver.communicate()
+        driver = spawn("resume", tmp_path, *where)
+    finish(driver)
+    assert_same_results(finished, tmp_path)
+
+
+def test_a_full_disk_and_truncated_files(cluster, finished, tmp_path):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))
+
+    shutil.copy(DATA / "small_tiles.csv", tiles := tmp_path / "tiles.csv")
+    out = tmp_path / "run"
+    simctl(*LAUNCH, "--tiles", tiles, "--max-time", "0.1s", "--out", out)
+    driver = spawn(
+        "resume", out, "--max-time", "1h", "--address", cluster.address, preexec_fn=limit_files
+    )
+    message = finish(driver, 1)[1].splitlines()[-1]
+    assert os.strerror(errno.EFBIG) in message
+    assert "simctl resume" in message
+    tiles.write_text("changed")
+    assert "tiles.csv has changed" in refusal("resume", out)
+    tiles.unlink()
+    for name in ("state.npz", "manifest.json", "status.json"):
+        os.truncate(out / name, 20)
+    _, err = simctl("resume", out, "--max-time", "1h")
+    assert "state.npz is damaged or truncated" in err
+    assert_same_results(finished, out)
+    for name in ("state.npz", "state.spare.npz"):
+        os.truncate(out / name, 1000)
+    assert "no copy of the state" in simctl("resume", out, status=1)[1]
+
+
+@pytest.mark.usefixtures("cluster")
+def test_a_run_stored_in_format_1_goes_on(tmp_path):
+    shutil.unpack_archive(DATA / "run-format-1.tar.xz", tmp_path)
+    before = simctl_json("status", tmp_path / "run")
+    assert before["state"] == "interrupted"
+    simctl("report", tmp_path / "run")
+    summary = simctl_json("resume", tmp_path / "run")
+    assert summary["converged"]
+    assert summary["iterations"] > before["iterations"] > 0
+
+
+def outcome_of(pool, function, *args):
+    outcomes = []
+    tasks = iter([Task(function, args, outcomes.append, outcomes.append)])
+    source = SimpleNamespace(next_task=lambda: next(tasks, None))
+    wait_for(lambda: pool.step([source]) or outcomes)
+    return outcomes[0]
+
+
+@pytest.mark.usefixtures("cluster")
+def test_a_shard_that_keeps_failing_gives_its_real_error():
+    with Workforce(1).pool() as pool:
+        assert "3 times: ZeroDivisionError" in str(outcome_of(pool, lambda worker: 1 / 0))
+        honest = Shared.of({"table": np.arange(5)}, Rules())
+        forged = Shared({"table": np.arange(6)}, honest.rules, honest.key)
+        assert "do not match" in str(outcome_of(pool, lambda worker, shared: 1, forged))
+        assert outcome_of(pool, lambda worker, shared: 1, honest) == 1
+
+
+@pytest.mark.usefixtures("cluster")
+def test_actors_must_run_the_drivers_engine(monkeypatch):
+    monkeypatch.setattr("cluster.pool.engine_version", lambda: "another")
+    with Workforce(1).pool() as pool, pytest.raises(RunError, match="the driver another"):
+        outcome_of(pool, lambda worker: 1)

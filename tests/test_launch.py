@@ -1,0 +1,192 @@
+"""Whole runs of a small game, on real Ray."""
+
+import html.parser
+import json
+import shutil
+
+import polars as pl
+import pytest
+
+from sim.formats.tilesets import FILE_NAMES, read_tiles
+from sim.formats.values import load_values
+from tests.helpers import DATA, LAUNCH, SMALL, assert_same_results, refusal, simctl, simctl_json
+
+pytestmark = pytest.mark.usefixtures("cluster")
+TILES = read_tiles(DATA / "small_tiles.csv")
+
+
+def summary_of(directory):
+    return json.loads((directory / "summary.json").read_text())
+
+
+def values_of(summary):
+    return {letter: tile["value"] for letter, tile in summary["tiles"].items()}
+
+
+def total_of(summary):
+    return sum(tile["count"] * tile["value"] for tile in summary["tiles"].values())
+
+
+def test_the_run_directory(finished):
+    summary, history = summary_of(finished), pl.read_parquet(finished / "history.parquet")
+    assert summary["converged"]
+    assert all(
+        -2 <= low < high <= 2
+        for low, high in (t["bid_interval"] for t in summary["tiles"].values())
+    )
+    assert total_of(summary) == pytest.approx(
+        sum(c * v for c, v in zip(TILES.counts, TILES.face_values, strict=True))
+    )
+    assert history.height == summary["iterations"] * TILES.kinds
+    values = load_values(str(finished / "values.csv"), TILES)
+    assert dict(zip(TILES.names, values, strict=True)) == values_of(summary)
+    for name in FILE_NAMES.values():
+        assert read_tiles(finished / name).face_values == tuple(map(round, values))
+    status = simctl_json("status", finished)
+    assert (status["state"], status["total_games"]) == ("finished", summary["total_games"])
+
+
+def test_the_values_are_fair_on_other_seeds(finished):
+    before, summary = (
+        summary_of(finished)["before"],
+        simctl_json(
+            "evaluate", "--games", 20_000, "--seed", 9, "--values", finished / "values.csv", *SMALL
+        ),
+    )
+    assert before["tiles"]["?"]["bid"] > 5
+    assert all(abs(tile["bid"]) < 2 for tile in summary["tiles"].values())
+    assert summary["luck_share"] < 0.02 < before["luck_share"]
+
+
+def test_one_worker_gives_what_two_give(finished, tmp_path):
+    out, err = simctl(*LAUNCH, "--workers", 1, "--out", tmp_path, "--json")
+    assert "Using 1 actor" in err
+    assert json.loads(out) == summary_of(finished)
+    assert_same_results(finished, tmp_path)
+
+
+def test_another_start_and_method_agree(finished, tmp_path):
+    equal = total_of(summary_of(finished)) / TILES.total
+    (start := tmp_path / "equal.csv").write_text(
+        "\n".join(f"{name},{equal}" for name in TILES.names)
+    )
+    other = simctl_json(
+        *LAUNCH, "--seed", 6, "--values", start, "--method", "proportional", "--out", tmp_path
+    )
+    assert other["converged"]
+    for letter, tile in summary_of(finished)["tiles"].items():
+        ours, theirs = tile["fair_value_interval"], other["tiles"][letter]["fair_value_interval"]
+        assert max(ours[0], theirs[0]) < min(ours[1], theirs[1])
+
+
+def test_whole_numbers_within_bounds(tmp_path, finished):
+    limits = "--integer", "--pin", "?=0", "--min-value", 1, "--objective", "spread"
+    out, _ = simctl("launch", *SMALL, "--tolerance", 2, *limits, "--out", tmp_path)
+    summary = summary_of(tmp_path)
+    values = values_of(summary)
+    assert values.pop("?") == 0
+    assert all(value >= 1 and value.is_integer() for value in values.values())
+    assert total_of(summary) == pytest.approx(total_of(summary_of(finished)))
+    assert (summary["converged"], summary["stop_reason"]) == (False, "constraints")
+    assert summary["unfair"]["?"] > 5
+    assert "stay unfair" in out
+
+
+def test_caps_end_a_run_that_can_still_be_resumed(finished, tmp_path):
+    out, _ = simctl(*LAUNCH, "--iterations", 1, "--pin", "Z=7", "--out", tmp_path / "capped")
+    assert "not converged" in out
+    assert values_of(summary_of(tmp_path / "capped"))["Z"] == 7
+    assert (
+        simctl_json(*LAUNCH, "--max-time", "0.1s", "--out", tmp_path / "late")["stop_reason"]
+        == "time"
+    )
+    assert simctl_json("status", tmp_path / "late")["state"] == "stopped"
+    simctl("resume", tmp_path / "late", "--max-time", "1h")
+    assert_same_results(finished, tmp_path / "late")
+
+
+def test_a_run_is_never_overwritten(finished, tmp_path):
+    assert "already holds a run" in refusal(*LAUNCH, "--out", finished)
+    (tmp_path / "values.csv").write_text("mine")
+    assert "would be overwritten" in refusal(*LAUNCH, "--out", tmp_path)
+
+
+class Page(html.parser.HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.links, self.text = set(), [], ""
+        self.feed(path.read_text("utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.links += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_the_report_stands_alone_and_names_stay_text(finished, tmp_path):
+    copy = shutil.copytree(finished, tmp_path / "[red]run\x1b[2J")
+    manifest = json.loads((copy / "manifest.json").read_text())
+    manifest["lexicon"]["name"] = "<script>$x$</script>"
+    (copy / "manifest.json").write_text(json.dumps(manifest))
+    (copy / "history.parquet").write_bytes(b"")
+    assert "[red]run\\x1b[2J" in simctl("report", copy)[0]
+    page = Page(copy / "report.html")
+    assert "script" not in page.tags
+    assert len(page.links) == 6
+    assert all(link.startswith("data:image/svg") for link in page.links)
+    for text in ("<script>$x$</script>", "Converged", manifest["lexicon"]["sha256"]):
+        assert text in page.text
+
+
+SWEEP = f"""
+tiles = '{DATA / "small_tiles.csv"}'
+Board = '{DATA / "small_board.txt"}'
+[base]
+tolerance = 2
+games = 3000
+[grid]
+seed = [5]
+values = ["standard", "=mine.csv", "lost.csv"]
+"""
+
+
+def test_a_sweep_outlives_a_failed_cell_and_a_lack_of_time(finished, tmp_path):
+    (path := tmp_path / "sweep.toml").write_text(SWEEP, "utf-16")
+    shutil.copy(finished / "values.csv", tmp_path / "=mine.csv")
+    assert "cell 003" in refusal("sweep", path, "--dry-run")
+    shutil.copy(finished / "values.csv", tmp_path / "lost.csv")
+    assert len(simctl_json("sweep", path, "--dry-run")["cells"]) == 3
+    cells = simctl_json("sweep", path, "--out", out := tmp_path / "out", "--max-time", "0.2s")[
+        "cells"
+    ]
+    assert [cell["state"] for cell in cells] == ["stopped", "stopped", "waiting"]
+    (tmp_path / "lost.csv").write_text("changed")
+    simctl("resume", out, "--max-time", "1h", status=1)
+    cells = simctl_json("status", out)["cells"]
+    assert [cell["state"] for cell in cells] == ["finished", "finished", "failed"]
+    assert "lost.csv has changed" in cells[2]["failure"]
+    assert_same_results(finished, out / "cells" / cells[0]["name"])
+    table = pl.read_csv(out / "comparison.csv")
+    assert table["values"].to_list() == ["standard", "'=mine.csv", "lost.csv"]
+    assert table["Z"][0] == values_of(summary_of(finished))["Z"]
+    assert "3 cells compared" in Page(out / "report.html").text
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[grid]\n\ntolerence = [1]", "line 3: 'tolerence' is not a setting"),
+        ("[grid]\nseed = 3", "line 2: seed under [grid] needs a list"),
+        ("[grid]\nseed = [1, 1]", "repeats a choice"),
+        ("seed = 1\nseed = 2", "line 2"),
+        ("max_value = 5\n[grid]\npin.Q = [4, 6]", "Q=6 lies outside"),
+        (f"[grid]\nseed = {list(range(40))}\nbingo_bonus = {list(range(40))}", "limit is 1,000"),
+    ],
+    ids=range(6),
+)
+def test_bad_sweeps(text, cause, tmp_path):
+    (path := tmp_path / "sweep.toml").write_text(text)
+    assert cause in refusal("sweep", path, "--out", tmp_path / "out")
+    assert not (tmp_path / "out").exists()

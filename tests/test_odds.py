@@ -1,0 +1,63 @@
+import itertools
+import json
+import subprocess
+import sys
+from collections import Counter
+
+import pytest
+
+from analysis.odds import Draw
+from tests import games
+from tests.helpers import refusal, simctl_json
+
+
+def test_known_counts_need_neither_ray_nor_numba():
+    script = (
+        "import sys; from cluster.commands.main import run;"
+        "run(['prob', 'boot', 'RED', 'axe', 'zoology', '--json']);"
+        "assert not {'ray', 'numba', 'polars', 'scipy'} & set(sys.modules)"
+    )
+    rows = json.loads(subprocess.check_output([sys.executable, "-c", script]))["words"]
+    assert [row["ways"] for row in rows] == [114_327_888, 1_249_373_480, 823_897_928, 11_840]
+    assert all(row["probability"] == row["ways"] / 16_007_560_800 for row in rows)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_equals_brute_force(seed):
+    random = games.rng(seed)
+    tiles = games.tile_set("ABCD", [*random.integers(4, 6, 3).tolist(), 3, seed % 4])
+    bag = random.permutation(
+        [t for t, count in enumerate(tiles.counts) for _ in range(count)]
+    ).tolist()
+    held, gone, size = int(random.integers(3)), int(random.integers(4)), int(random.integers(6))
+    word, is_wild = "".join(random.choice(list("ABCD"), random.integers(1, 6))), seed % 5 != 0
+    draw = Draw.checked(tiles, size, tuple(bag[:held]), tuple(bag[held : held + gone]), is_wild)
+    hands = [
+        Counter(tiles.spell([*bag[:held], *drawn]))
+        for drawn in itertools.combinations(bag[held + gone :], size)
+    ]
+    assert draw.total == len(hands)
+    assert draw.ways(word) == sum(
+        (Counter(word) - hand).total() <= hand["?"] * is_wild for hand in hands
+    )
+
+
+@pytest.mark.parametrize("options", ["", "--no-blanks", "--held ?R --gone EEE --draw 3"])
+def test_the_simulation_agrees(options):
+    [row] = simctl_json("prob", "RED", "--simulate", 400_000, *options.split())["words"]
+    low, high = row["simulated_interval"]
+    assert high - low < 0.004
+    assert abs(row["simulated"] - row["probability"]) < high - low
+
+
+def test_a_length_ranks_the_lexicon(tmp_path):
+    (path := tmp_path / "words.txt").write_text("ZOOLOGY\nRETINAE\nBOOT\nRETAINS\n")
+    rows = simctl_json("prob", 7, "--lexicon", path)["words"]
+    assert [row["word"] for row in rows] == ["RETINAE", "RETAINS", "ZOOLOGY"]
+
+
+def test_refusals():
+    assert "only 1" in refusal("prob", "QUIZ", "--held", "Q", "--gone", "Q")
+    assert "cannot draw 101" in refusal("prob", "QUIZ", "--draw", 101)
+    assert "cannot be spelled" in refusal("prob", "Q?IZ")
+    assert "2 to 15" in refusal("prob", 16)
