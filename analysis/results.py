@@ -46,6 +46,7 @@ def summary(study: Study, state: State) -> Document:
     before = state.baseline
     return document | {
         "skill_win_rate": matches["skill"]["win_rate"] if "skill" in matches else None,
+        "skill_win_rate_se": matches["skill"]["win_rate_se"] if "skill" in matches else None,
         "converged": state.outcome == "converged",
         "stop_reason": state.outcome,
         "total_games": state.total_games,
@@ -75,7 +76,7 @@ def summary(study: Study, state: State) -> Document:
 
 
 def _interval(middle: float, margin: float) -> list[float]:
-    return [float(middle - margin), float(middle + margin)]
+    return [round(float(end), 6) + 0.0 for end in (middle - margin, middle + margin)]
 
 
 def _rounds(state: State) -> tuple[Round, ...]:

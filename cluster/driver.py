@@ -5,7 +5,7 @@ import logging
 import time
 import weakref
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -35,12 +35,17 @@ class _Setup:
 
 
 class Run:
-    """A study under way. `name` tells it from a sweep's other cells."""
+    """A study under way. `name` tells it from a sweep's other cells, and `release` is called
+    when its directory is no longer needed."""
 
     def __init__(
-        self, directory: RunDirectory, name: str = "", max_time: float | None = None
+        self,
+        directory: RunDirectory,
+        name: str = "",
+        max_time: float | None = None,
+        release: Callable[[], None] = lambda: None,
     ) -> None:
-        self.directory, self.name = directory, name
+        self.directory, self.name, self.release = directory, name, release
         self.study = directory.study()
         self.max_time = max_time or self.study.settings.max_time
         saved = directory.last_commit() or Checkpoint(self.study.start())
@@ -170,7 +175,6 @@ class Driver:
         self._setups: weakref.WeakValueDictionary[Any, _Setup] = weakref.WeakValueDictionary()
         self._finishing: deque[tuple[Run, Future[None]]] = deque()
         self._games = 0  # of runs that have left the pool
-        self.failures: dict[str, Exception] = {}
 
     def drive(self, runs: Iterable[Run], max_time: float | None = None) -> None:
         """Runs are taken from `runs` only as they are needed, and not once time is up."""
@@ -222,10 +226,11 @@ class Driver:
             run, written = self._finishing.popleft()
             if isinstance(failure := written.exception(), Exception):
                 self._fail(run, failure)
+            run.release()
 
     def _fail(self, run: Run, failure: Exception) -> None:
         run.stop(failure)
-        self.failures[run.name] = failure
+        run.release()
         if run.name:
             known = isinstance(failure, RunError | InputError | OSError)
             log.warning(f"{run.name} failed: {failure if known else repr(failure)}")

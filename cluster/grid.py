@@ -38,7 +38,7 @@ class Grid:
 def read_grid(path: Path) -> Grid:
     text = read_text(path)
     try:
-        return _grid(_keyed(tomllib.loads(text)), path.absolute().parent)
+        return _grid(_keyed(tomllib.loads(text + "\n")), path.absolute().parent)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path}: {error}") from None
     except InputError as error:
@@ -69,6 +69,8 @@ def _keyed(table: Any) -> dict[str, Any]:
 
 
 def _grid(top: dict[str, Any], folder: Path) -> Grid:
+    if not top:
+        raise InputError("it has no settings")
     budget, base, axes = top.pop("max_time", None), top.pop("base", {}), top.pop("grid", {})
     base, axes = _keyed(base), _keyed(axes)
     if repeated := top.keys() & base.keys():

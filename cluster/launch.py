@@ -24,11 +24,11 @@ log = logging.getLogger(__name__)
 
 
 def open_mirror(url: str | None, directory: Directory) -> "Mirror | None":
-    if url is None:
+    if url in (None, "none"):
         return None
     from cluster.store.mirror import Mirror
 
-    mirror = Mirror(url)
+    mirror = Mirror(str(url))
     mirror.refuse_other_run(directory)
     mirror.check_writable()
     return mirror

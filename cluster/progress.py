@@ -52,7 +52,10 @@ class Progress:
         self.rate = (total - before) / (now - since) if total > before else 0.0
         parts = [f"{label}: {done:,}/{size:,} {self.unit}", note]
         if self.rate:
-            parts += [f"{self.rate:,.0f} {self.unit}/s", f"about {clock(left / self.rate)} left"]
+            parts += [
+                f"{self.rate:,.{2 * (self.rate < 10)}f} {self.unit}/s",
+                f"about {clock(left / self.rate)} left",
+            ]
         line = ", ".join(filter(None, parts))
         if errors.is_terminal:
             self._live.update(Text(printable(line)), refresh=True)

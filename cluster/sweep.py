@@ -80,9 +80,9 @@ def resume_sweep(
         def runs() -> Iterator[Run]:
             for name, place in unfinished:
                 with _failing_alone(place, name):
-                    locks.enter_context(place.locked())
-                    run = Run(place, name)
-                    yield run
+                    held = locks.enter_context(contextlib.ExitStack())
+                    held.enter_context(place.locked())
+                    yield Run(place, name, release=held.close)
 
         if unfinished:
             with workforce.pool() as pool, Progress() as progress:

@@ -15,7 +15,7 @@ os.environ.pop("RAY_ADDRESS", None)
 from cluster import runtime  # noqa: E402
 
 HOME = _cleanup.enter_context(runtime.private_home())
-os.environ.update(runtime.embedded_environment(HOME))
+os.environ.update(runtime.embedded_environment(HOME), RAY_TMPDIR=str(HOME))
 
 
 def pytest_unconfigure():
@@ -26,7 +26,7 @@ class Nodes:
     def __init__(self):
         from ray.cluster_utils import Cluster
 
-        head = {"num_cpus": 0, "include_dashboard": False, "temp_dir": str(HOME)}
+        head = {"num_cpus": 0, "include_dashboard": False}
         self.cluster, self.workers = Cluster(), []
         self.cluster.add_node(object_store_memory=400 << 20, **head)
         self.address = self.cluster.address

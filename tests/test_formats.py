@@ -194,9 +194,12 @@ def test_the_fields_own_files():
         ("--board", "1, 1\n= =\n x \n= =\n", "line 3: 'x'"),
         ("--values", "#" * (2 << 20), "limit of 1 MB"),
         ("--leaves", "AB,1\nBA,2\n", "line 2: BA is repeated"),
+        ("--leaves", "?,n/a\nA,2\n", "line 1: 'n/a' is not a number"),
+        ("--leaves", "Leave,Value\nA,2\nTotal,2\n", "line 3: 'Total' mixes cases"),
+        ("--tiles", "?,n/a\nA,20,1,1\n", "line 1: ? needs a count"),
         ("--lexicon", "\0\1\2binary data and more", "not a text file"),
     ],
-    ids=range(9),
+    ids=range(12),
 )
 def test_what_is_not_supported_is_named(option, text, cause, save):
     assert cause in refusal("bench", option, save(text))

@@ -20,7 +20,7 @@ from tests import games
 from tests.helpers import engine_of, refusal, shared, simctl_json
 from tests.oracle import Oracle, board_of, less
 
-MIXED_SEED = 0
+MIXED_SEED = 14
 LAYOUT = Layout(("=  '", " -  ", '  " ', "'  ="), (1, 1))
 
 

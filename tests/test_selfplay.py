@@ -14,8 +14,8 @@ from tests import games
 from tests.helpers import finish, shared, simctl_json, spawn
 
 # Speed work must not change these. Only a deliberate change of the rules or the players may.
-SIGNATURE = "SIG1"
-SIGNED_SIGNATURE = "SIG2"
+SIGNATURE = "5c47f3066a4573d3"
+SIGNED_SIGNATURE = "57850f459f9ef095"
 
 
 @pytest.mark.parametrize("name", ["english", "odd board", "four blanks"])

@@ -82,7 +82,9 @@ class RestrictedGame:
                     a: plan[child] for a, child in children.items() if plan[child] > NEGLIGIBLE
                 }
                 if weights:
-                    strategy[view] = {a: w / sum(weights.values()) for a, w in weights.items()}
+                    strategy[view] = {
+                        a: float(w / sum(weights.values())) for a, w in weights.items()
+                    }
         return values[0], strategy
 
 

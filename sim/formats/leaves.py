@@ -20,6 +20,7 @@ from sim.rules.tiles import TileSet
 
 LeaveTable = NDArray[np.int32]
 WRITABLE = (".klv2", ".csv")
+_HEADINGS = ("leave", "leaves", "rack", "tiles")
 _READER_VERSION = "1"
 
 log = logging.getLogger(__name__)
@@ -86,12 +87,14 @@ def _parse_csv(data: bytes, path: Path, tiles: TileSet) -> tuple[NDArray[np.int6
     lines: dict[int, int] = {}
     values: list[float] = []
     for line, cells in table_rows(decode(data, path), path):
-        if not values and not (len(cells) > 1 and is_number(cells[1])):
-            continue  # a title or a header
+        if not values and _is_title(cells, tiles):
+            continue
         try:
             if len(cells) != 2:
                 raise InputError("expected two cells: leave,value")
             leave = tiles.rack(cells[0])
+            if cells[0] not in (cells[0].upper(), cells[0].lower()):
+                raise InputError(f"{shown(cells[0])} mixes cases, so it is not read as a leave")
             if len(leave) > LEAVE_SIZE:
                 raise InputError(f"{shown(cells[0])} has more than {LEAVE_SIZE} tiles")
             rank = sum(steps[index][tile] for index, tile in enumerate(leave))
@@ -103,6 +106,15 @@ def _parse_csv(data: bytes, path: Path, tiles: TileSet) -> tuple[NDArray[np.int6
     if not values:
         raise InputError(f"{path}: no rows of the form leave,value")
     return np.array(list(lines), dtype=np.int64), np.array(values)
+
+
+def _is_title(cells: list[str], tiles: TileSet) -> bool:
+    """A damaged first row must not pass for a title or a header."""
+    if len(cells) > 1 and is_number(cells[1]):
+        return False
+    name = cells[0]
+    is_leave = len(name) <= LEAVE_SIZE and all(tiles.find(tile) is not None for tile in name)
+    return not is_leave or name.lower() in _HEADINGS or (name.istitle() and len(name) > 2)
 
 
 def leaves_bytes(table: LeaveTable, tiles: TileSet, suffix: str) -> bytes:

@@ -14,7 +14,7 @@ FILE_NAMES = {
     "macondo": "tiles.macondo.csv",
     "quackle": "tiles.quackle_alphabet",
 }
-_FLAGS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+_FLAGS = {"true": "1", "yes": "1", "false": "0", "no": "0", "1.0": "1", "0.0": "0"}
 
 
 class _Tile(NamedTuple):
@@ -58,8 +58,10 @@ def read_tiles(path: Path) -> TileSet:
 
 
 def _is_tile_row(cells: list[str]) -> bool:
-    short_name = len(cells[0]) <= 3 or cells[0].upper() in BLANK_NAMES
-    return short_name and any(map(is_number, cells[1:]))
+    """A damaged row must not pass for a title, so the name alone can decide."""
+    if cells[0].upper() in BLANK_NAMES or (len(cells[0]) == 1 and cells[0].isalpha()):
+        return True
+    return len(cells[0]) <= 3 and any(map(is_number, cells[1:]))
 
 
 def _is_quackle(rows: list[list[str]], text: str) -> bool:
