@@ -87,7 +87,7 @@ class Pool:
         now = self._surveyed = time.monotonic()
         for actor in [actor for actor in self._actors if actor.is_ready and actor.calls]:
             self._watch(actor, now - actor.busy_since)
-        cpus = int(ray.cluster_resources().get("CPU", 0))
+        cpus = sum(int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"])
         size = min(cpus, self.ceiling or cpus)
         if size != self._size and size:
             reason = (

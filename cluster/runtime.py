@@ -108,6 +108,8 @@ def ray_runtime(address: str | None, workers: int | None) -> Iterator[None]:
         yield
         return
     with signals.deferred(), contextlib.ExitStack() as stack:
+        # Ray reports a lost node on standard output, which is kept for results.
+        stack.enter_context(contextlib.redirect_stdout(sys.stderr))
         if address:
             _join(address, stack)
         else:

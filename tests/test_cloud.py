@@ -179,7 +179,7 @@ def test_a_run_outlives_its_machine(cluster, finished, bucket, tmp_path):
     finish(driver, 143)
     shutil.rmtree(tmp_path / "lost")
     assert "already holds a run" in refusal(*LAUNCH, "--mirror", url, "--out", tmp_path / "other")
-    assert "NoSuchBucket" in refusal(
+    assert "bucket does not exist" in refusal(
         *LAUNCH, "--mirror", "s3://typo/small", "--out", tmp_path / "other"
     )
     _, err = simctl("resume", url, "--out", tmp_path / "new")

@@ -1,6 +1,7 @@
 """Runs that are disturbed must end exactly as the undisturbed one does."""
 
 import errno
+import json
 import os
 import random
 import resource
@@ -47,7 +48,9 @@ def actors():
 
 def test_actors_and_nodes_come_and_go(nodes, finished, tmp_path):
     nodes.resize(0)
-    driver = spawn(*LAUNCH, "--workers", 64, "--address", nodes.address, "--out", tmp_path)
+    driver = spawn(
+        *LAUNCH, "--json", "--workers", 64, "--address", nodes.address, "--out", tmp_path
+    )
     read_until(driver, "waiting for a node with a CPU")
     assert simctl_json("status", tmp_path)["state"] == "running"
     assert "in use by another simctl" in refusal("resume", tmp_path)
@@ -61,7 +64,7 @@ def test_actors_and_nodes_come_and_go(nodes, finished, tmp_path):
     actor.kill()
     read_until(driver, "lost an actor")
     nodes.resize(1)
-    finish(driver)
+    assert json.loads(finish(driver)[0])["converged"]
     assert_same_results(finished, tmp_path)
 
 
