@@ -11,14 +11,15 @@ import secrets
 import shutil
 import site
 import socket
+import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import psutil
 
-from cluster import signals
+from cluster import janitor, signals
 from sim.cache import CACHE_VARIABLE, cache_root
 from sim.errors import InputError, RunError
 
@@ -119,6 +120,7 @@ def ray_runtime(address: str | None, workers: int | None) -> Iterator[None]:
 
 def _start_embedded(cpus: int, stack: contextlib.ExitStack) -> None:
     home = stack.enter_context(private_home())
+    entrust = stack.enter_context(_janitor(home))
     with _environment(embedded_environment(home)):
         import ray
         from ray._private import ray_constants
@@ -128,7 +130,8 @@ def _start_embedded(cpus: int, stack: contextlib.ExitStack) -> None:
                 "Ray was imported with its network on, so an embedded one would leave loopback; "
                 "set RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0 before importing it"
             )
-        stack.callback(_shut_down, set(psutil.Process().children(recursive=True)))
+        stack.callback(ray.shutdown)
+        stack.callback(entrust)  # runs before the shutdown orphans any worker
         with signals.kept():
             ray.init(
                 address="local",
@@ -140,6 +143,23 @@ def _start_embedded(cpus: int, stack: contextlib.ExitStack) -> None:
                 logging_level=logging.ERROR,
                 _temp_dir=str(home),
             )
+    entrust()
+
+
+@contextlib.contextmanager
+def _janitor(home: Path) -> Iterator[Callable[[], None]]:
+    """Yields a function that hands the janitor every process started since."""
+    command = [sys.executable, "-P", janitor.__file__, str(home)]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, text=True, start_new_session=True
+    ) as child:
+        earlier = set(psutil.Process().children(recursive=True))
+
+        def entrust() -> None:
+            for process in set(psutil.Process().children(recursive=True)) - earlier:
+                print(process.pid, file=child.stdin, flush=True)
+
+        yield entrust
 
 
 def _join(address: str, stack: contextlib.ExitStack) -> None:
@@ -157,14 +177,3 @@ def _join(address: str, stack: contextlib.ExitStack) -> None:
             ray.init(address=address, log_to_driver=False, logging_level=logging.ERROR)
     except Exception as error:
         raise RunError(f"cannot join the Ray cluster at {address}: {error}") from error
-
-
-def _shut_down(earlier: set[psutil.Process]) -> None:
-    """Ray's workers and agents can outlive its shutdown, so those that it started are killed."""
-    import ray
-
-    started = set(psutil.Process().children(recursive=True)) - earlier
-    ray.shutdown()
-    for process in started:
-        with contextlib.suppress(psutil.Error):
-            process.kill()

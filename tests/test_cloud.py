@@ -72,12 +72,11 @@ def test_an_embedded_ray_keeps_to_loopback_and_leaves_nothing(finished, tmp_path
     if ending == "normal":
         finish(driver)
         assert_same_results(finished, tmp_path / "run")
-        assert not home.exists()
     else:
         driver.kill()
         finish(driver, -signal.SIGKILL)
     wait_for(lambda: not any(p.is_running() and p.status() != "zombie" for p in family))
-    shutil.rmtree(home, ignore_errors=True)
+    assert not (home / "ray_bootstrap_config.yaml").exists()
 
 
 def test_a_job_on_a_head(finished, tmp_path):
