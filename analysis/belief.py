@@ -5,7 +5,8 @@ It is held in terms of bids because those stay meaningful where bounds put the s
 reach.
 """
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg import null_space
@@ -16,6 +17,7 @@ from sim.rules.ruleset import Floats
 
 _NONLINEARITY = 0.2  # the error of a predicted change in a tile's bid, as a share of it
 _SPILL = 0.1  # the same for every tile, as a share of the typical change
+_MISJUDGED, _SIGNIFICANT = 0.45, 4  # a miss as a share of the prediction, and in standard errors
 _DRIFT = 3e-4  # what learning the leaves again does to a bid, in spread deviations
 
 
@@ -25,6 +27,8 @@ class Belief:
     bids: Estimate
     jacobian: Floats
     jacobian_games: float  # how many games' worth of evidence it still rests on
+    correction: Floats | float = 0.0  # the part of the Jacobian that was learned from steps
+    step: Floats | None = None  # that led to `values`, until games there are seen
 
     @staticmethod
     def prior(values: Floats, jacobian: Floats, spread_sd: float) -> "Belief":
@@ -33,14 +37,37 @@ class Belief:
         return Belief(values, Estimate(np.zeros(len(values)), covariance), jacobian, 0.0)
 
     def updated(self, seen: Estimate, jacobian: Floats, games: int) -> "Belief":
-        """After games at `values`."""
-        before = self.bids.covariance
+        """After games at `values`, which also measured the Jacobian with the moves held fixed."""
+        belief = self._corrected(seen)
+        before, correction = belief.bids.covariance, belief.correction
         gain = before @ np.linalg.pinv(before + seen.covariance, hermitian=True)
         after = before - gain @ before
         mean = self.bids.mean + gain @ (seen.mean - self.bids.mean)
         evidence = self.jacobian_games + games
-        blend = self.jacobian + (jacobian - self.jacobian) * games / evidence
-        return Belief(self.values, Estimate(mean, (after + after.T) / 2), blend, evidence)
+        blend = belief.jacobian + (jacobian + correction - belief.jacobian) * games / evidence
+        return Belief(
+            self.values, Estimate(mean, (after + after.T) / 2), blend, evidence, correction
+        )
+
+    def _corrected(self, seen: Estimate) -> "Belief":
+        """Broyden's update, if the last step plainly did far more or far less than predicted.
+
+        Players also change their moves with the values. That hardly affects bids while their
+        leaves are right, but with frozen leaves it can double the response, and steps would swing.
+        """
+        if self.step is None:
+            return self
+        predicted, miss = self.jacobian @ self.step, seen.mean - self.bids.mean
+        weights = np.divide(1, 2 * seen.se**2, out=np.zeros(len(miss)), where=seen.se > 0)
+        signal = float(weights @ predicted**2)
+        excess = abs(float(weights @ (predicted * miss)))
+        if excess <= max(_MISJUDGED * signal, _SIGNIFICANT * math.sqrt(signal)):
+            return self
+        change = np.outer(miss, weights * self.step) / (weights @ self.step**2)
+        bids = Estimate(self.bids.mean, self.bids.covariance + np.outer(miss, miss))
+        return replace(
+            self, bids=bids, jacobian=self.jacobian + change, correction=self.correction + change
+        )
 
     def moved(self, values: Floats, spread_sd: float) -> "Belief":
         """At other values: the further, the less sure."""
@@ -49,7 +76,8 @@ class Belief:
         doubt = (_NONLINEARITY * change) ** 2 + _SPILL**2 * typical + (_DRIFT * spread_sd) ** 2
         bids = Estimate(self.bids.mean + change, self.bids.covariance + np.diag(doubt))
         kept = 1 / (1 + typical / (spread_sd / 100) ** 2)
-        return Belief(values, bids, self.jacobian, self.jacobian_games * kept)
+        evidence, step = self.jacobian_games * kept, values - self.values
+        return Belief(values, bids, self.jacobian, evidence, self.correction, step)
 
     def bids_at(self, values: Floats) -> Floats:
         return self.bids.mean + self.jacobian @ (values - self.values)

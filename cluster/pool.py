@@ -87,7 +87,8 @@ class Pool:
         now = self._surveyed = time.monotonic()
         for actor in [actor for actor in self._actors if actor.is_ready and actor.calls]:
             self._watch(actor, now - actor.busy_since)
-        cpus = sum(int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"])
+        nodes: list[dict[str, Any]] = ray.nodes()  # type: ignore[no-untyped-call]
+        cpus = sum(int(node["Resources"].get("CPU", 0)) for node in nodes if node["Alive"])
         size = min(cpus, self.ceiling or cpus)
         if size != self._size and size:
             reason = (

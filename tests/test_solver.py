@@ -76,6 +76,18 @@ def test_the_belief_pools_evidence_and_its_intervals_cover():
     assert (np.array(misses) < 1.96).mean() == pytest.approx(0.95, abs=0.02)
 
 
+@pytest.mark.parametrize("response", [0.3, 2.3])
+def test_steps_settle_when_the_jacobian_is_wrong(response):
+    random = rng(2)
+    truth, fair = model(random)
+    belief = Belief.prior(START, truth.jacobian, 100)
+    for _ in range(7):
+        bids = response * truth.bids_at(belief.values) + random.normal(0, 0.02, 5)
+        belief = belief.updated(Estimate(bids, 0.02**2 * np.eye(5)), truth.jacobian, 1)
+        belief = belief.moved(belief.best_values(limits(-99.0, 99.0)), 100)
+    np.testing.assert_allclose(belief.values, fair, atol=0.1)
+
+
 def test_repeated_checks_keep_within_the_risk():
     # One tile lies just outside the tolerance, and the run checks twenty times.
     random, truth, fooled = rng(1), np.array([1.001]), 0
