@@ -57,11 +57,13 @@ class Measurement:
         drawn = self.tally.sums["drawn"].sum(axis=(0, 1))[: self.tiles.kinds] / self.games
         return np.where(drawn > 0, drawn, np.inf)
 
-    @cached_property
-    def win_rate_per_point(self) -> tuple[float, float]:
+    def win_rate_per_point(self, reduced: bool = True) -> tuple[float, float]:
         """The density of the final spread at zero, and that estimate's relative variance."""
-        density = self.per_game("density")
-        variance = (self.per_game("density_squared") - density**2) / self.games
+        density, squared = (
+            float(self.tally.sums[name][int(reduced)] / self.games)
+            for name in ("density", "density_squared")
+        )
+        variance = (squared - density**2) / self.games
         if density > 0 and 0 < variance < (0.1 * density) ** 2:
             return density, variance / density**2
         # Too few close games to count: take the spread to be normal.
@@ -76,7 +78,7 @@ class Measurement:
     def bids(self, objective: Objective, reduced: bool = True) -> Estimate:
         """Errors come from whole games' sums, because the draws of one game are dependent."""
         mean, covariance = self._moments(_SERIES[objective, reduced])
-        unit, unit_variance = self.win_rate_per_point if objective == "win" else (1.0, 0.0)
+        unit, unit_variance = self.win_rate_per_point(reduced) if objective == "win" else (1.0, 0.0)
         scale = 1 / (self.drawn * unit)
         bids = mean * scale
         covariance = covariance * np.outer(scale, scale) / max(self.games - 1, 1)

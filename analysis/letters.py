@@ -53,7 +53,7 @@ def game_statistics(measured: Measurement, objective: Objective) -> Document:
         "bingos_per_player": measured.per_game("bingos") / 2,
         "exchanges_per_player": measured.per_game("exchanges") / 2,
         "turns": measured.per_game("turns"),
-        "win_rate_per_point": measured.win_rate_per_point[0],
+        "win_rate_per_point": measured.win_rate_per_point()[0],
         "luck_share": measured.luck_share,
         "error": error(measured.bids(objective).mean, measured.tiles),
     }

@@ -22,6 +22,15 @@ def pytest_unconfigure():
     _cleanup.close()
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests run in two processes. One takes all that need Ray, so that there is one cluster."""
+    for item in items:
+        item.add_marker(
+            pytest.mark.xdist_group("ray" if "cluster" in item.fixturenames else "rest")
+        )
+
+
 class Nodes:
     def __init__(self):
         from ray.cluster_utils import Cluster

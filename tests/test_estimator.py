@@ -79,10 +79,10 @@ def test_raw_counts_mislead_and_bids_do_not(large):
 def test_win_bids_are_in_points(large):
     # The spread is all but normal about +-24, so a point buys the same wins as it does spread.
     deviation = (NOISE**2 + 15 * SHRINK * np.average(WORTHS**2, weights=TILES.counts)) ** 0.5
-    assert large.win_rate_per_point[0] == pytest.approx(
-        norm.pdf(3 * FLAT, scale=deviation), rel=0.02
-    )
     for reduced in (True, False):
+        assert large.win_rate_per_point(reduced)[0] == pytest.approx(
+            norm.pdf(3 * FLAT, scale=deviation), rel=0.02
+        )
         bids = large.bids("win", reduced)
         assert (abs(bids.mean - TRUE_SPREAD_BIDS) < 3.5 * bids.se + 0.01 * abs(WORTHS)).all()
 

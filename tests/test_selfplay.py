@@ -50,7 +50,7 @@ def test_an_exchange_draws_before_it_returns():
     random = games.rng(0)
     table = games.random_table(*games.variant("english", random), random, -30, -20)
     exchanged = 0
-    for number in range(200):
+    for number in range(300):
         played = games.turns(table, number)
         for (_, move, _), (later, _, _) in zip(played, played[2:], strict=False):
             unique = {tile for tile in move.returned if Rules().tiles.counts[tile] == 1}
@@ -108,5 +108,6 @@ def test_reference_self_play():
                 ours[f"{key}_se"], theirs[f"{key}_se"]
             )
             assert ours[f"{key}_se"] ** 2 < ours[f"{key}_plain_se"] ** 2 / 2
+    assert result["win_rate_per_point"] == pytest.approx(0.0040, rel=0.04)
     assert result["luck_share"] == pytest.approx(0.28, abs=0.02)
     assert result["skill_win_rate"] == pytest.approx(0.63, abs=0.02)

@@ -22,6 +22,7 @@ BRANCH = record_type(
     squares=(SQUARES, LANES),
     game=GAME,
     reduced=(np.float64, 2, MAX_KINDS),  # the second ending's series
+    density=np.float64,
 )
 
 
@@ -36,6 +37,8 @@ def play_static_game(engine: Record, game: Record, branch: Record) -> None:
             has_branched = True
         make_move(engine, game, move, score)
     series = game.ledger.series
+    if has_branched:
+        game.ledger.density = (game.ledger.density + branch.density) / 2
     for tile in range(MAX_KINDS if has_branched else 0):
         series[REDUCED_WIN, tile] = (series[REDUCED_WIN, tile] + branch.reduced[0, tile]) / 2
         series[REDUCED_SPREAD, tile] = (series[REDUCED_SPREAD, tile] + branch.reduced[1, tile]) / 2
@@ -59,6 +62,7 @@ def _play_second_ending(
     for tile in range(MAX_KINDS):
         branch.reduced[0, tile] = game.ledger.series[REDUCED_WIN, tile]
         branch.reduced[1, tile] = game.ledger.series[REDUCED_SPREAD, tile]
+    branch.density = game.ledger.density
     copy_record(game, branch.game)
     board.stale |= board.touched
     for lane in range(LANES):

@@ -7,7 +7,8 @@ Each draw is booked beside seven *ghost* draws from the same bag, with a forecas
 for each. The real forecast less the mean of all eight is the draw's *luck*, whose mean is zero
 however poor the forecasts are. The reduced estimate multiplies the surprise by the outcome less
 the real forecast and all later luck, and adds back the eight draws' covariance of tiles and
-forecast. That leaves its mean as it was.
+forecast. That leaves its mean as it was. The density of the spread at zero, which turns wins into
+points, is likewise taken less the luck in its own forecasts.
 """
 
 import math
@@ -47,8 +48,10 @@ LEDGER = record_type(
     series=(np.float64, SERIES, MAX_KINDS),
     drawn=(np.float64, 2, MAX_KINDS),
     chances=(np.float64, LANES),
+    densities=(np.float64, LANES),
     spread_luck=np.float64,  # so far, for the first player
     win_luck=np.float64,
+    density=np.float64,  # the reduced estimate; until the game ends, only its luck, negated
     spread_sd=np.float64,  # a guess, which affects precision alone
     kinds=np.int64,
 )
@@ -56,7 +59,7 @@ LEDGER = record_type(
 
 @kernel
 def open_ledger(ledger: Record) -> None:
-    ledger.spread_luck = ledger.win_luck = 0.0
+    ledger.spread_luck = ledger.win_luck = ledger.density = 0.0
     for tile in range(MAX_KINDS):
         ledger.drawn[0, tile] = ledger.drawn[1, tile] = 0.0
         for series in range(SERIES):
@@ -79,6 +82,7 @@ def book_draw(ledger: Record) -> None:
         mean_chance += ledger.chances[lane] / LANES
     ledger.spread_luck += sign * (draw.worths[0] - mean_worth)
     ledger.win_luck += sign * (ledger.chances[0] - mean_chance)
+    _book_density_luck(ledger)
     # The whole game's luck is taken off the outcome at the end, so that so far is put back here.
     spread_offset = sign * ledger.spread_luck - draw.lead - draw.worths[0]
     win_offset = sign * ledger.win_luck - ledger.chances[0]
@@ -101,6 +105,30 @@ def book_draw(ledger: Record) -> None:
 
 
 @inline
+def _book_density_luck(ledger: Record) -> None:
+    """The forecast is close to the kernel's mean, if what is still to come is normal."""
+    draw, densities = ledger.draw, ledger.densities
+    share = _BANDWIDTH**2 / (_BANDWIDTH**2 + draw.left)
+    precision = share / (_BANDWIDTH * ledger.spread_sd) ** 2
+    for lane in range(LANES):
+        distance = (draw.lead + draw.worths[lane]) ** 2 * precision
+        growth = 1.0 + distance * (0.5 + distance * (1 / 8 + distance * (1 / 48)))
+        densities[lane] = (1.0 + 0.5 * share * (1.0 - distance)) / growth
+    luck = densities[0]
+    for lane in range(LANES):
+        luck -= densities[lane] / LANES
+    ledger.density -= luck * math.sqrt(precision / (2 * math.pi))
+
+
+@inline
+def _density(ledger: Record, spread: float) -> float:
+    """A Gaussian kernel of the fourth order."""
+    width: float = _BANDWIDTH * ledger.spread_sd
+    distance = (spread / width) ** 2
+    return (3.0 - distance) * math.exp(-0.5 * distance) / (2 * width * math.sqrt(2 * math.pi))
+
+
+@inline
 def _win_chance(deviations: float) -> float:
     """Close to the normal distribution function, less a half."""
     odds = deviations * (0.8 + 0.25 * deviations * deviations)
@@ -111,6 +139,7 @@ def _win_chance(deviations: float) -> float:
 def balance_ledger(ledger: Record, spread: float) -> None:
     """Complete the game's series with its final spread."""
     series, win = ledger.series, 0.5 * np.sign(spread)
+    ledger.density += _density(ledger, spread)
     for tile in range(MAX_KINDS):
         surprise = series[SURPRISE, tile]
         series[PLAIN_WIN, tile] = surprise * win
@@ -132,16 +161,14 @@ def close_ledger(ledger: Record, sums: Record, spread: float, usage: Array) -> N
         _add_scaled(sums.series[index], series[index], 1.0)
         for tile in range(ledger.kinds):
             _add_scaled(sums.products[index, tile], series[index], series[index, tile])
-    # A Gaussian kernel of the fourth order.
-    width = _BANDWIDTH * ledger.spread_sd
-    distance = (spread / width) ** 2
-    density = (3.0 - distance) * math.exp(-0.5 * distance) / (2 * width * math.sqrt(2 * math.pi))
     sums.games += 1
     sums.spread += spread
     sums.spread_squared += spread * spread
     sums.first_wins += 0.5 * (LOST - outcome)
-    sums.density += density
-    sums.density_squared += density * density
+    for is_reduced in range(2):
+        density = ledger.density if is_reduced else _density(ledger, spread)
+        sums.density[is_reduced] += density
+        sums.density_squared[is_reduced] += density * density
 
 
 @inline

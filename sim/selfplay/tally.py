@@ -24,8 +24,8 @@ SUMS = np.dtype(
         ("bingos", np.float64),
         ("turns", np.float64),
         ("exchanges", np.float64),
-        ("density", np.float64),  # a kernel estimate of the spread's density at zero
-        ("density_squared", np.float64),
+        ("density", np.float64, (2,)),  # of the spread at zero, by a kernel: plain and reduced
+        ("density_squared", np.float64, (2,)),
         ("pair_wins", np.float64),  # in a match: the first table's wins in a pair, less one
         ("pair_wins_squared", np.float64),
         ("drawn", np.float64, (2, 3, MAX_KINDS)),  # by seat, outcome and tile
