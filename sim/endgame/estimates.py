@@ -11,6 +11,8 @@ from sim.search.subracks import SLOT_OF
 
 _TURN = 14 * POINT  # about what a player makes of a turn, beyond her tiles' value
 _SLOW = 10 * POINT  # the cost of needing a further turn to go out
+_PER_TILE = 20 * POINT  # more than a player usually makes of a tile
+_LATE_TILES = 4
 _FEW_TILES = 2  # against more, going out soon makes a smaller tree than passing
 
 
@@ -66,6 +68,13 @@ def estimate(engine: Record, solver: Record, node: Record, play: Record, kept: i
     ):
         value -= 2 * _SLOW
     return value
+
+
+@inline
+def is_far_ahead(node: Record) -> bool:
+    """Whether nearly any play should do. Early in a line, a good one still saves more work."""
+    tiles = node.other.size
+    return bool(tiles <= _LATE_TILES and tiles * _PER_TILE + 2 * node.mover.value < -node.target)
 
 
 @inline

@@ -5,13 +5,11 @@ each player's best play is worth the same at every one of her turns, and a playe
 would pass again.
 """
 
-import numpy as np
-
 from sim.constants import BOARD_SIZE, EMPTY, POINT
-from sim.endgame import ceilings, estimates, moves
-from sim.endgame.state import ENTRY, INFINITE, NO_MOVE
+from sim.endgame import ceilings, estimates, habits, moves, potential, table
+from sim.endgame.state import INFINITE, NO_MOVE
 from sim.jit import Record, inline, kernel
-from sim.jit.scalar import at, copy_record, lowest_bit, scramble
+from sim.jit.scalar import at, copy_record, count_bits, lowest_bit
 from sim.search import codes
 from sim.search.board import place
 from sim.search.state import FOUND, LANES
@@ -19,22 +17,6 @@ from sim.selfplay.game import remove_tile
 
 _SORTED_MOVES = 12  # past these, a node will most likely try all its moves anyway
 _KILLER_BONUS, _STORED_BONUS = 12 * POINT, 1 << 28
-
-
-@inline
-def _square_hash(lane: int, square: int, cell: int) -> int:
-    index = lane * 16 + square if lane < BOARD_SIZE else square * 16 + lane - BOARD_SIZE
-    hashed: int = scramble(index, cell + 1)
-    return hashed
-
-
-@inline
-def _hand_hash(key: int, hand: Record) -> int:
-    packed = 0
-    for index in range(hand.size):
-        packed = packed << 6 | hand.tiles[index] + 1
-    hashed: int = scramble(key, packed)
-    return hashed
 
 
 @kernel
@@ -49,9 +31,10 @@ def begin(engine: Record, solver: Record, salt: int, lower: int, upper: int, dep
     for row in range(BOARD_SIZE):
         for column in range(BOARD_SIZE):
             cell = engine.board.squares[row].cells[column]
-            root.board_hash ^= 0 if cell == EMPTY else _square_hash(row, column, cell)
+            root.board_hash ^= 0 if cell == EMPTY else table.square_hash(row, column, cell)
     for node in solver.nodes:
         node.killers[0] = node.killers[1] = NO_MOVE
+    habits.forget(solver)
     root.move, root.first = codes.PASS, 0
     solver.lower = solver.low = lower
     solver.upper = solver.high = upper
@@ -87,7 +70,8 @@ def think(engine: Record, solver: Record, nodes: int) -> bool:
             solver.ply += 1
             _enter(engine, solver, solver.ply)
             continue
-        _remember(solver, node)
+        habits.learn(engine, solver, node)
+        table.remember(solver, node)
         solver.ply -= 1
         if solver.ply >= 0:
             _ascend(engine, solver.nodes[solver.ply], node)
@@ -98,8 +82,10 @@ def think(engine: Record, solver: Record, nodes: int) -> bool:
 
 @inline
 def _deeper(solver: Record) -> int:
-    """Deep levels have few tiles and add little, so searching each in turn would only repeat."""
-    depth: int = min(solver.depth + (1 if solver.depth < 4 else solver.depth), solver.max_depth)
+    """Deep levels have few tiles and add little, so searching each in turn would only repeat.
+    A search for the outcome alone has no use for better estimates either."""
+    step = solver.max_depth if solver.upper - solver.lower <= 2 else solver.depth
+    depth: int = min(solver.depth + (1 if solver.depth < 4 else step), solver.max_depth)
     return depth
 
 
@@ -158,25 +144,49 @@ def _enter(engine: Record, solver: Record, ply: int) -> None:
     node.next = node.stop = node.first
     node.changed = node.is_saved = node.is_stored = 0
     node.best, node.is_proven, node.is_listed = -INFINITE, 1, 1
-    node.key = _hand_hash(_hand_hash(node.board_hash ^ node.after_pass, node.mover), node.other)
-    entry = at(solver.table, node.key & solver.table_mask, ENTRY)
-    if entry.key == node.key and ply and _recall(node, entry):
+    node.key = table.hand_hash(
+        table.hand_hash(node.board_hash ^ node.after_pass, node.mover), node.other
+    )
+    entry = table.entry_of(solver, node)
+    if entry.key == node.key and ply and table.recall(node, entry):
         return
     if node.after_pass and _consider(node, codes.PASS, 0, node.other.value - node.mover.value, 1):
         return
     if node.move != codes.PASS:
         _make_move(engine, solver.nodes[ply - 1], node)
-    if ply and node.depth > 1 and not node.after_pass and estimates.can_afford_to_pass(node):
-        node.is_listed = 0
-        _add_pass(solver, node)
-    else:
+    if not (ply and _coast(engine, solver, node)):
         _list_moves(engine, solver, node)
 
 
 @inline
-def _add_pass(solver: Record, node: Record) -> None:
-    rest = at(solver.pool, node.stop, FOUND)
-    rest.move, rest.score, rest.equity = codes.PASS, 0, (1 << node.mover.size) - 1
+def _coast(engine: Record, solver: Record, node: Record) -> bool:
+    """A mover far ahead needs no list of moves. Returns whether the node is settled, or has a
+    move to try first."""
+    habit, has_depth = habits.habit_of(solver, node.mover), node.depth > 1
+    if has_depth and estimates.is_far_ahead(node) and habits.applies(engine, node.mover, habit):
+        if codes.count_of(habit.move) < node.mover.size:
+            node.is_listed = 0
+            _add_move(solver, node, habit.move, habit.score)
+            return True
+        if _consider(node, habit.move, habit.score, habit.score + 2 * node.other.value, 1):
+            return True
+    held = 2 * node.mover.value
+    if potential.may_fall_short(solver, node.other, node.other.size, -node.target - held):
+        potential.weigh_squares(engine, solver.potential, node.other)
+        floor = -solver.potential.most[node.other.size] - held
+        if floor >= node.target:
+            return _consider(node, codes.PASS, 0, floor, 1)
+    if has_depth and not node.after_pass and estimates.can_afford_to_pass(node):
+        node.is_listed = 0
+        _add_move(solver, node, codes.PASS, 0)
+    return bool(node.stop > node.first)
+
+
+@inline
+def _add_move(solver: Record, node: Record, move: int, score: int) -> None:
+    """Listed as if it kept every tile, as a pass does."""
+    added = at(solver.pool, node.stop, FOUND)
+    added.move, added.score, added.equity = move, score, (1 << node.mover.size) - 1
     node.stop += 1
 
 
@@ -184,6 +194,13 @@ def _add_pass(solver: Record, node: Record) -> None:
 def _list_moves(engine: Record, solver: Record, node: Record) -> None:
     node.next = node.stop = node.first
     node.is_listed, size = 1, node.mover.size
+    need = node.target - 2 * node.other.value
+    is_weighed = potential.may_fall_short(solver, node.mover, max(size - 1, 2), need)
+    if is_weighed:
+        potential.weigh_squares(engine, solver.potential, node.mover)
+        if solver.ply and solver.potential.most[size] < need:
+            _consider(node, codes.PASS, 0, solver.potential.most[size] + 2 * node.other.value, 1)
+            return
     moves.take_hand(engine, node.mover)
     for index in range(node.first, moves.list_plays(engine, solver, node.first, size, size)):
         play = at(solver.pool, index, FOUND)
@@ -193,8 +210,8 @@ def _list_moves(engine: Record, solver: Record, node: Record) -> None:
     node.stop = moves.list_plays(engine, solver, node.first, 1, size - 1)
     estimates.weigh_leaves(engine, solver, node)
     if not node.after_pass:
-        _add_pass(solver, node)
-    _sift(engine, solver, node)
+        _add_move(solver, node, codes.PASS, 0)
+    _sift(engine, solver, node, is_weighed)
     if node.depth <= 1 and node.stop > node.first:
         play = _take_next(solver, node)
         _consider(node, play.move, play.score, play.equity, 0)
@@ -202,15 +219,18 @@ def _list_moves(engine: Record, solver: Record, node: Record) -> None:
 
 
 @kernel
-def _sift(engine: Record, solver: Record, node: Record) -> None:
+def _sift(engine: Record, solver: Record, node: Record, is_weighed: bool) -> None:
     """Keep the moves whose ceilings reach the target, each with an estimate as its equity."""
-    entry = at(solver.table, node.key & solver.table_mask, ENTRY)
+    entry = table.entry_of(solver, node)
     stored = entry.move if entry.key == node.key else NO_MOVE
     listed, node.stop, knows_outs = node.stop, node.first, False
     for index in range(node.first, listed):
         play = at(solver.pool, index, FOUND)
         move, score, kept = play.move, play.score, play.equity - play.score
         ceiling = after_out = ceilings.pass_ceiling(engine, solver, node, play, kept)
+        if is_weighed:
+            rest = solver.potential.most[count_bits(kept)] + 2 * node.other.value
+            ceiling = min(ceiling, score + rest)
         if ceiling >= node.target:
             if not knows_outs:
                 ceilings.find_outs(engine, solver, node.other, listed)
@@ -260,7 +280,7 @@ def _descend(engine: Record, solver: Record, node: Record, child: Record) -> Non
     squares = ceilings.covered(engine, play.move)
     for index in range(codes.count_of(play.move)):
         cell = codes.cell_of(play.move, index)
-        child.board_hash ^= _square_hash(codes.lane_of(play.move), lowest_bit(squares), cell)
+        child.board_hash ^= table.square_hash(codes.lane_of(play.move), lowest_bit(squares), cell)
         squares &= squares - 1
         tile = codes.tile_of(cell, engine.blank)
         remove_tile(child.other.tiles, tile)
@@ -291,39 +311,3 @@ def _ascend(engine: Record, node: Record, child: Record) -> None:
     is_settled = _consider(node, child.move, child.score, child.score - child.best, child.is_proven)
     if is_settled and node.killers[0] != child.move:
         node.killers[0], node.killers[1] = child.move, node.killers[0]
-
-
-@inline
-def _recall(node: Record, entry: Record) -> bool:
-    if entry.lower >= node.target:
-        node.best = entry.lower
-    elif entry.upper < node.target:
-        node.best = entry.upper
-    elif entry.depth >= node.depth and (entry.guess >= node.target) == entry.guess_is_lower:
-        node.best, node.is_proven = entry.guess, 0
-    else:
-        return False
-    node.is_stored = 1
-    return True
-
-
-@inline
-def _remember(solver: Record, node: Record) -> None:
-    """The newest result always takes the slot, so no search depends on what others left."""
-    if node.is_stored:
-        return
-    entry, is_lower = (
-        at(solver.table, node.key & solver.table_mask, ENTRY),
-        node.best >= node.target,
-    )
-    if entry.key != node.key:
-        entry.key, entry.move, entry.depth = node.key, NO_MOVE, -1
-        entry.lower, entry.upper = -INFINITE, INFINITE
-    if is_lower:
-        entry.move = node.best_move
-    if not node.is_proven:
-        entry.guess, entry.depth, entry.guess_is_lower = node.best, node.depth, np.int16(is_lower)
-    elif is_lower:
-        entry.lower = max(entry.lower, node.best)
-    else:
-        entry.upper = min(entry.upper, node.best)

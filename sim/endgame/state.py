@@ -8,13 +8,14 @@ import numpy as np
 
 from sim.constants import RACK_SIZE
 from sim.jit import record_type
-from sim.search.state import LANES, SIZES, SQUARES
+from sim.search.state import LANES, SIZES, SQUARES, WIDTH
 
 INFINITE = 1 << 30
 NO_MOVE = -1
 NO_PLAY = -INFINITE // 2  # as a score
 MAX_PLIES = 4 * RACK_SIZE + 4  # a pass may come before each play
 THREATS = 16
+HABITS = 256
 
 HAND = record_type(tiles=(np.int32, SIZES), size=np.int64, value=np.int64)
 
@@ -57,6 +58,8 @@ ENTRY = record_type(
     guess_is_lower=np.int16,
 )
 
+HABIT = record_type(move=np.int64, score=np.int64, setting=np.int64)
+
 # The opponent's best ways to go out at once, and the squares on which a tile would spoil each.
 OUTS = record_type(
     spoilers=(np.uint16, LANES, THREATS),
@@ -64,7 +67,36 @@ OUTS = record_type(
     moves=(np.int64, THREATS),
 )
 
+_PER_OPENING = (np.int32, WIDTH + SIZES)  # padded: vectors are loaded from any opening
+_RUNS = record_type(
+    square=_PER_OPENING,
+    start=_PER_OPENING,  # of a word whose first new tile is here
+    stops=_PER_OPENING,
+    block_sum=_PER_OPENING,
+    value=_PER_OPENING,
+    letter_multiplier=_PER_OPENING,
+    word_multiplier=_PER_OPENING,
+    # By count - 1, then by first opening after SIZES zeros.
+    plain=(np.int32, RACK_SIZE, SIZES + WIDTH),
+    multiplied=(np.int32, RACK_SIZE, SIZES + WIDTH),
+    best=(np.int32, WIDTH),
+    count=np.int64,  # of openings on the board
+)
+_GRID = (np.int32, WIDTH, WIDTH)
+# Working space of `sim.endgame.potential`.
+POTENTIAL = record_type(
+    words=(np.int32, 2, RACK_SIZE, WIDTH, WIDTH),  # across and down, by count - 1
+    letters=_GRID,
+    values=_GRID,
+    credits=(np.int32, RACK_SIZE, WIDTH, WIDTH),  # by how many tiles are played before
+    runs=(_RUNS, LANES),
+    highest=(np.int64, SIZES),
+    most=(np.int64, SIZES),
+)
+
 SOLVER = record_type(
+    potential=POTENTIAL,
+    habits=(HABIT, HABITS),
     nodes=(NODE, MAX_PLIES),
     outs=OUTS,
     ends=(record_type(lane=np.int64, square=np.int64), 2 * SIZES + 1),
