@@ -26,7 +26,7 @@ from sim.jit import KERNEL_CACHE
 if TYPE_CHECKING:
     from cluster.pool import Pool
 
-_FIRST_SECONDS = 20.0  # an endgame that takes longer waits for the others, then gets 8 times more
+_FIRST_SECONDS = 60.0  # an endgame that takes longer waits for the others, then gets 8 times more
 
 log = logging.getLogger(__name__)
 
