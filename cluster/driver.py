@@ -191,6 +191,7 @@ class Driver:
                     if not self._active:
                         break
                     self._step(writer, is_late)
+                self.pool.dismiss()
             except BaseException as cause:
                 for run in self._active:
                     run.stop(cause if isinstance(cause, Exception) else None)

@@ -60,6 +60,10 @@ class Pool:
 
     def close(self) -> None:
         self._request(0)
+        self.dismiss()
+
+    def dismiss(self) -> None:
+        """End the actors, to free their memory. A further step would start new ones."""
         for actor in list(self._actors):
             self._drop(actor)
 

@@ -186,6 +186,6 @@ class Summary:
             "moves": texts + (line_text(solution, position, self.tree.tiles) if agrees else []),
             "result": _RESULTS[self.results[end]],
             "scores": [points(score) for score in scores] if agrees else None,
-            "scores_exact": solution.is_exact,
+            "scores_exact": solution.is_exact or (agrees and self.results[end] == 0),
             "in_equilibrium": path.chance > 0,
         }

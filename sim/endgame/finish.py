@@ -1,6 +1,6 @@
 """Self-play whose endgames are searched to a fixed depth, in the place of the static rule."""
 
-from sim.constants import MAX_SCORELESS_TURNS
+from sim.constants import MAX_SCORELESS_TURNS, POINT
 from sim.endgame.search import begin, think
 from sim.endgame.solver import Solver
 from sim.endgame.state import INFINITE
@@ -12,12 +12,14 @@ from sim.selfplay.bag import bag_size
 from sim.selfplay.game import choose_move, close_game, deal, make_move, rack_value
 
 _TABLE_BITS = 16
+_GRAIN = POINT // 2  # estimates are far rougher, and each halving is another search
 
 
 def play_searched_games(
     engine: Engine, game: Record, sums: Record, games: range, depth: int
 ) -> None:
     solver = Solver(engine, _TABLE_BITS)
+    solver.state["grain"] = _GRAIN
     _play(engine.state, solver.state, game, sums, games.start, games.stop, depth)
 
 

@@ -52,7 +52,7 @@ def think(engine: Record, solver: Record, nodes: int) -> bool:
     limit, root = solver.visited + nodes, solver.nodes[0]
     while solver.visited < limit:
         if solver.ply < 0:
-            if solver.low >= solver.high:
+            if solver.low + solver.grain >= solver.high:
                 if solver.low == solver.lower and solver.proven_move != NO_MOVE:
                     solver.move, solver.score = solver.proven_move, solver.proven_score
                 if solver.lower >= solver.upper or solver.depth >= solver.max_depth:

@@ -122,6 +122,7 @@ SOLVER = record_type(
     stride=np.int64,
     depth=np.int64,
     max_depth=np.int64,
+    grain=np.int64,  # a depth is done once its value is known to within this
     move=np.int64,  # the best so far
     score=np.int64,
     estimate=np.int64,  # of the value, at the last depth completed
