@@ -110,4 +110,5 @@ def test_reference_self_play():
             assert ours[f"{key}_se"] ** 2 < ours[f"{key}_plain_se"] ** 2 / 2
     assert result["win_rate_per_point"] == pytest.approx(0.0040, rel=0.04)
     assert result["luck_share"] == pytest.approx(0.28, abs=0.02)
-    assert result["skill_win_rate"] == pytest.approx(0.63, abs=0.02)
+    # MAGPIE's result in 20,000 paired games against a table of zeros.
+    assert result["skill_win_rate"] == pytest.approx(0.659, abs=0.015)
