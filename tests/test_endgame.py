@@ -124,14 +124,21 @@ def test_reference_values():
         assert solve(record, "--outcome")["outcome"] == result["outcome"]
 
 
-def test_deep_positions_give_their_published_value_as_a_proven_bound():
-    for record in (record for record in reference() if "note" in record):
-        result = solve(record, "--max-time", "2s")
-        assert (result["value"], result["bounds"][0], result["exact"]) == (
-            record["value"],
-            record["value"],
-            False,
-        )
+def test_a_published_endgame_with_a_bingo():
+    [record] = (record for record in reference() if "bingo" in record.get("note", ""))
+    result = solve(record)
+    assert (result["value"], result["exact"]) == (record["value"], True)
+
+
+def test_a_published_value_from_14_plies_is_beaten():
+    """11K KUE scores 26 and leaves -31, which MAGPIE confirms. That makes 57, not 52."""
+    [record] = (record for record in reference() if "14 plies" in record.get("note", ""))
+    board = record["cgp"].split()[0].replace("M10U3", "M9KUE2")
+    result = solve({**record, "cgp": f"{board} BEIQUVW/?AESU 321/302 0"})
+    assert (result["value"], result["exact"]) == (-31, True)
+    hurried = solve(record, "--max-time", "0.1s")
+    assert not hurried["exact"]
+    assert hurried["bounds"][1] is None or hurried["bounds"][1] >= 57
 
 
 def test_a_position_with_tiles_in_the_bag_is_refused():
