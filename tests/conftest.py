@@ -17,6 +17,8 @@ from cluster import runtime  # noqa: E402
 HOME = _cleanup.enter_context(runtime.private_home())
 os.environ.update(runtime.embedded_environment(HOME), RAY_TMPDIR=str(HOME))
 
+_FOR_THE_SECOND = {"test_a_job_on_a_head", "test_a_run_outlives_its_machine"}
+
 
 def pytest_unconfigure():
     _cleanup.close()
@@ -24,11 +26,10 @@ def pytest_unconfigure():
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests run in two processes. One takes all that need Ray, so that there is one cluster."""
+    """Tests run in two processes, with about equal work. Each starts one cluster at most."""
     for item in items:
-        item.add_marker(
-            pytest.mark.xdist_group("ray" if "cluster" in item.fixturenames else "rest")
-        )
+        is_first = "cluster" in item.fixturenames and item.originalname not in _FOR_THE_SECOND
+        item.add_marker(pytest.mark.xdist_group("first" if is_first else "second"))
 
 
 class Nodes:
@@ -40,11 +41,11 @@ class Nodes:
         self.cluster.add_node(object_store_memory=400 << 20, **head)
         self.address = self.cluster.address
 
-    def resize(self, count):
+    def resize(self, count, gracefully=False):
         while len(self.workers) < count:
             self.workers.append(self.cluster.add_node(num_cpus=1, object_store_memory=400 << 20))
         while len(self.workers) > count:
-            self.cluster.remove_node(self.workers.pop(), allow_graceful=False)
+            self.cluster.remove_node(self.workers.pop(), allow_graceful=gracefully)
 
 
 @pytest.fixture(scope="session")

@@ -70,7 +70,7 @@ def test_actors_and_nodes_come_and_go(nodes, finished, tmp_path):
 
 
 def test_no_capacity_stops_resumably(nodes, tmp_path):
-    nodes.resize(0)
+    nodes.resize(0, gracefully=True)
     wait_for(lambda: sum(node["Alive"] for node in ray.nodes()) == 1)
     _, err = simctl(*LAUNCH, "--max-wait", "1s", "--out", tmp_path, status=1)
     assert "in vain for a node with a CPU" in err
