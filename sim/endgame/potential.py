@@ -15,6 +15,7 @@ from sim.constants import BOARD_SIZE, POINT
 from sim.jit import Array, Record, inline, kernel
 from sim.jit.scalar import byte, lowest_bit
 from sim.jit.vector import largest, load16, maximum, minimum, store, to_bits, where
+from sim.search.board import next_empty
 from sim.search.state import LANES, SIZES, WIDTH
 
 _SQUARES = np.arange(WIDTH, dtype=np.int32)
@@ -108,7 +109,7 @@ def _fit_squares(engine: Record, potential: Record, hand: Record) -> None:
         while beside:
             square = lowest_bit(beside)
             beside &= beside - 1
-            following = square + 1 + lowest_bit(~squares.occupied >> square + 1)
+            following = next_empty(squares.occupied, square + 1)
             row, column = _place(lane, square)
             letters[row, column] &= squares.block_back[square] & squares.block_front[following]
     for row in range(BOARD_SIZE):
