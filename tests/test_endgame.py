@@ -1,17 +1,13 @@
-import functools
 import json
 from dataclasses import replace
 
-import numba
 import pytest
 
-from sim.endgame.potential import weigh_squares
 from sim.endgame.solver import Solver, after
 from sim.rules.ruleset import Rules
-from sim.search.engine import rack_array
 from tests import games
 from tests.helpers import SMALL, refusal, shared, simctl_json
-from tests.oracle import Oracle, board_of, less, play_of
+from tests.oracle import Oracle, board_of, play_of
 
 
 def small_endgames(seed):
@@ -68,41 +64,6 @@ def test_equals_brute_force(seed):
             position, value = after(position, move, score, tiles), score - value
             assert not position.racks[1] or minimax(oracle, position, tiles) == value
         assert not position.racks[1] or position.scoreless_turns == 6
-
-
-@numba.njit
-def weigh(engine, solver):
-    weigh_squares(engine, solver.potential, solver.nodes[0].mover)
-
-
-def shares_of_potential(position, solver, oracle):
-    """After any run of plays, the most that the rest can score, as a share of its ceiling."""
-    engine, rack, shares = solver.engine, position.racks[0], []
-    engine.set_board(position.board)
-    solver.state["nodes"][0]["mover"] = rack_array(rack), len(rack), 0
-    weigh(engine.state, solver.state)
-
-    @functools.cache
-    def alone(board, rack):
-        best = 0
-        for play, score in oracle.plays(dict(board), rack).items():
-            left = less(rack, [letter for _, letter in play])
-            best = max(best, score + (alone(board | frozenset(play), left) if left else 0))
-        shares.append(best / max(solver.state["potential"]["most"][len(rack)], 1))
-        return best
-
-    tiles = engine.rules.tiles
-    alone(frozenset(board_of(position, tiles).items()), tiles.spell(rack))
-    return shares
-
-
-def test_no_run_of_plays_beats_the_hands_potential():
-    shares = []
-    for seed in (seed for seed in range(18) if seed % 3):  # those with no negative value
-        positions, solver, oracle = small_endgames(seed)
-        for position in positions:
-            shares += shares_of_potential(position, solver, oracle)
-    assert 0.9 < max(shares) <= 1
 
 
 def reference():

@@ -1,187 +1,191 @@
 """A proven ceiling on all that a hand can still score while the opponent only passes.
 
-Credit each word to one tile of the play that made it: to one on a word premium, if there is any.
-A tile is then credited with at most a word across and a word down, and each is a run of empty
-squares, filled from the hand, with the blocks that it touches. So every square has a most that it
-can bring, which depends only on the tile's *rank*: how many of the hand were played before it.
+In the end each tile lies in one run across and one run down, and no two tiles share both. Each run
+brings at most the best chain of its tiles in any lane of that direction (`sim.endgame.chains`). So
+the ceiling is the best way to split the hand twice, once for the rows and once for the columns.
 
-The ceiling is loose, and holds only without negative values. It ends lopsided games,
-where every order of every small play would otherwise have to be refuted.
+It is used only without negative values. It ends lopsided games, where every order of every small
+play would otherwise have to be refuted.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
+from numpy.typing import NDArray
 
 from sim.constants import BOARD_SIZE, POINT
+from sim.endgame.ceilings import covered
+from sim.endgame.chains import weigh_lane
+from sim.endgame.state import HUGE, INFINITE, SPLITS, WEIGHED_LANE, WEIGHED_TILES
+from sim.endgame.table import hand_hash, square_hash
 from sim.jit import Array, Record, inline, kernel
-from sim.jit.scalar import byte, lowest_bit
-from sim.jit.vector import largest, load16, maximum, minimum, store, to_bits, where
-from sim.search.board import next_empty
-from sim.search.state import LANES, SIZES, WIDTH
+from sim.jit.scalar import at, lowest_bit, scramble
+from sim.jit.vector import largest, load16, maximum, store
+from sim.search import codes
+from sim.search.board import crossing, next_empty
+from sim.search.state import LANES, WIDTH
 
-_SQUARES = np.arange(WIDTH, dtype=np.int32)
-_LEAST_PER_TILE = 25 * POINT  # the ceiling is hardly ever lower
-_MOST_TILES = 5  # for more it is too high to help; seven would need the bingo bonus
+_LEAST_PER_TILE = 15 * POINT  # the ceiling is hardly ever lower
+
+
+def _splits(size: int) -> Iterator[list[int]]:
+    """Every way to split so many tiles into sets, as masks."""
+    if not size:
+        yield []
+        return
+    for split in _splits(size - 1):
+        for chosen in range(len(split) + 1):
+            grown = [*split, 0]
+            grown[chosen] |= 1 << (size - 1)
+            yield [tiles for tiles in grown if tiles]
+
+
+def _split_tables() -> tuple[NDArray[np.int64], NDArray[np.uint8], NDArray[np.int32]]:
+    """By the hand's size: how many splits, their sets, and a penalty for two that cannot cross."""
+    splits = [list(_splits(size)) for size in range(WEIGHED_TILES + 1)]
+    sets = np.zeros((len(splits), SPLITS, WEIGHED_TILES), dtype=np.uint8)
+    clashes = np.full((len(splits), SPLITS, SPLITS), -INFINITE, dtype=np.int32)
+    for size, group in enumerate(splits):
+        for row, across in enumerate(group):
+            sets[size, row, : len(across)] = across
+            for column, down in enumerate(group):
+                if all((one & other).bit_count() <= 1 for one in across for other in down):
+                    clashes[size, row, column] = 0
+    return np.array([len(group) for group in splits]), sets, clashes
+
+
+_SPLIT_COUNT, _SETS, _CLASHES = _split_tables()
 
 
 @inline
 def may_fall_short(solver: Record, hand: Record, tiles: int, need: int) -> bool:
     """Whether a ceiling for so many of the hand's tiles holds, and might lie below `need`."""
     return bool(
-        need > tiles * _LEAST_PER_TILE and hand.size <= _MOST_TILES and not solver.has_negatives
+        need > tiles * _LEAST_PER_TILE and hand.size <= WEIGHED_TILES and not solver.has_negatives
     )
 
 
 @kernel
-def weigh_squares(engine: Record, potential: Record, hand: Record) -> None:
-    """Set `potential.most[n]`, for the last n of the hand's tiles, wherever the others go."""
-    _sum_values(engine, potential, hand)
-    _fit_squares(engine, potential, hand)
-    for lane in range(LANES):
-        potential.runs[lane].count = _list_openings(engine, potential, lane)
-    for lane in range(LANES):  # in passes, since loading from a store still in flight stalls
-        _weigh_runs(potential, potential.runs[lane], hand.size)
-    for lane in range(LANES):
-        _spread_words(potential, lane, hand.size)
-    for rank in range(hand.size):
-        _credit_squares(potential, rank)
-    # Each tile may have the best square for its rank, but only one can have the best of all.
-    row, column = _best_square(potential.credits[hand.size - 1])
-    total = bonus = 0
-    for count in range(hand.size):
-        credits = potential.credits[hand.size - 1 - count]
-        starred, credits[row, column] = credits[row, column], 0
-        best = credits[_best_square(credits)]
-        total, bonus = total + best, max(bonus, starred - best)
-        potential.most[count + 1] = total + bonus
-
-
-@inline
-def _credit_squares(potential: Record, rank: int) -> None:
-    """What each square brings to a tile of this rank. Its two words share the earlier tiles."""
-    words = potential.words
-    for row in range(BOARD_SIZE):
-        credit = down = load16(potential.values, 0) * 0
-        for count in range(rank + 1):
-            down = maximum(down, load16(words[1, count], row * WIDTH))
-            credit = maximum(credit, down + load16(words[0, rank - count], row * WIDTH))
-        is_empty = load16(potential.values, row * WIDTH) >= 0
-        store(potential.credits[rank], row * WIDTH, where(is_empty, credit, 0))
-
-
-@inline
-def _best_square(credits: Array) -> tuple[int, int]:
-    best = load16(credits, 0)
-    for row in range(1, BOARD_SIZE):
-        best = maximum(best, load16(credits, row * WIDTH))
-    column = lowest_bit(to_bits(best == largest(best)))
-    found = 0
-    for row in range(BOARD_SIZE):
-        found = row if credits[row, column] > credits[found, column] else found
-    return found, column
-
-
-@inline
-def _sum_values(engine: Record, potential: Record, hand: Record) -> None:
-    """`highest[n]` becomes the sum of the n highest values."""
-    taken = 0
-    for count in range(hand.size):
-        best, value = 0, -1
-        for index in range(hand.size):
-            if not taken >> index & 1 and engine.values[hand.tiles[index]] > value:
-                best, value = index, engine.values[hand.tiles[index]]
-        taken |= 1 << best
-        potential.highest[count + 1] = potential.highest[count] + value
-
-
-@inline
-def _fit_squares(engine: Record, potential: Record, hand: Record) -> None:
-    """The highest value that can ever stand on each square, or -1. Unlike a cross-check, a letter
-    that no word has beside a block stays impossible there."""
-    letters = potential.letters
-    for row in range(BOARD_SIZE):
-        squares = engine.board.squares[row]
-        usable = load16(letters, 0) * 0 + (squares.open & ~squares.occupied)
-        store(letters, row * WIDTH, where(usable >> load16(_SQUARES, 0) & 1 != 0, -1, usable * 0))
+def survey_board(engine: Record, potential: Record) -> None:
+    """Note the letters that can ever stand on each square, from this board on."""
     for lane in range(LANES):
         squares = engine.board.squares[lane]
-        beside = (squares.occupied << 1 | squares.occupied >> 1) & ~squares.occupied
-        beside &= (1 << BOARD_SIZE) - 1
-        while beside:
-            square = lowest_bit(beside)
-            beside &= beside - 1
-            following = next_empty(squares.occupied, square + 1)
-            row, column = _place(lane, square)
-            letters[row, column] &= squares.block_back[square] & squares.block_front[following]
-    for row in range(BOARD_SIZE):
-        allowed = load16(letters, row * WIDTH)
-        value = allowed * 0 - 1
-        for index in range(hand.size):
-            tile = hand.tiles[index]
-            fits = allowed & _letters(engine, tile) != 0
-            value = where(fits, maximum(value, engine.values[tile]), value)
-        store(potential.values, row * WIDTH, value)
+        for square in range(BOARD_SIZE):
+            other, across = crossing(lane, square)
+            letters = -((squares.open & ~squares.occupied) >> square & 1)
+            if square and squares.occupied >> (square - 1) & 1:
+                letters &= squares.block_back[square]
+            if squares.occupied >> (square + 1) & 1:
+                letters &= squares.block_front[next_empty(squares.occupied, square + 1)]
+            potential.allowed[other, across] = letters
+    for lane in range(LANES):
+        key = scramble(lane, 1)
+        for square in range(BOARD_SIZE):
+            key = scramble(key, potential.allowed[lane, square])
+        potential.bare_keys[lane] = key
+
+
+@kernel
+def weigh_hand(engine: Record, potential: Record, hand: Record) -> int:
+    """The ceiling on the engine's board."""
+    whole = potential.chains[(1 << hand.size) - 1]
+    for down in range(2):
+        low = high = load16(whole[down], 0) * 0
+        for lane in range(down * BOARD_SIZE, (down + 1) * BOARD_SIZE):
+            squares, key = engine.board.squares[lane], potential.bare_keys[lane]
+            occupied = squares.occupied
+            while occupied:
+                square = lowest_bit(occupied)
+                occupied &= occupied - 1
+                key ^= square_hash(lane, square, squares.cells[square])
+            potential.keys[lane] = key
+            best = _lane(engine, potential, hand, key, lane, codes.PASS).best
+            low, high = maximum(low, load16(best, 0)), maximum(high, load16(best, WIDTH))
+        store(whole[down], 0, low)
+        store(whole[down], WIDTH, high)
+    potential.known = 0
+    return _best_crossing(potential, whole, hand.size)
+
+
+@kernel
+def weigh_rest(engine: Record, potential: Record, hand: Record, move: int, kept: int) -> int:
+    """The ceiling for the tiles that a play keeps, without making it. Follows `weigh_hand`."""
+    rest, chains, lane = potential.rests[kept], potential.after_play, codes.lane_of(move)
+    if not potential.known >> kept & 1:
+        _take_part(potential, hand, kept)
+    is_down, key = lane // BOARD_SIZE, potential.keys[lane]
+    crossed = load16(potential.chains[kept, 1 - is_down], 0)
+    squares = covered(engine, move)
+    for index in range(codes.count_of(move)):
+        square = lowest_bit(squares)
+        squares &= squares - 1
+        change = square_hash(lane, square, codes.cell_of(move, index))
+        key, other = key ^ change, crossing(lane, square)[0]
+        entry = _lane(engine, potential, rest, potential.keys[other] ^ change, other, move)
+        crossed = maximum(crossed, load16(entry.best, 0))
+    own = load16(_lane(engine, potential, rest, key, lane, move).best, 0)
+    store(chains[is_down], 0, maximum(own, load16(potential.chains[kept, is_down], 0)))
+    store(chains[1 - is_down], 0, crossed)
+    return _best_crossing(potential, chains, rest.size)
 
 
 @inline
-def _letters(engine: Record, tile: int) -> int:
-    letters: int = engine.lexicon.alphabet if tile == engine.blank else 1 << tile
-    return letters
+def _take_part(potential: Record, hand: Record, kept: int) -> None:
+    """Make a hand of the tiles kept, and number their chains by its own masks."""
+    rest, whole = potential.rests[kept], potential.chains[(1 << hand.size) - 1]
+    rest.size = tiles = 0
+    for index in range(hand.size):
+        rest.tiles[rest.size] = hand.tiles[index]
+        rest.size += kept >> index & 1
+    for own in range(1 << rest.size):
+        for down in range(2):
+            potential.chains[kept, down, own] = whole[down, tiles]
+        tiles = (tiles - kept) & kept
+    potential.known |= 1 << kept
 
 
 @inline
-def _place(lane: int, square: int) -> tuple[int, int]:
-    return (lane, square) if lane < BOARD_SIZE else (square, lane - BOARD_SIZE)
+def _lane(
+    engine: Record, potential: Record, hand: Record, key: int, lane: int, move: int
+) -> Record:
+    """The lane's chains after the move. Few lanes change in a search, so most are remembered."""
+    key = hand_hash(key, hand)
+    entry = at(potential.lanes, key & potential.lanes_mask, WEIGHED_LANE)
+    if entry.key != key:
+        entry.key = key
+        _draw_lane(engine, potential.line, lane, move)
+        weigh_lane(engine, potential.line, potential.allowed[lane], hand, entry.best)
+    return entry
 
 
-@inline
-def _list_openings(engine: Record, potential: Record, lane: int) -> int:
-    """Returns how many there are on the board."""
-    board, squares, run = engine.board, engine.board.squares[lane], potential.runs[lane]
-    empty = ~squares.occupied & ((1 << WIDTH) - 1)
-    opening = start = 0
-    while empty:
-        square = lowest_bit(empty) & (WIDTH - 1)
-        empty &= empty - 1
-        run.square[opening], run.start[opening] = square, start
-        run.stops[opening], run.block_sum[opening] = squares.stops[start], squares.block_sum[square]
-        run.value[opening] = potential.values[_place(lane, square)]
-        run.letter_multiplier[opening] = board.letter_multiplier[lane, square]
-        run.word_multiplier[opening] = board.word_multiplier[lane, square]
-        start, opening = square + 1, (opening + 1) & (2 * WIDTH - 1)
-    run.value[opening - 1] = -1
-    return opening - 1
+@kernel
+def _draw_lane(engine: Record, line: Record, lane: int, move: int) -> None:
+    line.lane = lane
+    for square in range(BOARD_SIZE):
+        line.cells[square] = engine.board.squares[lane].cells[square]
+    squares = covered(engine, move)
+    for index in range(codes.count_of(move)):
+        own, square = codes.lane_of(move), lowest_bit(squares)
+        squares &= squares - 1
+        if own != lane:
+            own, square = crossing(own, square)
+        if own == lane:
+            line.cells[square] = codes.cell_of(move, index)
 
 
-@inline
-def _weigh_runs(potential: Record, run: Record, size: int) -> None:
-    """The most that a word scores, by its count of new tiles and its first opening."""
-    blocks = load16(run.block_sum, 0)
-    least = own = extra = blocks * 0
-    multiplier = own + 1
-    for last in range(size):
-        value, stop = load16(run.value, last), load16(run.square, last + 1)
-        least, own = minimum(least, value), own + value
-        blocks = blocks + load16(run.block_sum, last + 1)
-        extra = extra + value * (load16(run.letter_multiplier, last) - 1)
-        multiplier = multiplier * load16(run.word_multiplier, last)
-        is_word = (load16(run.stops, 0) >> stop & 1 != 0) & (stop >= load16(run.start, 0) + 2)
-        face = blocks + minimum(own, potential.highest[last + 1]) + extra
-        face = where(is_word & (least >= 0), face, 0)
-        store(run.plain[last], SIZES, face)
-        store(run.multiplied[last], SIZES, face * multiplier)
-
-
-@inline
-def _spread_words(potential: Record, lane: int, size: int) -> None:
-    """Fill `words` with the best word of each count of new tiles through each square."""
-    run = potential.runs[lane]
-    is_premium = load16(run.word_multiplier, 0) >= 2
-    for last in range(size):
-        plain = multiplied = load16(run.square, 0) * 0
-        for back in range(last + 1):
-            plain = maximum(plain, load16(run.plain[last], SIZES - back))
-            multiplied = maximum(multiplied, load16(run.multiplied[last], SIZES - back))
-        store(run.best, 0, where(is_premium, multiplied, plain))
-        words = potential.words[lane // BOARD_SIZE, last]
-        for opening in range(run.count):
-            words[_place(lane, byte(run.square[opening]))] = run.best[opening]
+@kernel
+def _best_crossing(potential: Record, chains: Array, size: int) -> int:
+    totals, count = potential.totals, _SPLIT_COUNT[size]
+    for split in range(count):
+        across = down = 0
+        for index in range(size):
+            tiles = _SETS[size, split, index]
+            across, down = across + chains[0, tiles], down + chains[1, tiles]
+        totals[0, split], totals[1, split] = across, down
+    most = 0
+    for start in range(0, count, WIDTH):
+        partners = load16(totals[0], 0) * 0 - INFINITE
+        for split in range(count):
+            partners = maximum(partners, load16(_CLASHES[size, split], start) + totals[0, split])
+        most = max(most, largest(partners + load16(totals[1], start)))
+    return most if most < HUGE else INFINITE

@@ -9,7 +9,7 @@ from sim.constants import BOARD_SIZE, EMPTY, POINT
 from sim.endgame import ceilings, estimates, habits, moves, potential, table
 from sim.endgame.state import INFINITE, NO_MOVE
 from sim.jit import Record, inline, kernel
-from sim.jit.scalar import at, copy_record, count_bits, lowest_bit
+from sim.jit.scalar import at, copy_record, lowest_bit
 from sim.search import codes
 from sim.search.board import place
 from sim.search.state import FOUND, LANES
@@ -35,6 +35,7 @@ def begin(engine: Record, solver: Record, salt: int, lower: int, upper: int, dep
     for node in solver.nodes:
         node.killers[0] = node.killers[1] = NO_MOVE
     habits.forget(solver)
+    potential.survey_board(engine, solver.potential)
     root.move, root.first = codes.PASS, 0
     solver.lower = solver.low = lower
     solver.upper = solver.high = upper
@@ -172,8 +173,7 @@ def _coast(engine: Record, solver: Record, node: Record) -> bool:
             return True
     held = 2 * node.mover.value
     if potential.may_fall_short(solver, node.other, node.other.size, -node.target - held):
-        potential.weigh_squares(engine, solver.potential, node.other)
-        floor = -solver.potential.most[node.other.size] - held
+        floor = -potential.weigh_hand(engine, solver.potential, node.other) - held
         if floor >= node.target:
             return _consider(node, codes.PASS, 0, floor, 1)
     if has_depth and not node.after_pass and estimates.can_afford_to_pass(node):
@@ -197,9 +197,9 @@ def _list_moves(engine: Record, solver: Record, node: Record) -> None:
     need = node.target - 2 * node.other.value
     is_weighed = potential.may_fall_short(solver, node.mover, max(size - 1, 2), need)
     if is_weighed:
-        potential.weigh_squares(engine, solver.potential, node.mover)
-        if solver.ply and solver.potential.most[size] < need:
-            _consider(node, codes.PASS, 0, solver.potential.most[size] + 2 * node.other.value, 1)
+        most = potential.weigh_hand(engine, solver.potential, node.mover)
+        if solver.ply and most < need:
+            _consider(node, codes.PASS, 0, most + 2 * node.other.value, 1)
             return
     moves.take_hand(engine, node.mover)
     for index in range(node.first, moves.list_plays(engine, solver, node.first, size, size)):
@@ -228,15 +228,15 @@ def _sift(engine: Record, solver: Record, node: Record, is_weighed: bool) -> Non
         play = at(solver.pool, index, FOUND)
         move, score, kept = play.move, play.score, play.equity - play.score
         ceiling = after_out = ceilings.pass_ceiling(engine, solver, node, play, kept)
-        if is_weighed:
-            rest = solver.potential.most[count_bits(kept)] + 2 * node.other.value
-            ceiling = min(ceiling, score + rest)
         if ceiling >= node.target:
             if not knows_outs:
                 ceilings.find_outs(engine, solver, node.other, listed)
                 knows_outs = True
             after_out = ceilings.out_ceiling(engine, solver, move, score, kept)
         ceiling = min(ceiling, after_out)
+        if is_weighed and ceiling >= node.target and move != codes.PASS:
+            rest = potential.weigh_rest(engine, solver.potential, node.mover, move, kept)
+            ceiling = min(ceiling, score + rest + 2 * node.other.value)
         if ceiling < node.target:
             _consider(node, move, score, ceiling, 1)
             continue

@@ -8,7 +8,7 @@ import numpy as np
 
 from sim.constants import MAX_SCORELESS_TURNS, POINT
 from sim.endgame.search import begin, think
-from sim.endgame.state import ENTRY, INFINITE, MAX_PLIES, NO_MOVE, SOLVER
+from sim.endgame.state import ENTRY, INFINITE, MAX_PLIES, NO_MOVE, SOLVER, WEIGHED_LANE
 from sim.errors import IllegalError, RunError
 from sim.jit import Record, address, entry, new_record
 from sim.rules.position import Move, Position, move_text, without
@@ -79,10 +79,13 @@ class Solver:
     def __init__(self, engine: Engine, table_bits: int = 22) -> None:
         self.engine = engine
         self._table = np.zeros(1 << table_bits, dtype=ENTRY)
+        self._lanes = np.zeros(1 << max(table_bits - 4, 0), dtype=WEIGHED_LANE)
         self._pool = np.zeros(_POOL_SIZE, dtype=FOUND)
         self.state = state = new_record(SOLVER)
         state["table"], state["table_mask"] = address(self._table), len(self._table) - 1
         state["pool"], state["pool_size"] = address(self._pool), _POOL_SIZE - MAX_PLIES
+        potential = state["potential"]
+        potential["lanes"], potential["lanes_mask"] = address(self._lanes), len(self._lanes) - 1
 
     def outcome(self, position: Position, seconds: float = math.inf) -> int | None:
         """1, 0 or -1 as the mover wins, ties or loses; None if the time runs out."""

@@ -16,6 +16,9 @@ NO_PLAY = -INFINITE // 2  # as a score
 MAX_PLIES = 4 * RACK_SIZE + 4  # a pass may come before each play
 THREATS = 16
 HABITS = 256
+WEIGHED_TILES = 5  # the largest hand with a potential; for more it is too high to help
+SPLITS = 64  # room for the 52 ways to split so many into sets
+HUGE = INFINITE // (2 * WEIGHED_TILES)  # a chain is cut to this, and then gives no ceiling
 
 HAND = record_type(tiles=(np.int32, SIZES), size=np.int64, value=np.int64)
 
@@ -67,31 +70,44 @@ OUTS = record_type(
     moves=(np.int64, THREATS),
 )
 
-_PER_OPENING = (np.int32, WIDTH + SIZES)  # padded: vectors are loaded from any opening
-_RUNS = record_type(
+_SUBSETS = 1 << WEIGHED_TILES
+_PER_OPENING = (np.int64, WIDTH + 1)
+# Working space of `sim.endgame.chains`. Sets of tiles are masks of the hand.
+_LINE = record_type(
+    lane=np.int64,
+    cells=(np.int8, WIDTH),
+    pattern=(np.int32, 2 * WIDTH),
     square=_PER_OPENING,
-    start=_PER_OPENING,  # of a word whose first new tile is here
-    stops=_PER_OPENING,
-    block_sum=_PER_OPENING,
+    fitting=_PER_OPENING,  # the tiles that it allows
+    key_before=_PER_OPENING,  # the sums over the blocks before the previous opening
+    value_before=_PER_OPENING,
+    blanks=np.int64,
+    keys=(np.int64, _SUBSETS),
+    chains=(np.int32, _SUBSETS, WIDTH),  # by the first opening
+    # The word at hand: its new tiles, their openings, its squares, and what each opening holds.
+    tiles=np.int64,
+    first=np.int64,
+    stop=np.int64,
+    start=np.int64,
+    length=np.int64,
+    tile=_PER_OPENING,
     value=_PER_OPENING,
-    letter_multiplier=_PER_OPENING,
-    word_multiplier=_PER_OPENING,
-    # By count - 1, then by first opening after SIZES zeros.
-    plain=(np.int32, RACK_SIZE, SIZES + WIDTH),
-    multiplied=(np.int32, RACK_SIZE, SIZES + WIDTH),
-    best=(np.int32, WIDTH),
-    count=np.int64,  # of openings on the board
 )
-_GRID = (np.int32, WIDTH, WIDTH)
+WEIGHED_LANE = record_type(key=np.int64, best=(np.int32, _SUBSETS))
 # Working space of `sim.endgame.potential`.
 POTENTIAL = record_type(
-    words=(np.int32, 2, RACK_SIZE, WIDTH, WIDTH),  # across and down, by count - 1
-    letters=_GRID,
-    values=_GRID,
-    credits=(np.int32, RACK_SIZE, WIDTH, WIDTH),  # by how many tiles are played before
-    runs=(_RUNS, LANES),
-    highest=(np.int64, SIZES),
-    most=(np.int64, SIZES),
+    line=_LINE,
+    allowed=(np.int32, LANES, WIDTH),  # by the crossing lanes, at the root
+    bare_keys=(np.int64, LANES),  # hashes of that
+    keys=(np.int64, LANES),  # and of the tiles in the lane
+    # By a mask of the hand: those tiles, and the best chains of their sets, across and down.
+    rests=(HAND, _SUBSETS),
+    chains=(np.int32, _SUBSETS, 2, _SUBSETS),
+    known=np.int64,  # a bit for each of those that is filled in
+    after_play=(np.int32, 2, _SUBSETS),
+    totals=(np.int32, 2, SPLITS),
+    lanes=np.int64,  # the address of a table of WEIGHED_LANE
+    lanes_mask=np.int64,
 )
 
 SOLVER = record_type(
