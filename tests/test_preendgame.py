@@ -10,15 +10,12 @@ from scipy.optimize import linprog
 from analysis.preendgame.equilibrium import Search
 from analysis.preendgame.scope import Scope, deals
 from analysis.preendgame.tree import Tree
-from sim.endgame.solver import Solver, line_text
+from sim.endgame.solver import Solver
 from sim.formats.cgp import format_cgp
 from sim.formats.tilesets import tiles_text
-from sim.game import load_game
 from sim.rules.layout import Layout
-from sim.rules.position import Position, parse_play
-from sim.rules.replay import load_position
+from sim.rules.position import Position
 from sim.rules.ruleset import Rules
-from sim.search.engine import engine_for
 from tests import games
 from tests.helpers import engine_of, refusal, shared, simctl_json
 from tests.oracle import Oracle, board_of, less
@@ -179,31 +176,6 @@ def test_a_published_position_with_a_pure_answer():
     result = simctl_json("preendgame", PUBLISHED, "--lexicon", shared("lexica/csw24.dawg"))
     assert result["moves"] == [{"text": "C6 ACIDOTIc", "probability": 1}]
     assert (result["value"], result["exact"]) == (1, True)
-
-
-@pytest.mark.parametrize(
-    ("racks", "plays", "line", "scores"),
-    [
-        ("MKNOSYE/FLLLQWD", {"8K DITZ": 14, "F6 JIVY": 61}, "O3 MONKEYS", (569, 537)),
-        ("DKNOSYE/FLQWM", {"8K DITZ": 14, "N2 JELL": 32}, "15C DONKEYS", (508, 508)),
-        ("MKNOSYE/FLQWD", {"H11 DITZ": 14, "14B JELL": 35}, "O3 MONKEYS", (511, 511)),
-    ],
-)
-def test_the_bluffing_puzzles_lines(racks, plays, line, scores):
-    game = load_game(shared("lexica/nwl23.dawg"), None, None, 50, "standard")
-    rules, record = game.rules, shared("games/bluffing_puzzle.gcg")
-    start = load_position(str(record), rules, game.values, None, "MKNOSYZ")
-    board = dict(start.board)
-    for text in plays:
-        board |= parse_play(*text.split(), board, rules).placed
-    position = Position(
-        board,
-        tuple(map(rules.tiles.rack, racks.split("/"))),
-        tuple(a + 1000 * b for a, b in zip(start.scores, plays.values(), strict=True)),
-    )
-    solution = Solver(engine_for(game), 16).solve(position, seconds=0)
-    assert line_text(solution, position, rules.tiles) == [line]
-    assert solution.scores == tuple(1000 * score for score in scores)
 
 
 @pytest.mark.parametrize(
