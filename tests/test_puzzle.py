@@ -43,3 +43,14 @@ def test_a_better_play_in_the_other_lexicon():
     result = simctl_json(*options, shared("lexica/csw24.dawg"))
     assert (result["value"], result["exact"]) == (1, True)
     assert "N8 ZEN is not a legal move" in refusal(*options, shared("lexica/nwl23.dawg"))
+
+
+@pytest.mark.usefixtures("cluster")
+def test_a_tie_without_a_bingo_that_the_paper_misses():
+    """The mover draws JL. MAGPIE also finds a tie."""
+    result = simctl_json(
+        *("preendgame", shared("games/bluffing_puzzle.gcg"), "--rack", "DEKOSYZ"),
+        *("--lexicon", shared("lexica/nwl23.dawg"), "--opponent-racks", "FLLMNQW"),
+        *("--moves", "I9 KIS"),
+    )
+    assert (result["value"], result["exact"]) == (0, True)
