@@ -1,7 +1,10 @@
 """The puzzle of "Bluffing in Scrabble", against the figures in that paper."""
 
+import math
+
 import pytest
 
+from analysis.preendgame import summary
 from tests.helpers import refusal, shared, simctl_json
 
 RACKS = [extra + "EKNOSY".replace(missing, "") + "Z" for extra in "MD" for missing in "EKNOSY"]
@@ -46,11 +49,13 @@ def test_a_better_play_in_the_other_lexicon():
 
 
 @pytest.mark.usefixtures("cluster")
-def test_a_tie_without_a_bingo_that_the_paper_misses():
-    """The mover draws JL. MAGPIE also finds a tie."""
+def test_a_tie_without_a_bingo_that_the_paper_misses(monkeypatch):
+    """The mover draws JL. MAGPIE finds the same score, which a hasty search does not."""
+    monkeypatch.setattr(summary, "_LINE_SEARCHES", ((0, False), (math.inf, True)))
     result = simctl_json(
         *("preendgame", shared("games/bluffing_puzzle.gcg"), "--rack", "DEKOSYZ"),
         *("--lexicon", shared("lexica/nwl23.dawg"), "--opponent-racks", "FLLMNQW"),
         *("--moves", "I9 KIS"),
     )
     assert (result["value"], result["exact"]) == (0, True)
+    assert [line["scores"] for line in result["lines"]] == [[546, 546]]

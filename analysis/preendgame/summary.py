@@ -16,7 +16,9 @@ from sim.rules.ruleset import points
 from sim.rules.tiles import Rack
 
 Document = dict[str, Any]
-_LINES, _LINE_SECONDS = 12, 1.0
+_LINES = 12
+# Seconds, and whether only the outcome counts: the best line if that is quick, else a sound one.
+_LINE_SEARCHES = (1.0, False), (20.0, True)
 _RESULTS = {1: "win", 0: "tie", -1: "loss"}
 
 
@@ -174,11 +176,13 @@ class Summary:
         position = replace(
             self.tree.endgame_position(end), scores=(start[end.mover], start[1 - end.mover])
         )
-        solution = solver.solve(position, _LINE_SECONDS)
-        scores = solution.scores[::-1] if end.mover else solution.scores
+        for seconds, outcome_only in _LINE_SEARCHES:
+            solution = solver.solve(position, seconds, outcome_only)
+            scores = solution.scores[::-1] if end.mover else solution.scores
+            # A line found in haste is shown only if it ends as the endgame is proven to.
+            if agrees := (scores[0] > scores[1]) - (scores[0] < scores[1]) == self.results[end]:
+                break
         texts = [self._text(path.history[:n], action) for n, action in enumerate(path.history)]
-        # A line found in haste is shown only if it ends as the endgame is proven to.
-        agrees = (scores[0] > scores[1]) - (scores[0] < scores[1]) == self.results[end]
         return {
             "rack": self.spell(path.dealt[0]),
             "draw": self.spell(path.drawn),
