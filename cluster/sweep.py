@@ -65,6 +65,7 @@ def resume_sweep(
     """The directory must be locked. Cells that failed before are tried again."""
     manifest = directory.manifest()
     with resumable(directory, mirror), contextlib.ExitStack() as locks:
+        directory.upgrade()
         directory.write_status("running")
         unfinished = []
         for cell in manifest["cells"]:

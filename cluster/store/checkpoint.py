@@ -1,24 +1,20 @@
-"""A run's whole state as one checksummed file: an .npz archive with a JSON tree inside.
+"""A run's whole state as one checksummed file.
 
-The names in `_TYPES` and their fields are part of the run-directory format.
+The file is an .npz archive. Its member `tree` is the document of `cluster.store.schema` as JSON,
+in which `{"array": "7"}` stands for the archive's member 7.
 """
 
-import dataclasses
 import json
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from analysis.batches import Learner
-from analysis.belief import Belief
-from analysis.bids import Estimate
-from analysis.steps import Step
-from analysis.study import Candidate, Round, State
+from analysis.study import State
 from cluster.jobs import Played
+from cluster.store import migrations, schema
+from cluster.store.directory import FORMAT_VERSION, check_version
 from sim.cache import Arrays, pack_arrays
-from sim.leaves.model import RackModel
-from sim.selfplay.tally import Tally
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,50 +25,24 @@ class Checkpoint:
     played: Played | None = None
 
 
-_TYPES: dict[str, Any] = {
-    "checkpoint": Checkpoint,
-    "played": Played,
-    "state": State,
-    "step": Step,
-    "round": Round,
-    "candidate": Candidate,
-    "learner": Learner,
-    "model": RackModel,
-    "belief": Belief,
-    "estimate": Estimate,
-    "tally": Tally,
-}
-_NAMES = {kind: name for name, kind in _TYPES.items()}
-
-
 def pack(checkpoint: Checkpoint) -> bytes:
     arrays: Arrays = {}
 
-    def encode(value: Any) -> Any:
-        if isinstance(value, np.ndarray):
-            arrays[name := str(len(arrays))] = value
-            return {"array": name}
-        if type(value) in _NAMES:
-            fields = {f.name: encode(getattr(value, f.name)) for f in dataclasses.fields(value)}
-            return {"type": _NAMES[type(value)], "fields": fields}
-        if isinstance(value, dict):
-            return {"fields": {key: encode(item) for key, item in value.items()}}
-        return [encode(item) for item in value] if isinstance(value, tuple) else value
+    def set_aside(array: Any) -> dict[str, str]:
+        arrays[name := str(len(arrays))] = array
+        return {"array": name}
 
-    tree = json.dumps(encode(checkpoint)).encode()
+    document = schema.write(checkpoint.state, checkpoint.played)
+    tree = json.dumps({"format_version": FORMAT_VERSION, **document}, default=set_aside).encode()
     return pack_arrays({**arrays, "tree": np.frombuffer(tree, dtype=np.uint8)})
 
 
 def unpack(arrays: Arrays) -> Checkpoint:
-    def decode(value: Any) -> Any:
-        if isinstance(value, list):
-            return tuple(map(decode, value))
-        if not isinstance(value, dict):
-            return value
-        if "array" in value:
-            return arrays[value["array"]]
-        fields = {key: decode(item) for key, item in value["fields"].items()}
-        return _TYPES[value["type"]](**fields) if "type" in value else fields
-
-    checkpoint: Checkpoint = decode(json.loads(arrays["tree"].tobytes()))
-    return checkpoint
+    """From any version of the format. The first did not state its number."""
+    document = json.loads(
+        arrays["tree"].tobytes(),
+        object_hook=lambda node: arrays[node["array"]] if "array" in node else node,
+    )
+    version = document.get("format_version", 1)
+    check_version(version, "the run's state")
+    return Checkpoint(*schema.read(migrations.migrate(document, version)))

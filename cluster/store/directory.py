@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from sim.cache import write_atomically
 from sim.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST, STATUS, SUMMARY, REPORT = "manifest.json", "status.json", "summary.json", "report.html"
 SPARE_MANIFEST = "manifest.spare.json"
 LOCK, CELLS = ".lock", "cells"
@@ -40,6 +40,14 @@ log = logging.getLogger(__name__)
 
 def now() -> str:
     return datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
+
+
+def check_version(version: object, what: object) -> None:
+    if version not in range(1, FORMAT_VERSION + 1):
+        raise InputError(
+            f"{what} has format version {version}, and this simctl reads versions up to "
+            f"{FORMAT_VERSION}: upgrade simctl"
+        )
 
 
 class Directory:
@@ -80,6 +88,13 @@ class Directory:
         for name in (MANIFEST, SPARE_MANIFEST):
             self.write_json(name, manifest)
 
+    def upgrade(self) -> None:
+        """Call this before writing to a directory that may be of an earlier format, so that an
+        earlier simctl refuses it and does not take the new files for damaged ones."""
+        manifest = self.manifest()
+        if manifest["format_version"] < FORMAT_VERSION:
+            self.write_manifest(manifest["kind"], manifest | {"format_version": FORMAT_VERSION})
+
     def manifest(self) -> Document:
         if not self.has_manifest:
             raise InputError(f"{self.path}: not the directory of a run or a sweep")
@@ -88,11 +103,7 @@ class Directory:
             log.warning(f"{self.path / MANIFEST} is damaged; using its spare copy")
         if manifest is None or not {"format_version", "kind"} <= manifest.keys():
             raise InputError(f"{self.path / MANIFEST}: damaged or truncated")
-        if manifest["format_version"] != FORMAT_VERSION:
-            raise InputError(
-                f"{self.path} has format version {manifest['format_version']}, and this simctl "
-                f"reads version {FORMAT_VERSION}: upgrade simctl"
-            )
+        check_version(manifest["format_version"], self.path)
         return manifest
 
     @contextlib.contextmanager

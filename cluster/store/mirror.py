@@ -1,6 +1,7 @@
 """A copy of a run's or a sweep's directory in object storage, through fsspec."""
 
 import contextlib
+import json
 import logging
 import threading
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from typing import Any
 
 import fsspec
 
-from cluster.store.directory import MANIFEST, STATUS, Directory
+from cluster.store.directory import MANIFEST, STATUS, Directory, Document
 from sim.errors import InputError, RunError
 
 _UPLOAD_SECONDS = 15.0
@@ -38,9 +39,8 @@ class Mirror:
         """The mirror must be unused, or this directory's."""
         with self._explained(InputError):
             is_used = self._store.exists(f"{self._root}/{MANIFEST}")
-            theirs = self._store.cat_file(f"{self._root}/{MANIFEST}") if is_used else None
-        ours = directory.path / MANIFEST
-        if is_used and not (ours.exists() and ours.read_bytes() == theirs):
+            theirs = self._store.cat_file(f"{self._root}/{MANIFEST}") if is_used else b""
+        if is_used and not (directory.has_manifest and _is_same(theirs, directory.manifest())):
             raise InputError(
                 f"{self.url} already holds a run: continue it with `simctl resume`, "
                 "or give another --mirror"
@@ -105,6 +105,13 @@ class Mirror:
             ended.set()
             thread.join()
             self.upload(directory)
+
+
+def _is_same(stored: bytes, manifest: Document) -> bool:
+    """Whether two manifests are one run's. Only one of them may have been upgraded so far."""
+    with contextlib.suppress(ValueError, TypeError):
+        return bool(json.loads(stored) | {"format_version": manifest["format_version"]} == manifest)
+    return False
 
 
 def _manifests_last(name: str) -> Any:

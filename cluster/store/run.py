@@ -93,6 +93,7 @@ class RunDirectory(Directory):
 
         It is written twice, so that damage to either copy loses nothing.
         """
+        self.upgrade()
         data = checkpoint.pack(saved)
         for name in (STATE, SPARE_STATE):
             self.write(name, data)

@@ -1,0 +1,79 @@
+"""From a checkpoint of any released format to the current one, a version at a time.
+
+A step turns one version's document into the next one's (see `cluster.store.schema`). It imports
+no class of the product and spells out the layouts that it reads, so it never needs changing.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+Document = dict[str, Any]
+
+# Format 1 kept a tally as one flat array of these parts, in this order.
+_TALLY_1 = {
+    "games": (),
+    "score": (),
+    "spread": (),
+    "spread_squared": (),
+    "first_player_wins": (),
+    "bingos": (),
+    "turns": (),
+    "exchanges": (),
+    "density": (2,),
+    "density_squared": (2,),
+    "pair_wins": (),
+    "pair_wins_squared": (),
+    "drawn": (2, 3, 33),
+    "series": (5, 33),
+    "series_products": (5, 33, 33),
+    "usage": (33, 33),
+}
+# For each type of node in format 1, the fields that have other keys in format 2.
+_RENAMED_1 = {
+    "state": {"progress": "batches_in_phase", "outcome": "stop_reason", "step": "next_step"},
+    "learner": {"earlier": "earlier_model"},
+    "belief": {"correction": "jacobian_correction", "step": "last_step"},
+    "played": {"fitted": "fitted_model"},
+}
+
+
+def _from_1(node: Any) -> Any:
+    """Format 1 was a tree of `{"type": ..., "fields": ...}`; a mapping had no type."""
+    if isinstance(node, list):
+        return list(map(_from_1, node))
+    if not isinstance(node, dict):
+        return node
+    kind = node.get("type", "")
+    renamed = _RENAMED_1.get(kind, {})
+    fields = {renamed.get(key, key): _from_1(value) for key, value in node["fields"].items()}
+    if kind == "checkpoint":
+        return {**fields["state"], "unfinished_batch": fields["played"]}
+    if kind == "tally":
+        fields |= _tally_from_1(fields.pop("flat"))
+    elif kind == "belief":
+        bids = fields["bids"]
+        fields |= {"bids": bids["mean"], "bid_covariance": bids["covariance"]}
+    elif kind == "played":
+        none = np.zeros(0, dtype=[("rank", "<i4"), ("equity", "<f4")])
+        samples = np.concatenate([none, *fields.pop("samples")])
+        fields |= {"sample_racks": samples["rank"], "sample_equities": samples["equity"]}
+    return fields
+
+
+def _tally_from_1(flat: Any) -> Document:
+    ends = np.cumsum([math.prod(shape) for shape in _TALLY_1.values()])
+    parts = zip(_TALLY_1.items(), np.split(flat, ends[:-1]), strict=True)
+    return {key: part.reshape(shape) for (key, shape), part in parts}
+
+
+# The step from each version to the next.
+STEPS: dict[int, Callable[[Document], Document]] = {1: _from_1}
+
+
+def migrate(document: Document, version: int) -> Document:
+    while version in STEPS:
+        document, version = STEPS[version](document), version + 1
+    return document
