@@ -6,6 +6,7 @@ from analysis.belief import Belief
 from analysis.constraints import Constraints
 from sim.rules.ruleset import Floats
 
+# By hand: enough to find the best sets that brute force finds in small games, within a second.
 _CHAINS, _STEPS, _TILES_PER_MOVE = 128, 3000, 3
 
 

@@ -1,22 +1,21 @@
 """Batches of games to be played, and the players who learn from one batch to the next."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from analysis.bids import Measurement
 from sim.formats.leaves import LeaveTable
 from sim.leaves.model import RackModel
 from sim.rules.ruleset import Floats, Values
-from sim.selfplay.shard import Conditions
+from sim.selfplay.shard import Conditions, Extras
 
-Strategy = RackModel | LeaveTable
+LeaveSource = RackModel | LeaveTable  # a model stands for the table that it expands to
 
-# Generations of learning from nothing: their games, and how much each forgets of the last.
-# Early players keep the wrong tiles, so what they teach soon goes stale.
-_FROM_NOTHING = ((2000, 1), (2000, 1), (4000, 0.5), (4000, 0.5), (8000, 0.3), (16000, 0.1))
-# With given leaves the model is learned only to measure the luck of draws.
-_PILOT = ((1000, 1), (8000, 0.3))
+# Players change a little with every fit, so each fit lets at least this much doubt return.
 _LEAST_FORGETTING = 0.02
-_SAMPLED_GAMES = (12_000, 100_000)
+_MOST_FORGETTING = 0.5  # the shift by the predicted bids leaves most of the model right
+# A batch's first quarter is sampled, within these limits. The fit then ends before the batch does,
+# and the samples, some 160 bytes a game, stay small enough to commit.
+_LEAST_SAMPLED, MOST_SAMPLED = 12_000, 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +26,12 @@ class Batch:
     label: str
     conditions: Conditions
     games: int
-    leaves: Strategy
+    leaves: LeaveSource
     model: RackModel | None = None
-    rival: Strategy | None = None
+    rival: LeaveSource | None = None
     sampled: int = 0
     forgetting: float = 0.0
+    extras: Extras = field(default_factory=Extras)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +60,8 @@ class Learner:
 
     def learning(self, batch: Batch, all_games: bool = False) -> Batch:
         """The same batch, learned from. Fitting overlaps with the games that are not sampled."""
-        least, most = _SAMPLED_GAMES
-        sampled = min(batch.games, most if all_games else max(least, min(batch.games // 4, most)))
+        wanted = batch.games if all_games else max(_LEAST_SAMPLED, batch.games // 4)
+        sampled = min(batch.games, wanted, MOST_SAMPLED)
         return replace(batch, sampled=sampled, forgetting=self.forgetting)
 
     def taught(self, measured: Measurement, fitted: RackModel | None) -> "Learner":
@@ -72,34 +72,14 @@ class Learner:
 
     def shifted(self, gains: Floats, shares: Floats) -> "Learner":
         """Ready for values under which each tile's bid is expected to change by `gains`."""
+        # A typical change of a twentieth of the spread's deviation, 5 points, is a new game.
         size = float(shares @ gains**2) / (self.spread_sd / 20) ** 2
-        forgetting = min(0.5, _LEAST_FORGETTING + size)
+        forgetting = min(_MOST_FORGETTING, _LEAST_FORGETTING + size)
         return replace(self, model=self.model.shifted(gains), forgetting=forgetting)
 
 
-def warm_up_length(given: LeaveTable | None) -> int:
-    return len(_FROM_NOTHING if given is None else _PILOT)
-
-
-def warm_up_batch(
-    learner: Learner,
-    step: int,
-    values: Values,
-    seed: int,
-    given: LeaveTable | None,
-    most: int | None,
-) -> Batch:
-    """Generation `step`, from 0, of at most `most` games. Past the warm-up they keep doubling."""
-    schedule = _FROM_NOTHING if given is None else _PILOT
-    games, forgetting = schedule[min(step, len(schedule) - 1)]
-    if step >= len(schedule):
-        games, forgetting = min(games << (step + 1 - len(schedule)), _SAMPLED_GAMES[1]), 0.01
-    batch = learner.batch(f"warm-up {step + 1}", values, seed, min(games, most or games), given)
-    return replace(learner.learning(batch, all_games=True), forgetting=forgetting)
-
-
 def match_batch(
-    label: str, values: Values, seed: int, games: int, first: Strategy, second: Strategy
+    label: str, values: Values, seed: int, games: int, first: LeaveSource, second: LeaveSource
 ) -> Batch:
     """Paired games: their number is rounded up to an even one."""
     conditions = Conditions(tuple(map(float, values)), seed, label)

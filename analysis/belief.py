@@ -15,10 +15,14 @@ from analysis.bids import Estimate
 from analysis.constraints import Constraints
 from sim.rules.ruleset import Floats
 
+# How fast doubt grows as the values move. These are set by hand, on the wide side. They steer the
+# search and so cost games, but the certificate rests on fresh games alone.
 _NONLINEARITY = 0.2  # the error of a predicted change in a tile's bid, as a share of it
 _SPILL = 0.1  # the same for every tile, as a share of the typical change
-_MISJUDGED, _SIGNIFICANT = 0.45, 4  # a miss as a share of the prediction, and in standard errors
-_DRIFT = 3e-4  # what learning the leaves again does to a bid, in spread deviations
+_DRIFT = 3e-4  # what learning the leaves again does to a bid, in spread deviations: 0.03 points
+# A step that misses by this share of its prediction, and by so many standard errors, corrects the
+# Jacobian. The share is over twice _NONLINEARITY, and under half of the miss with frozen leaves.
+_MISJUDGED, _SIGNIFICANT = 0.45, 4
 
 
 @dataclass(frozen=True, eq=False)

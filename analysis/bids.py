@@ -6,19 +6,22 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
+import polars as pl
 
+from analysis.shards import shard_frame, sum_in_order
 from sim.rules.ruleset import Floats
 from sim.rules.tiles import TileSet
 from sim.selfplay import tally as series
-from sim.selfplay.tally import Tally
+from sim.selfplay.tally import SERIES_NAMES, Tally
 
 Objective = Literal["win", "spread"]
-_SERIES = {
+_SERIES: dict[tuple[Objective, bool], int] = {  # by the objective, and whether it is reduced
     ("win", True): series.REDUCED_WIN,
     ("win", False): series.PLAIN_WIN,
     ("spread", True): series.REDUCED_SPREAD,
     ("spread", False): series.PLAIN_SPREAD,
 }
+_WINNERS_SHARE = {"won": 1.0, "tied": 0.5, "lost": 0.0}  # in a tie each player is half a winner
 _SMALLEST_SD = 0.01  # games in which nothing scores still have a scale
 
 
@@ -52,10 +55,40 @@ class Measurement:
         return math.sqrt(max(variance, _SMALLEST_SD**2))
 
     @cached_property
+    def outcomes(self) -> pl.DataFrame:
+        """The table of shard results, with all the shards as one (see `analysis.shards`)."""
+        return shard_frame([self.tally], self.tiles).drop("shard")
+
+    @cached_property
+    def letters(self) -> pl.DataFrame:
+        """A row for each tile, in the tiles' order: how many are drawn in a game, and by whom, and
+        the bid from each series."""
+        drawn, won = pl.col("drawn"), pl.col("outcome").replace_strict(_WINNERS_SHARE)
+
+        def per_game(column: pl.Expr) -> pl.Expr:
+            return sum_in_order(column) / self.games
+
+        means = self.outcomes.group_by("letter", maintain_order=True).agg(
+            per_game(pl.col("drawn", *(SERIES_NAMES[index] for index in _SERIES.values()))),
+            drawn_by_winner=per_game(drawn * won),
+            drawn_by_loser=per_game(drawn * (1 - won)),
+        )
+        return means.with_columns(
+            pl.when(drawn > 0)
+            .then(pl.col(SERIES_NAMES[index]) / (drawn * self._unit(*kind)[0]))
+            .otherwise(0.0)
+            for kind, index in _SERIES.items()
+        )
+
+    @cached_property
     def drawn(self) -> Floats:
-        """The mean number of each tile drawn in a game; infinite for none, so that bids are 0."""
-        drawn = self.tally.sums["drawn"].sum(axis=(0, 1))[: self.tiles.kinds] / self.games
+        """The mean number of each tile drawn in a game; infinite for none, to divide by."""
+        drawn = self.letters["drawn"].to_numpy()
         return np.where(drawn > 0, drawn, np.inf)
+
+    def _unit(self, objective: Objective, reduced: bool) -> tuple[float, float]:
+        """What one point is worth in the objective, and the relative variance of that."""
+        return self.win_rate_per_point(reduced) if objective == "win" else (1.0, 0.0)
 
     def win_rate_per_point(self, reduced: bool = True) -> tuple[float, float]:
         """The density of the final spread at zero, and that estimate's relative variance."""
@@ -77,11 +110,10 @@ class Measurement:
 
     def bids(self, objective: Objective, reduced: bool = True) -> Estimate:
         """Errors come from whole games' sums, because the draws of one game are dependent."""
-        mean, covariance = self._moments(_SERIES[objective, reduced])
-        unit, unit_variance = self.win_rate_per_point(reduced) if objective == "win" else (1.0, 0.0)
+        index, (unit, unit_variance) = _SERIES[objective, reduced], self._unit(objective, reduced)
+        bids = self.letters[SERIES_NAMES[index]].to_numpy(writable=True)
         scale = 1 / (self.drawn * unit)
-        bids = mean * scale
-        covariance = covariance * np.outer(scale, scale) / max(self.games - 1, 1)
+        covariance = self._moments(index)[1] * np.outer(scale, scale) / max(self.games - 1, 1)
         return Estimate(bids, covariance + unit_variance * np.outer(bids, bids))
 
     @property

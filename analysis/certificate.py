@@ -9,7 +9,9 @@ from analysis.bids import Estimate
 from sim.rules.ruleset import Floats
 
 RISK = 0.05
-_WANTED_CHANCE = 0.8  # of passing, before a check is worth its games and its share of the risk
+# Of passing, before a check is worth its games and its share of the risk. It is the customary power
+# of a test, and affects only how soon the run ends.
+_WANTED_CHANCE = 0.8
 
 
 def critical_value(tiles: int, check: int | None = None) -> float:
@@ -27,7 +29,8 @@ def passes(bids: Estimate, tolerance: float, check: int) -> bool:
 
 
 def least_games(game_sd: Floats, tolerance: float, check: int) -> int:
-    """The size of a check that perfectly fair values would most likely pass."""
+    """The size of a check that perfectly fair values would most likely pass: the noisiest
+    tile then has two standard errors to spare."""
     margin = critical_value(len(game_sd), check) + 2
     return max(math.ceil((margin * game_sd.max() / tolerance) ** 2), 1000)
 

@@ -7,28 +7,8 @@ import polars as pl
 
 from analysis.bids import Measurement, Objective, error
 from sim.rules.ruleset import Values
-from sim.selfplay.tally import LOST, TIED, WON
 
 Document = dict[str, Any]
-_WINNERS_SHARE = {WON: 1.0, TIED: 0.5, LOST: 0.0}
-
-
-def _winners_and_losers(measured: Measurement) -> pl.DataFrame:
-    """Tiles drawn per game. In a tie each player is half a winner."""
-    drawn, names = measured.tally.sums["drawn"], measured.tiles.names
-    cells = itertools.product(measured.tiles.file_order, range(2), _WINNERS_SHARE.items())
-    counts = pl.DataFrame(
-        [
-            (names[tile], share, drawn[seat, outcome, tile])
-            for tile, seat, (outcome, share) in cells
-        ],
-        schema={"letter": pl.String, "won": pl.Float64, "drawn": pl.Float64},
-        orient="row",
-    )
-    return counts.group_by("letter", maintain_order=True).agg(
-        drawn_by_winner=(pl.col("drawn") * pl.col("won")).sum() / measured.games,
-        drawn_by_loser=(pl.col("drawn") * (1 - pl.col("won"))).sum() / measured.games,
-    )
 
 
 def letter_table(measured: Measurement, values: Values) -> pl.DataFrame:
@@ -40,8 +20,8 @@ def letter_table(measured: Measurement, values: Values) -> pl.DataFrame:
         name = name if reduced else f"{name}_plain"
         columns[name], columns[f"{name}_se"] = bids.mean, bids.se
     estimates = pl.DataFrame(columns, schema_overrides={"value": pl.Float64})
-    table = _winners_and_losers(measured).join(estimates, on="letter", maintain_order="left")
-    return table.select(*columns, "drawn_by_winner", "drawn_by_loser")
+    counts = measured.letters.select("drawn_by_winner", "drawn_by_loser")
+    return estimates.hstack(counts)[measured.tiles.file_order]
 
 
 def game_statistics(measured: Measurement, objective: Objective) -> Document:

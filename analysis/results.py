@@ -6,8 +6,8 @@ import polars as pl
 from analysis import certificate
 from analysis.belief import Belief
 from analysis.bids import match_result
+from analysis.experiments.study import Round, State, Study
 from analysis.letters import Document, evaluation, game_statistics, letter_table
-from analysis.study import Round, State, Study
 
 _REASONS = {
     "constraints": "the pins, bounds or whole numbers allow no fairer values",

@@ -1,22 +1,22 @@
 """The settings of one run, as the command line, a sweep file and a manifest give them."""
 
-import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import pydantic
 from pydantic import BeforeValidator, Field
 
+from analysis import defaults
 from analysis.bids import Objective
+from analysis.durations import parse_duration
 from sim.constants import MAX_VALUE
+from sim.defaults import BINGO_BONUS, LEARN, NONE, STANDARD_VALUES
 from sim.errors import InputError, shown
-from sim.formats.text import is_number, parse_number, plain
+from sim.formats.text import parse_number, plain
 from sim.formats.values import NAMED_VALUES
-from sim.game import LEARN, NONE, Game, load_game
+from sim.game import Game, load_game
 
 BUILT_IN = "built-in"
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
-_PART = r"(\d+(?:[.,]\d+)?) *(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:ours?)?|d(?:ays?)?) *"
 # The words that a setting takes in the place of a file.
 KEYWORDS = {
     "lexicon": (BUILT_IN,),
@@ -25,19 +25,6 @@ KEYWORDS = {
     "values": NAMED_VALUES,
     "leaves": (LEARN, NONE),
 }
-
-
-def parse_duration(given: str | float) -> float:
-    """Seconds, from `8h`, `1h30m`, `45s` or a plain number of seconds."""
-    text, seconds = str(given).strip().lower(), 0.0
-    if is_number(text):
-        seconds = float(text.replace(",", "."))
-    elif re.fullmatch(f"(?:{_PART})+", text):
-        parts = re.findall(_PART, text)
-        seconds = sum(float(n.replace(",", ".")) * _SECONDS[unit[0]] for n, unit in parts)
-    if not 0 < seconds < float("inf"):
-        raise InputError(f"{shown(str(given))} is not a length of time such as 45s, 30m or 8h")
-    return seconds
 
 
 def _pins(given: Any) -> Any:
@@ -80,19 +67,19 @@ class Settings(pydantic.BaseModel):
     lexicon: str = BUILT_IN
     tiles: str = "standard"
     board: str = "standard"
-    bingo_bonus: Points = 50
-    values: str = "standard"
+    bingo_bonus: Points = BINGO_BONUS
+    values: str = STANDARD_VALUES
     leaves: str = LEARN
-    seed: Annotated[int, _Number] = 0
-    tolerance: Annotated[float, _Number, Field(ge=0.001)] = 1
-    objective: Annotated[Objective, _Word] = "win"
-    method: Annotated[Literal["newton", "proportional"], _Word] = "newton"
+    seed: Annotated[int, _Number] = defaults.SEED
+    tolerance: Annotated[float, _Number, Field(ge=0.001)] = defaults.TOLERANCE
+    objective: Annotated[Objective, _Word] = defaults.OBJECTIVE
+    method: Annotated[Literal["newton", "proportional"], _Word] = defaults.METHOD
     pins: Annotated[tuple[tuple[str, Points], ...], BeforeValidator(_pins)] = ()
     min_value: Points | None = None
     max_value: Points | None = None
     total: Annotated[float | Literal["free"] | None, _Number] = None
     integer: bool = False
-    iterations: Count = 60
+    iterations: Count = defaults.ITERATIONS
     games: Count | None = None
     max_time: Annotated[float, BeforeValidator(parse_duration)] | None = None
 

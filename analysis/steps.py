@@ -13,11 +13,12 @@ from analysis.constraints import Constraints
 from analysis.settings import Settings
 from sim.rules.ruleset import Floats
 
-FIRST_GAMES = 12_000
-_DAMPING = 0.7  # far from the solution the response is not linear
+# These are set by hand. They decide how many games a run takes, and not what it certifies.
+FIRST_GAMES = 12_000  # bids to about a point, which is enough while they are ten or twenty
+_DAMPING = 0.7  # of a large step. It still shrinks a bid that responds twice as much as predicted
 _RADIUS = 1 / 12  # of the trust region, in deviations of the spread: 8 points in English
 _PROPORTION = 0.3  # Danaher's step for each point of bid; the steepest response is about 3
-_GROWTH = 4
+_GROWTH = 4  # an iteration has at most so many times the last one's games: half its noise
 
 # A check may certify the values. A last check ends the run even if it does not.
 Purpose = Literal["iteration", "check", "last check"]
@@ -47,7 +48,7 @@ def next_step(
     full_size = certificate.least_games(noise, tolerance, check)
     if _is_stuck(belief, ahead, constraints, tolerance):
         return Step(values, full_size, "last check")
-    # Enough games to halve the doubt that the step leaves.
+    # Enough games to halve the doubt that the step leaves: three times the evidence at hand.
     weights = shares(measured.tiles)
     wanted = 3 * float(weights @ noise**2) / float(weights @ ahead.bids.se**2)
     games = round(max(FIRST_GAMES, min(wanted, full_size, _GROWTH * measured.games)))

@@ -1,4 +1,4 @@
-"""Progress on standard error: a live line on a terminal, plain lines elsewhere."""
+"""Progress: a live line on a terminal that is being reported to, and log lines elsewhere."""
 
 import logging
 import time
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from rich.live import Live
 from rich.text import Text
 
-from cluster.terminal import errors, printable
+from cluster.terminal import errors, is_reporting, printable
 
 if TYPE_CHECKING:
     from analysis.bids import Measurement
@@ -32,7 +32,7 @@ class Progress:
         self._live = Live(console=errors, transient=True, auto_refresh=False)
 
     def __enter__(self) -> "Progress":
-        if errors.is_terminal:
+        if errors.is_terminal and is_reporting():
             self._live.start()
         return self
 
@@ -57,7 +57,7 @@ class Progress:
                 f"about {clock(left / self.rate)} left",
             ]
         line = ", ".join(filter(None, parts))
-        if errors.is_terminal:
+        if self._live.is_started:
             self._live.update(Text(printable(line)), refresh=True)
         elif now - self._printed >= _PLAIN_SECONDS:
             self._printed = now

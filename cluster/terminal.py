@@ -1,10 +1,11 @@
 """What reaches the terminal. Names and paths are printed as text, never as markup or codes."""
 
+import contextlib
 import json
 import logging
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from rich import box
@@ -12,6 +13,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+LOGGERS = [logging.getLogger(package) for package in ("sim", "analysis", "cluster")]
 errors = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -29,17 +31,33 @@ class _Lines(logging.Handler):
         line = printable(record.getMessage())
         if record.levelno < logging.WARNING:
             errors.print(line)
-        elif line not in self._warned or record.name.startswith("cluster.pool"):
+        elif line not in self._warned or record.name.startswith("cluster.execution.pool"):
             self._warned.add(line)  # a sweep reads one file for many cells
             errors.print(f"{record.levelname.lower()}: {line}")
 
 
 def log_to_stderr() -> None:
     handler = _Lines()
-    for package in ("sim", "analysis", "cluster"):
-        logger = logging.getLogger(package)
+    for logger in LOGGERS:
         logger.handlers, logger.propagate = [handler], False
         logger.setLevel(logging.INFO)
+
+
+def is_reporting() -> bool:
+    return any(isinstance(handler, _Lines) for handler in LOGGERS[0].handlers)
+
+
+@contextlib.contextmanager
+def reporting() -> Iterator[None]:
+    """Within this, progress and warnings go to standard error."""
+    before = [(logger.handlers, logger.propagate, logger.level) for logger in LOGGERS]
+    log_to_stderr()
+    try:
+        yield
+    finally:
+        for logger, (handlers, propagate, level) in zip(LOGGERS, before, strict=True):
+            logger.handlers, logger.propagate = handlers, propagate
+            logger.setLevel(level)
 
 
 def say(*lines: str) -> None:

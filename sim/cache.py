@@ -41,6 +41,15 @@ def digest(*parts: bytes | str | NDArray[Any]) -> str:
     return total.hexdigest()
 
 
+@functools.cache
+def source_digest() -> str:
+    """A hash of all the code in `sim`, and so of all that a kernel or a derived table can use."""
+    package = Path(__file__).parent
+    sources = {path.relative_to(package).as_posix(): path for path in package.rglob("*.py")}
+    # Line endings are left out, so that a checkout on Windows has the same version.
+    return digest(*(f"{name}\n{sources[name].read_text('utf-8')}" for name in sorted(sources)))
+
+
 def write_atomically(path: Path, data: bytes) -> None:
     """Readers see the old file or the whole new one, even after a crash or a full disk."""
     scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp")

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from sim.defaults import BINGO_BONUS, LEARN, NONE, STANDARD_VALUES
 from sim.formats.layouts import read_layout
 from sim.formats.leaves import LeaveTable, no_leaves, read_leaves
 from sim.formats.tilesets import read_tiles
@@ -11,8 +12,6 @@ from sim.lexicon.words import Lexicon, load_lexicon
 from sim.rules.layout import STANDARD
 from sim.rules.ruleset import Rules
 from sim.rules.tiles import ENGLISH, TileSet
-
-LEARN, NONE = "learn", "none"
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +24,9 @@ class Game:
     leaves: LeaveTable | None
 
 
-def load_rules(tiles: Path | None, board: Path | None = None, bingo_bonus: float = 50) -> Rules:
+def load_rules(
+    tiles: Path | None, board: Path | None = None, bingo_bonus: float = BINGO_BONUS
+) -> Rules:
     layout = read_layout(board) if board else STANDARD
     return Rules(read_tiles(tiles) if tiles else ENGLISH, layout, bingo_bonus)
 
@@ -40,11 +41,13 @@ def load_game(
     lexicon: Path | None = None,
     tiles: Path | None = None,
     board: Path | None = None,
-    bingo_bonus: float = 50,
-    values: str = "standard",
+    bingo_bonus: float = BINGO_BONUS,
+    values: str = STANDARD_VALUES,
     leaves: str = NONE,
 ) -> Game:
     rules = load_rules(tiles, board, bingo_bonus)
-    worth = load_values(values, rules.tiles)
-    rules.check_values(worth)
-    return Game(rules, load_lexicon(lexicon, rules.tiles), worth, load_leaves(leaves, rules.tiles))
+    amounts = load_values(values, rules.tiles)
+    rules.check_values(amounts)
+    return Game(
+        rules, load_lexicon(lexicon, rules.tiles), amounts, load_leaves(leaves, rules.tiles)
+    )

@@ -10,15 +10,17 @@ from collections import defaultdict
 from pathlib import Path
 
 from analysis.batches import Learner
+from analysis.experiments.study import Study
 from analysis.settings import Settings
-from cluster import actor, jobs
-from cluster.actor import Worker
-from cluster.driver import Driver, Run
-from cluster.local import benchmark
+from cluster.execution import actor, jobs
+from cluster.execution.actor import Worker
+from cluster.execution.driver import Driver
+from cluster.execution.placement import Placement
+from cluster.measure import benchmark
 from cluster.progress import Progress
 from cluster.store.run import RunDirectory
-from cluster.workforce import Workforce
-from sim.selfplay.shard import Players, Table
+from cluster.studies.run import Run
+from sim.selfplay.shard import Extras, RackTables, SelfPlay
 
 spent, calls = defaultdict(float), defaultdict(int)
 
@@ -45,28 +47,34 @@ def measure():
     learner = Learner.untrained(game.rules.tiles.kinds)
     for owner, name in ((actor, "expand"), (actor, "fit")):
         for _ in range(2):  # the first call loads the kernels
-            players = Players(*actor.expand(worker, setup, learner.model))
-            table = Table(worker.engine(setup), learner.conditions(game.values, 0, ""), players)
-            args = (table.play(range(4000), True)[1], 1.0) if name == "fit" else ()
+            tables = RackTables(*actor.expand(worker, setup, learner.model))
+            selfplay = SelfPlay(
+                worker.engine(setup), learner.conditions(game.values, 0, ""), tables
+            )
+            samples = selfplay.play_shard(range(4000), Extras(samples=True)).samples
+            args = (samples, 1.0) if name == "fit" else ()
             began = time.perf_counter()
             getattr(owner, name)(worker, setup, learner.model, *args)
             spent[name] = time.perf_counter() - began
     costs = {"expand": spent["expand"], "fit": spent["fit"] / 4000}
     costs["game"] = 1 / benchmark(game, 8000)["games_per_second"]
-    with tempfile.TemporaryDirectory() as folder, Workforce().pool() as pool:
+    with tempfile.TemporaryDirectory() as folder, Placement().executor() as pool:
         for owner, name in (
             (Driver, "_step"),
-            (Run, "_advance"),
+            (Study, "advance"),
+            (Run, "announce"),
+            (Run, "move_to"),
             (Run, "commit"),
             (jobs.Job, "_add"),
-            (jobs.Job, "_players_tables"),
+            (jobs.Job, "_gather_rack_tables"),
             (type(pool), "share"),
         ):
             timed(owner, name)
         (directory := RunDirectory(Path(folder))).create(settings, game)
         Driver(pool, Progress()).drive([Run(directory)])
-    between = spent["_advance"] + spent["_players_tables"] + spent["share"]
-    costs["batch"] = between / calls["_advance"]
+    steps = "advance", "announce", "move_to", "_gather_rack_tables", "share"
+    between = sum(spent[name] for name in steps)
+    costs["batch"] = between / calls["advance"]
     costs["shard"] = (spent["_step"] - between) / calls["_add"]
     return costs, learner
 

@@ -12,7 +12,8 @@ if "SIMCTL_CACHE_DIR" not in os.environ:
     os.environ["SIMCTL_CACHE_DIR"] = _cleanup.enter_context(tempfile.TemporaryDirectory())
 os.environ.pop("RAY_ADDRESS", None)
 
-from cluster import runtime  # noqa: E402
+from cluster.execution import runtime  # noqa: E402
+from cluster.execution.placement import Placement  # noqa: E402
 
 HOME = _cleanup.enter_context(runtime.private_home())
 os.environ.update(runtime.embedded_environment(HOME), RAY_TMPDIR=str(HOME))
@@ -72,11 +73,17 @@ def nodes(cluster):
     cluster.resize(2)
 
 
-@pytest.fixture(scope="session")
-def finished(cluster, tmp_path_factory):
-    """An undisturbed run of the small game, which others must equal."""
-    from tests.helpers import LAUNCH, simctl
+@pytest.fixture
+def in_process(monkeypatch):
+    """Commands use the executor of `workers=0`, where starting actors is not what is tested."""
+    monkeypatch.setattr("cluster.api.options.placement_of", lambda options: Placement(workers=0))
 
-    directory = tmp_path_factory.mktemp("finished") / "run"
-    simctl(*LAUNCH, "--out", directory)
-    return directory
+
+@pytest.fixture(scope="session")
+def finished(tmp_path_factory):
+    """`helpers.LAUNCH`, undisturbed and with no Ray. Runs on Ray must equal it."""
+    from cluster import api
+    from tests.helpers import SMALL_GAME
+
+    out = tmp_path_factory.mktemp("finished") / "run"
+    return api.launch(out=out, tolerance=2, games=3000, seed=5, workers=0, **SMALL_GAME).path

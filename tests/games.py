@@ -5,12 +5,13 @@ import itertools
 import numpy as np
 
 from sim.formats.leaves import no_leaves
+from sim.leaves.samples import no_forecasts
 from sim.rules.layout import STANDARD, Layout
 from sim.rules.position import Position
 from sim.rules.ruleset import Rules
 from sim.rules.tiles import ENGLISH, TileSet
 from sim.search.codes import decode
-from sim.selfplay.shard import Conditions, Players, Table, no_worths
+from sim.selfplay.shard import Conditions, RackTables, SelfPlay
 from tests.helpers import engine_of, english_words
 
 WIDE = "ABCDEFGHIJKLMNOPQRSTUVWXYZĄĆĘŁŃŻ"
@@ -49,19 +50,19 @@ def variant(name, random):
     )[::blanks]
 
 
-def random_table(rules, words, random, low=-12, high=12):
+def random_selfplay(rules, words, random, low=-12, high=12):
     values = random.uniform(low, high, rules.tiles.kinds).round(int(random.integers(0, 4)))
     leaves = no_leaves(rules.tiles)
     leaves[1:] = random.integers(-15, 15, len(leaves) - 1) * 1000  # coarse, so that ties happen
-    players = Players(leaves, no_worths(rules.tiles.kinds))
-    return Table(engine_of(rules, words, values), Conditions(tuple(values), 1, "test"), players)
+    tables = RackTables(leaves, no_forecasts(rules.tiles.kinds))
+    return SelfPlay(engine_of(rules, words, values), Conditions(tuple(values), 1, "test"), tables)
 
 
-def turns(table, number):
+def turns(selfplay, number):
     """Play a game, and list each turn's position, move and score."""
-    table.play(range(number, number + 1))
-    log, tiles = table.log[: table.game["turns"]].copy(), table.engine.rules.tiles
-    last = [tuple(p["rack"][: p["size"]].tolist()) for p in table.game["players"]]
+    selfplay.play_shard(range(number, number + 1))
+    log, tiles = selfplay.log[: selfplay.state["game"]["turns"]].copy(), selfplay.engine.rules.tiles
+    last = [tuple(p["rack"][: p["size"]].tolist()) for p in selfplay.state["game"]["seats"]]
     racks = [tuple(turn["rack"][: turn["size"]].tolist()) for turn in log] + [last[len(log) % 2]]
     board, scores, scoreless, played = {}, (0, 0), 0, []
     for turn, pair in zip(log, itertools.pairwise(racks), strict=True):

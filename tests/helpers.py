@@ -20,7 +20,8 @@ from sim.search.engine import engine_for
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
 # Forty tiles of eleven letters on a 9 by 9 board: games and tables that take no time.
-SMALL = ("--tiles", DATA / "small_tiles.csv", "--board", DATA / "small_board.txt")
+SMALL_GAME = {"tiles": DATA / "small_tiles.csv", "board": DATA / "small_board.txt"}
+SMALL = ("--tiles", SMALL_GAME["tiles"], "--board", SMALL_GAME["board"])
 LAUNCH = ("launch", *SMALL, "--tolerance", 2, "--games", 3000, "--seed", 5)
 
 
@@ -65,6 +66,13 @@ def spawn(*args, **options):
     )
 
 
+def python(script, *args, **options):
+    """Run a script in a new process. Returns its standard output and its standard error."""
+    command = [sys.executable, "-c", script, *map(str, args)]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return finish(subprocess.Popen(command, text=True, **pipes, **{"cwd": ROOT} | options))
+
+
 def finish(process, status=0):
     try:
         out, err = process.communicate(timeout=240)
@@ -97,6 +105,14 @@ def assert_same_results(first, second):
         assert (first / name).read_bytes() == (second / name).read_bytes(), name
     histories = [pl.read_parquet(run / "history.parquet") for run in (first, second)]
     assert histories[0].equals(histories[1])
+
+
+def numbers_in(document):
+    if isinstance(document, dict):
+        document = [document[key] for key in sorted(document)]
+    if isinstance(document, list):
+        return [number for part in document for number in numbers_in(part)]
+    return [document] if isinstance(document, int | float) else []
 
 
 @functools.cache

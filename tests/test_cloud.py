@@ -13,8 +13,8 @@ import psutil
 import pytest
 import yaml
 
-from cluster import runtime
-from cluster.grid import read_grid
+from cluster.execution import runtime
+from cluster.studies.grid import read_grid
 from tests.helpers import (
     LAUNCH,
     ROOT,

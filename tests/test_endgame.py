@@ -18,10 +18,10 @@ def small_endgames(seed):
         Rules(tiles, games.random_layout(random, 7)),
         games.words_from(tiles.letters, 5)[:: 1 + seed % 3],
     )
-    table = games.random_table(rules, words, random, *[(-9, 9), (0, 9), (0, 30)][seed % 3])
+    selfplay = games.random_selfplay(rules, words, random, *[(-9, 9), (0, 9), (0, 30)][seed % 3])
     positions = []
     for number in range(6):
-        position = games.turns(table, number)[2][0]
+        position = games.turns(selfplay, number)[2][0]
         sizes = [(2, 2), (3, 2), (1, 4), (4, 1), (2, 3), (3, 1)][number]
         racks = tuple(
             tuple(sorted(random.permutation(rack)[:n].tolist()))
@@ -30,8 +30,8 @@ def small_endgames(seed):
         positions.append(replace(position, racks=racks, scoreless_turns=int(random.integers(6))))
     return (
         positions,
-        Solver(table.engine, table_bits=12),
-        Oracle(rules, words, table.conditions.values),
+        Solver(selfplay.engine, table_bits=12),
+        Oracle(rules, words, selfplay.conditions.values),
     )
 
 
@@ -106,7 +106,7 @@ def test_a_position_with_tiles_in_the_bag_is_refused():
     assert "it holds 86" in refusal("endgame", f"{'15/' * 14}15 AEINRST/ 0/0 0")
 
 
-@pytest.mark.usefixtures("cluster")
+@pytest.mark.usefixtures("in_process")
 def test_searched_endgames_are_legal_games(tmp_path):
     options = "evaluate", "--games", 600, "--leaves", "none", *SMALL
     searched = simctl_json(

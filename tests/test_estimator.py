@@ -1,6 +1,6 @@
 """The estimator on a toy game whose bids are known.
 
-Each of six turns draws from a full bag and scores the tiles' worths, plus a flat sum for each tile.
+Each of six turns draws from a full bag and scores the tiles' points, plus a flat sum for each tile.
 A coin decides who draws three tiles a turn and who two, so winners draw more of everything.
 """
 
@@ -13,12 +13,19 @@ from analysis.bids import Measurement
 from analysis.certificate import critical_value
 from analysis.letters import letter_table
 from sim.jit import new_record
-from sim.selfplay.ledger import LANES, LEDGER, balance_ledger, book_draw, close_ledger, open_ledger
+from sim.selfplay.recorders.ledger import (
+    LEDGER,
+    VERSIONS,
+    balance_ledger,
+    book_draw,
+    close_ledger,
+    open_ledger,
+)
 from sim.selfplay.tally import Tally
 from tests.games import tile_set
 
 TILES = tile_set("ABC", [20, 12, 6, 2])
-WORTHS = np.array([0.0, -2.0, 1.0, 9.0])  # they average zero over the bag
+POINTS = np.array([0.0, -2.0, 1.0, 9.0])  # they average zero over the bag
 FLAT, NOISE, TURNS = 8.0, 25.0, 6
 
 
@@ -37,12 +44,14 @@ def play(ledger, sums, counts, games, seed):
             draw.seat, draw.count, draw.bag_size = seat, 2 + (seat == busier), len(pool)
             draw.bag[: len(counts)] = counts
             draw.lead, draw.left = sign * spread, 1.0
-            for lane in range(LANES):
+            for version in range(VERSIONS):
                 np.random.shuffle(pool)
-                draw.tiles[: draw.count, lane] = pool[: draw.count]
-                draw.worths[lane] = 0.7 * WORTHS[pool[: draw.count]].sum() + 3  # a poor forecast
+                draw.tiles[: draw.count, version] = pool[: draw.count]
+                draw.forecasts[version] = (
+                    0.7 * POINTS[pool[: draw.count]].sum() + 3
+                )  # a poor forecast
             for tile in draw.tiles[: draw.count, 0]:
-                spread += sign * (WORTHS[tile] + FLAT)
+                spread += sign * (POINTS[tile] + FLAT)
                 usage[tile] += sign
             book_draw(ledger)
         spread += NOISE * np.random.randn()
@@ -59,7 +68,7 @@ def measure(games, seed):
 
 # A draw of k from B without replacement has (B - k) / (B - 1) of the covariance of k lone draws.
 SHRINK = (2 * 38 + 3 * 37) / 39 / 5
-TRUE_SPREAD_BIDS = WORTHS * SHRINK
+TRUE_SPREAD_BIDS = POINTS * SHRINK
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +77,7 @@ def large():
 
 
 def test_raw_counts_mislead_and_bids_do_not(large):
-    table = letter_table(large, WORTHS)
+    table = letter_table(large, POINTS)
     assert (table["drawn_by_winner"] > table["drawn_by_loser"]).all()
     for reduced in (True, False):
         bids = large.bids("spread", reduced)
@@ -78,13 +87,13 @@ def test_raw_counts_mislead_and_bids_do_not(large):
 
 def test_win_bids_are_in_points(large):
     # The spread is all but normal about +-24, so a point buys the same wins as it does spread.
-    deviation = (NOISE**2 + 15 * SHRINK * np.average(WORTHS**2, weights=TILES.counts)) ** 0.5
+    deviation = (NOISE**2 + 15 * SHRINK * np.average(POINTS**2, weights=TILES.counts)) ** 0.5
     for reduced in (True, False):
         assert large.win_rate_per_point(reduced)[0] == pytest.approx(
             norm.pdf(3 * FLAT, scale=deviation), rel=0.02
         )
         bids = large.bids("win", reduced)
-        assert (abs(bids.mean - TRUE_SPREAD_BIDS) < 3.5 * bids.se + 0.01 * abs(WORTHS)).all()
+        assert (abs(bids.mean - TRUE_SPREAD_BIDS) < 3.5 * bids.se + 0.01 * abs(POINTS)).all()
 
 
 def test_the_jacobian_is_the_true_one(large):

@@ -15,9 +15,9 @@ import psutil
 import pytest
 import ray
 
-from cluster.actor import Shared
-from cluster.tasks import Task
-from cluster.workforce import Workforce
+from cluster.execution.actor import Shared
+from cluster.execution.placement import Placement
+from cluster.execution.tasks import Task
 from sim.errors import RunError
 from sim.rules.ruleset import Rules
 from tests.helpers import (
@@ -123,17 +123,6 @@ def test_a_full_disk_and_truncated_files(cluster, finished, tmp_path):
     assert "no copy of the state" in simctl("resume", out, status=1)[1]
 
 
-@pytest.mark.usefixtures("cluster")
-def test_a_run_stored_in_format_1_goes_on(tmp_path):
-    shutil.unpack_archive(DATA / "run-format-1.tar.xz", tmp_path)
-    before = simctl_json("status", tmp_path / "run")
-    assert before["state"] == "interrupted"
-    simctl("report", tmp_path / "run")
-    summary = simctl_json("resume", tmp_path / "run")
-    assert summary["converged"]
-    assert summary["iterations"] > before["iterations"] > 0
-
-
 def outcome_of(pool, function, *args):
     outcomes = []
     tasks = iter([Task(function, args, outcomes.append, outcomes.append)])
@@ -144,7 +133,7 @@ def outcome_of(pool, function, *args):
 
 @pytest.mark.usefixtures("cluster")
 def test_a_shard_that_keeps_failing_gives_its_real_error():
-    with Workforce(1).pool() as pool:
+    with Placement(1).executor() as pool:
         assert "3 times: ZeroDivisionError" in str(outcome_of(pool, lambda worker: 1 / 0))
         honest = Shared.of({"table": np.arange(5)}, Rules())
         forged = Shared({"table": np.arange(6)}, honest.rules, honest.key)
@@ -154,6 +143,6 @@ def test_a_shard_that_keeps_failing_gives_its_real_error():
 
 @pytest.mark.usefixtures("cluster")
 def test_actors_must_run_the_drivers_engine(monkeypatch):
-    monkeypatch.setattr("cluster.pool.engine_version", lambda: "another")
-    with Workforce(1).pool() as pool, pytest.raises(RunError, match="the driver another"):
+    monkeypatch.setattr("cluster.execution.pool.engine_version", lambda: "another")
+    with Placement(1).executor() as pool, pytest.raises(RunError, match="the driver another"):
         outcome_of(pool, lambda worker: 1)

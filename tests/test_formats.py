@@ -6,7 +6,7 @@ import struct
 import numpy as np
 import pytest
 
-from cluster.grid import read_grid
+from cluster.studies.grid import read_grid
 from sim import cache
 from sim.errors import InputError
 from sim.formats.cgp import format_cgp, parse_cgp
@@ -17,8 +17,8 @@ from sim.formats.lexica import spell_words
 from sim.formats.tilesets import FILE_NAMES, read_tiles, tiles_text
 from sim.formats.values import load_values, values_csv
 from sim.lexicon.words import load_lexicon
+from sim.records.replay import replay
 from sim.rules.layout import STANDARD
-from sim.rules.replay import replay
 from sim.rules.ruleset import Rules
 from sim.rules.tiles import ENGLISH
 from tests import games
@@ -214,10 +214,12 @@ def test_layouts_survive_editors(seed, save):
 
 def test_positions_read_back():
     random = games.rng(0)
-    table = games.random_table(*games.variant("32 letters", random), random)
-    for position, _, _ in games.turns(table, 0):
+    selfplay = games.random_selfplay(*games.variant("32 letters", random), random)
+    for position, _, _ in games.turns(selfplay, 0):
         assert (
-            parse_cgp(format_cgp(position, table.engine.rules) + " lex X;", table.engine.rules)
+            parse_cgp(
+                format_cgp(position, selfplay.engine.rules) + " lex X;", selfplay.engine.rules
+            )
             == position
         )
 

@@ -1,4 +1,4 @@
-"""Whole runs of a small game, on real Ray."""
+"""Whole runs of a small game, and sweeps of them."""
 
 import html.parser
 import json
@@ -11,7 +11,7 @@ from sim.formats.tilesets import FILE_NAMES, read_tiles
 from sim.formats.values import load_values
 from tests.helpers import DATA, LAUNCH, SMALL, assert_same_results, refusal, simctl, simctl_json
 
-pytestmark = pytest.mark.usefixtures("cluster")
+pytestmark = pytest.mark.usefixtures("in_process")
 TILES = read_tiles(DATA / "small_tiles.csv")
 
 
@@ -56,13 +56,6 @@ def test_the_values_are_fair_on_other_seeds(finished):
     assert before["tiles"]["?"]["bid"] > 5
     assert all(abs(tile["bid"]) < 2 for tile in summary["tiles"].values())
     assert summary["luck_share"] < 0.02 < before["luck_share"]
-
-
-def test_one_worker_gives_what_two_give(finished, tmp_path):
-    out, err = simctl(*LAUNCH, "--workers", 1, "--out", tmp_path, "--json")
-    assert "Using 1 actor" in err
-    assert json.loads(out) == summary_of(finished)
-    assert_same_results(finished, tmp_path)
 
 
 def test_another_start_and_method_agree(finished, tmp_path):

@@ -9,9 +9,9 @@ from sim import multisets
 from sim.formats.leaves import leaves_bytes, read_leaves
 from sim.leaves.classes import rack_classes
 from sim.leaves.model import RackModel, expand, fit
+from sim.leaves.samples import SAMPLE
 from sim.rules.ruleset import Rules
 from sim.rules.tiles import ENGLISH
-from sim.selfplay.game import SAMPLE
 from tests import games
 from tests.helpers import SMALL, game_of, refusal, shared, simctl, simctl_json
 
@@ -39,28 +39,53 @@ def test_ranks_number_every_multiset_once():
 def test_a_leave_is_the_mean_of_the_racks_drawn_to_it(classes):
     model = RackModel.untrained(TILES.kinds)
     model.weights[:] = games.rng(0).normal(size=len(model.weights))
-    leaves, worths = expand(model, classes, TILES)
+    leaves, forecasts = expand(model, classes, TILES)
     for leave in ((), (0,), (5,), (1, 1, 3), (0, 0, 0, 0, 2, 5)):
         rest = list((Counter(BAG) - Counter(leave)).elements())
         racks = [
-            worths[rank(leave + drawn) - FULL] / 8
+            forecasts[rank(leave + drawn) - FULL] / 8
             for drawn in itertools.combinations(rest, 7 - len(leave))
         ]
         assert leaves[rank(leave)] / 1000 == pytest.approx(np.mean(racks), abs=0.13)
 
 
-def test_the_fit_recovers_tiles_and_pairs(classes):
-    random = games.rng(1)
-    racks = random.permuted(np.tile(np.array(BAG, dtype=np.uint8), (60_000, 1)), axis=1)[:, :7]
+def sampled(count, seed, points):
+    """Racks whose equity follows from their tiles, one pair of tiles, and noise. Also the truth."""
+    random = games.rng(seed)
+    racks = random.permuted(np.tile(np.array(BAG, dtype=np.uint8), (count, 1)), axis=1)[:, :7]
     held = np.stack([(racks == tile).sum(axis=1) for tile in range(6)], axis=1)
-    truth = 30 + held @ [0, 1, -2, 8, 0, 25] - 3 * held[:, 0] * held[:, 1]
-    samples = np.zeros(len(racks), dtype=SAMPLE)
-    samples["rank"], samples["equity"] = (
-        multisets.ranks(racks, 6) - FULL,
-        truth + random.normal(0, 17, len(racks)),
-    )
-    worths = expand(fit(RackModel.untrained(6), samples, classes, TILES, 1), classes, TILES)[1]
-    assert np.std(worths[samples["rank"]] / 8 - truth) < 1.2
+    truth = 30 + held @ points - 3 * held[:, 0] * held[:, 1]
+    samples = np.zeros(count, dtype=SAMPLE)
+    samples["rank"] = multisets.ranks(racks, 6) - FULL
+    samples["equity"] = truth + random.normal(0, 17, count)
+    return samples, truth
+
+
+def miss(model, classes, samples, truth):
+    return np.std(expand(model, classes, TILES)[1][samples["rank"]] / 8 - truth)
+
+
+POINTS = np.array([0, 1, -2, 8, 0, 25])
+
+
+@pytest.fixture(scope="module")
+def fitted(classes):
+    return fit(RackModel.untrained(6), sampled(60_000, 1, POINTS)[0], classes, TILES, 1)
+
+
+def test_the_fit_recovers_tiles_and_pairs(classes, fitted):
+    assert miss(fitted, classes, *sampled(60_000, 1, POINTS)) < 1.2
+
+
+def test_a_fit_keeps_what_it_knew_unless_it_is_told_to_forget(classes, fitted):
+    changed = sampled(3000, 2, POINTS - [0, 0, 0, 8, 0, 0])
+    keeping, forgetting = (fit(fitted, changed[0], classes, TILES, share) for share in (0, 1))
+    assert miss(keeping, classes, *changed) > 1.5 * miss(forgetting, classes, *changed)
+
+
+def test_a_shift_foresees_a_change_in_the_tiles(classes, fitted):
+    gains = np.array([2, 0, 0, -8, 0, -20])
+    assert miss(fitted.shifted(gains), classes, *sampled(3000, 2, POINTS + gains)) < 1.2
 
 
 def walk_klv(data):
@@ -110,7 +135,7 @@ def test_a_published_table_keeps_its_values_and_their_order():
     np.testing.assert_allclose(*values, atol=0.00051)
 
 
-@pytest.mark.usefixtures("cluster")
+@pytest.mark.usefixtures("in_process")
 def test_learned_leaves_beat_none(tmp_path):
     simctl("leaves", "--out", path := tmp_path / "small.klv2", "--games", 20_000, *SMALL)
     result = simctl_json("match", path, "none", "--games", 10_001, *SMALL)

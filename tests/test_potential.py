@@ -52,8 +52,8 @@ def code_of(play, tiles):
 
 def bests_and_ceilings(rules, words, random, hands):
     """For hands of so many letters and blanks, and then for their rest after each play."""
-    tiles, table = rules.tiles, games.random_table(rules, words, random, 0, 30)
-    solver, oracle = Solver(table.engine, 10), Oracle(rules, words, table.conditions.values)
+    tiles, selfplay = rules.tiles, games.random_selfplay(rules, words, random, 0, 30)
+    solver, oracle = Solver(selfplay.engine, 10), Oracle(rules, words, selfplay.conditions.values)
 
     @functools.cache
     def alone(board, rack):
@@ -62,7 +62,7 @@ def bests_and_ceilings(rules, words, random, hands):
         return max((score + alone(*rest) for score, *rest in rests), default=0)
 
     for number, (letters, blanks) in enumerate(hands):
-        turns = games.turns(table, number)
+        turns = games.turns(selfplay, number)
         start, position = (turn[0] for turn in turns[len(turns) // 2 :][:2])
         rack = (*sorted(random.integers(tiles.blank, size=letters)), *[tiles.blank] * blanks)
         board, text = frozenset(board_of(position, tiles).items()), tiles.spell(rack)
@@ -72,7 +72,7 @@ def bests_and_ceilings(rules, words, random, hands):
             for _, letter in play:
                 kept[kept.index(tile(letter))] = ""
             if mask := sum(1 << index for index, letter in enumerate(kept) if letter):
-                most = weigh_rest(table.engine.state, solver.state, code_of(play, tiles), mask)
+                most = weigh_rest(selfplay.engine.state, solver.state, code_of(play, tiles), mask)
                 yield alone(board | set(play), "".join(sorted(kept))), most
 
 

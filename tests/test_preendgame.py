@@ -171,7 +171,7 @@ PUBLISHED = (
 )
 
 
-@pytest.mark.usefixtures("cluster")
+@pytest.mark.usefixtures("in_process")
 def test_a_published_position_with_a_pure_answer():
     result = simctl_json("preendgame", PUBLISHED, "--lexicon", shared("lexica/csw24.dawg"))
     assert result["moves"] == [{"text": "C6 ACIDOTIc", "probability": 1}]

@@ -14,7 +14,7 @@ def chances(moves):
     return {move["text"]: move["probability"] for move in moves}
 
 
-@pytest.mark.usefixtures("cluster")
+@pytest.mark.usefixtures("in_process")
 def test_the_equilibrium():
     result = simctl_json(
         *("preendgame", shared("games/bluffing_puzzle.gcg"), "--rack", "MKNOSYZ"),
@@ -36,7 +36,7 @@ def test_the_equilibrium():
     assert lines["H11 DITZ, 14B JELL, O3 MONKEYS"] == [511, 511]
 
 
-@pytest.mark.usefixtures("cluster")
+@pytest.mark.usefixtures("in_process")
 def test_a_better_play_in_the_other_lexicon():
     """The mover draws JL and wins by one point, where GOE is a word."""
     options = (
@@ -48,7 +48,7 @@ def test_a_better_play_in_the_other_lexicon():
     assert "N8 ZEN is not a legal move" in refusal(*options, shared("lexica/nwl23.dawg"))
 
 
-@pytest.mark.usefixtures("cluster")
+@pytest.mark.usefixtures("in_process")
 def test_a_tie_without_a_bingo_that_the_paper_misses(monkeypatch):
     """The mover draws JL. MAGPIE finds the same score, which a hasty search does not."""
     monkeypatch.setattr(summary, "_LINE_SEARCHES", ((0, False), (math.inf, True)))

@@ -62,7 +62,7 @@ def test_real_games():
     assert games[0]["scores"] == [476, 344]
 
 
-@pytest.mark.usefixtures("cluster")
+@pytest.mark.usefixtures("in_process")
 def test_saved_games_are_the_games_evaluated(tmp_path, finished):
     options = "--values", finished / "values.csv", "--leaves", finished / "leaves.klv2", *SMALL
     result = simctl_json(

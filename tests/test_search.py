@@ -48,11 +48,11 @@ def test_every_turn_equals_the_naive_generator(name, count):
     rules, words = games.variant(name, random)
     tiles = rules.tiles
     for number in range(count):
-        table = games.random_table(rules, words, random)
-        oracle, leaves = Oracle(rules, words, table.conditions.values), table.players.leaves
+        selfplay = games.random_selfplay(rules, words, random)
+        oracle, leaves = Oracle(rules, words, selfplay.conditions.values), selfplay.tables.leaves
         values = [oracle.values[name] for name in tiles.names]
-        for position, move, score in games.turns(table, number):
-            listed = table.engine.moves(position, leaves)
+        for position, move, score in games.turns(selfplay, number):
+            listed = selfplay.engine.moves(position, leaves)
             found = {
                 play_of(r.move, tiles) or tiles.spell(r.move.returned): (r.score, r.equity)
                 for r in listed

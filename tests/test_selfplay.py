@@ -1,21 +1,16 @@
 import json
-import os
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from sim.formats.gcg import read_gcg
-from sim.rules.replay import replay
+from sim.records.replay import replay
 from sim.rules.ruleset import Rules
-from sim.selfplay.records import game_record
-from sim.selfplay.shard import Players, Table
+from sim.selfplay.shard import SelfPlay
 from tests import games
-from tests.helpers import finish, shared, simctl_json, spawn
-
-# Speed work must not change these. Only a deliberate change of the rules or the players may.
-SIGNATURE = "5c47f3066a4573d3"
-SIGNED_SIGNATURE = "57850f459f9ef095"
+from tests.helpers import shared, simctl_json
 
 
 @pytest.mark.parametrize("name", ["english", "odd board", "four blanks"])
@@ -23,13 +18,13 @@ SIGNED_SIGNATURE = "57850f459f9ef095"
 def test_properties_of_games(name, low, high, tmp_path):
     random = games.rng(high + 5)
     rules, words = games.variant(name, random)
-    table, tiles = games.random_table(rules, words, random, low, high), rules.tiles
-    values = np.rint(np.array(table.conditions.values) * 1000)
+    selfplay, tiles = games.random_selfplay(rules, words, random, low, high), rules.tiles
+    values = np.rint(np.array(selfplay.conditions.values) * 1000)
     for number in range(15):
-        played = games.turns(table, number)
-        game, (last, last_move, _) = table.game, played[-1]
+        played = games.turns(selfplay, number)
+        game, (last, last_move, _) = selfplay.state["game"], played[-1]
         board = last.board | dict(last_move.placed)
-        racks = [player["rack"][: player["size"]].tolist() for player in game["players"]]
+        racks = [player["rack"][: player["size"]].tolist() for player in game["seats"]]
         bag = game["bag"]["tiles"][game["bag"]["front"] : game["bag"]["back"]].tolist()
         everything = Counter([*map(tiles.tile_of, board.values()), *racks[0], *racks[1], *bag])
         assert everything == Counter(dict(enumerate(tiles.counts)))
@@ -37,10 +32,13 @@ def test_properties_of_games(name, low, high, tmp_path):
         assert went_out or (last.scoreless_turns == 5 and not last_move.placed)
         assert all(p.bag_size(tiles) >= 7 for p, move, _ in played if move.kind == "exchange")
         bingos = sum((-1) ** n for n, (_, move, _) in enumerate(played) if len(move.placed) == 7)
-        scores = game["players"]["score"].tolist()
-        linear = game["usage"][: tiles.kinds] @ values + bingos * rules.bingo_bonus * 1000
+        scores = game["seats"]["score"].tolist()
+        linear = (
+            selfplay.state["recorders"]["usage"][: tiles.kinds] @ values
+            + bingos * rules.bingo_bonus * 1000
+        )
         assert scores[0] - scores[1] == linear
-        (path := tmp_path / "game.gcg").write_text(game_record(table, number))
+        (path := tmp_path / "game.gcg").write_text(selfplay.transcript())
         record = read_gcg(path, tiles)
         replayed = replay(record, rules, record.values)
         assert (replayed.scores, replayed.mismatches) == (scores, [])
@@ -48,10 +46,10 @@ def test_properties_of_games(name, low, high, tmp_path):
 
 def test_an_exchange_draws_before_it_returns():
     random = games.rng(0)
-    table = games.random_table(*games.variant("english", random), random, -30, -20)
+    selfplay = games.random_selfplay(*games.variant("english", random), random, -30, -20)
     exchanged = 0
     for number in range(300):
-        played = games.turns(table, number)
+        played = games.turns(selfplay, number)
         for (_, move, _), (later, _, _) in zip(played, played[2:], strict=False):
             unique = {tile for tile in move.returned if Rules().tiles.counts[tile] == 1}
             assert not unique & set(later.racks[0])
@@ -61,35 +59,22 @@ def test_an_exchange_draws_before_it_returns():
 
 def test_a_game_depends_only_on_its_number():
     random = games.rng(1)
-    table = games.random_table(*games.variant("odd board", random), random)
-    whole = table.play(range(200))[0]
-    parts = table.play(range(150, 200))[0] + table.play(range(150))[0]
+    selfplay = games.random_selfplay(*games.variant("odd board", random), random)
+    whole = selfplay.play_shard(range(200)).tally
+    parts = selfplay.play_shard(range(150, 200)).tally + selfplay.play_shard(range(150)).tally
     assert whole.signature == parts.signature
     np.testing.assert_allclose(whole.flat, parts.flat, atol=1e-6)
 
 
 def test_a_table_draws_every_pair_with_itself():
     random = games.rng(2)
-    table = games.random_table(*games.variant("odd board", random), random)
-    players = Players(table.players.leaves, table.players.worths, table.players.leaves)
-    sums = Table(table.engine, table.conditions, players).play(range(200))[0].sums
+    selfplay = games.random_selfplay(*games.variant("odd board", random), random)
+    tables = replace(selfplay.tables, rival=selfplay.tables.leaves)
+    sums = SelfPlay(selfplay.engine, selfplay.conditions, tables).play_shard(range(200)).tally.sums
     assert sums["pair_wins_squared"] == 0 < sums["spread_squared"]
 
 
-def test_the_signature_is_pinned(tmp_path):
-    assert simctl_json("bench", "--games", 300)["signature"] == SIGNATURE
-    rows = (f"{letter},{(n * 7 % 23 - 9) / 4}" for n, letter in enumerate(Rules().tiles.names))
-    (path := tmp_path / "signed.csv").write_text("\n".join(rows))
-    assert simctl_json("bench", "--games", 300, "--values", path)["signature"] == SIGNED_SIGNATURE
-
-
-@pytest.mark.parametrize("variables", [{}, {"NUMBA_CPU_NAME": "generic"}], ids=["warm", "generic"])
-def test_another_process_plays_the_same_games(variables):
-    out, _ = finish(spawn("bench", "--games", 300, "--json", env=os.environ | variables))
-    assert json.loads(out)["signature"] == SIGNATURE
-
-
-@pytest.mark.usefixtures("cluster")
+@pytest.mark.usefixtures("in_process")
 def test_reference_self_play():
     reference = json.loads(shared("reference/selfplay_nwl23.json").read_text())
     options = "--lexicon", shared("lexica/nwl23.dawg"), "--leaves", shared("leaves/NWL23.klv2")

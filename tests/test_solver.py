@@ -11,7 +11,8 @@ from analysis.annealing import whole_candidates
 from analysis.belief import Belief
 from analysis.bids import Estimate
 from analysis.constraints import Constraints, constraints_of
-from analysis.settings import Settings, parse_duration
+from analysis.durations import parse_duration
+from analysis.settings import Settings
 from sim.rules.ruleset import Rules
 from sim.rules.tiles import ENGLISH
 from tests.games import rng

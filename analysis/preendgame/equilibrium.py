@@ -10,7 +10,7 @@ from analysis.preendgame.scope import Deals
 from analysis.preendgame.tree import Action, Endgame, History, Tree
 
 _TOLERANCE = 10 * NEGLIGIBLE
-_MOST_BREADTH = 64
+_MOST_BREADTH = 64  # by hand; it affects only how many endgames are asked for at once
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from sim.rules.ruleset import Floats
 
 Strategy = dict[View, dict[Action, float]]  # both players'; absent views take their first choice
 Results = Mapping[Endgame, int]  # for player 0
-NEGLIGIBLE = 1e-7
+NEGLIGIBLE = 1e-7  # HiGHS's default feasibility tolerance
 
 
 class _Sequences:

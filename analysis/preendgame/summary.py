@@ -16,7 +16,7 @@ from sim.rules.ruleset import points
 from sim.rules.tiles import Rack
 
 Document = dict[str, Any]
-_LINES = 12
+_LINES = 12  # that are shown
 # Seconds, and whether only the outcome counts: the best line if that is quick, else a sound one.
 _LINE_SEARCHES = (1.0, False), (20.0, True)
 _RESULTS = {1: "win", 0: "tie", -1: "loss"}

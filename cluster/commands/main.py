@@ -1,14 +1,18 @@
 """`simctl`: the commands, and how each way of ending becomes a line and an exit status."""
 
+import importlib.metadata
 import logging
 import os
 import sys
+from collections.abc import Callable
+from typing import Annotated, Any
 
 import typer
 
-from cluster import signals
+from cluster import api, signals
 from cluster.commands import measure, positions, records, runs, words
-from cluster.terminal import log_to_stderr
+from cluster.commands.generate import command
+from cluster.terminal import reporting
 from sim.errors import InputError, RunError
 
 app = typer.Typer(
@@ -18,27 +22,61 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-_COMMANDS = {
-    "Fair values": (runs.launch, runs.resume, runs.status, runs.report, runs.sweep),
-    "Fixed values": (measure.evaluate, measure.leaves, measure.match, measure.bench),
-    "Positions and words": (
-        positions.moves,
-        positions.endgame,
-        positions.preendgame,
-        records.replay,
-        words.prob,
-    ),
+# Each API function, and what shows its result, under the headings of `simctl --help`.
+_PANELS: dict[str, dict[Callable[..., api.Result], Callable[[Any], None]]] = {
+    "Fair values": {
+        api.launch: runs.show_study,
+        api.resume: runs.show_study,
+        api.status: runs.show_status,
+        api.report: runs.show_report,
+        api.sweep: runs.show_study,
+    },
+    "Fixed values": {
+        api.evaluate: measure.show_evaluation,
+        api.leaves: measure.show_leaves,
+        api.match: measure.show_match,
+        api.bench: measure.show_bench,
+    },
+    "Positions and words": {
+        api.moves: positions.show_moves,
+        api.endgame: positions.show_endgame,
+        api.preendgame: positions.show_preendgame,
+        api.replay: records.show_replay,
+        api.prob: words.show_words,
+    },
 }
-for _panel, _commands in _COMMANDS.items():
-    for _command in _commands:
-        app.command(rich_help_panel=_panel)(_command)
+COMMANDS = {
+    function.__name__: app.command(rich_help_panel=panel)(command(function, show))
+    for panel, functions in _PANELS.items()
+    for function, show in functions.items()
+}
 
 log = logging.getLogger(__name__)
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"simctl {importlib.metadata.version('fair-tiles')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _main_options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
+
+
 def run(arguments: list[str]) -> int:
     """Returns the exit status."""
-    log_to_stderr()
+    with reporting():
+        return _run(arguments)
+
+
+def _run(arguments: list[str]) -> int:
     try:
         status = app(arguments or ["--help"], prog_name="simctl", standalone_mode=False)
         sys.stdout.flush()

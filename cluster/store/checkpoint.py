@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from analysis.study import State
-from cluster.jobs import Played
+from analysis.experiments.study import State
+from cluster.execution.jobs import Played
 from cluster.store import migrations, schema
 from cluster.store.directory import FORMAT_VERSION, check_version
 from sim.cache import Arrays, pack_arrays

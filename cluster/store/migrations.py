@@ -66,7 +66,12 @@ def _from_1(node: Any) -> Any:
 def _tally_from_1(flat: Any) -> Document:
     ends = np.cumsum([math.prod(shape) for shape in _TALLY_1.values()])
     parts = zip(_TALLY_1.items(), np.split(flat, ends[:-1]), strict=True)
-    return {key: part.reshape(shape) for (key, shape), part in parts}
+    tally = {key: part.reshape(shape) for (key, shape), part in parts}
+    # The series were not kept by seat and outcome. A run's figures sum over both, so they come out
+    # the same with everything filed under the first seat's ties.
+    seat_series = np.zeros((2, 3, 5, 33))
+    seat_series[0, 1] = tally["series"]
+    return tally | {"seat_series": seat_series}
 
 
 # The step from each version to the next.

@@ -9,12 +9,13 @@ from pathlib import Path
 import polars as pl
 
 from analysis import results
+from analysis.experiments.study import State, Study
 from analysis.settings import Settings
-from analysis.study import State, Study
-from cluster.actor import engine_version
+from cluster.execution.actor import engine_version
 from cluster.store import checkpoint
 from cluster.store.checkpoint import Checkpoint
 from cluster.store.directory import MANIFEST, REPORT, SUMMARY, Directory, Document
+from cluster.store.game_data import read_frame
 from sim.cache import read_arrays
 from sim.errors import InputError, RunError
 from sim.formats.leaves import leaves_bytes
@@ -131,13 +132,16 @@ class RunDirectory(Directory):
         self.write_json(SUMMARY, summary)
         return summary
 
+    def history(self) -> pl.DataFrame:
+        return read_frame(self.path / HISTORY)
+
     def rewrite_report(self) -> None:
         """Of the result if there is one, else of the run as far as it has come."""
         from analysis.report.pages import run_report
 
         summary, history = self.read_json(SUMMARY), None
-        with contextlib.suppress(OSError, pl.exceptions.PolarsError):
-            history = pl.read_parquet(io.BytesIO((self.path / HISTORY).read_bytes()))
+        with contextlib.suppress(InputError):
+            history = self.history()
         if summary is None or history is None:
             study, saved = self.study(), self.last_commit()
             if saved is None or not saved.state.rounds:

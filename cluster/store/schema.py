@@ -15,15 +15,16 @@ import numpy as np
 from analysis.batches import Learner
 from analysis.belief import Belief
 from analysis.bids import Estimate
+from analysis.experiments.study import Candidate, Round, State
 from analysis.steps import Step
-from analysis.study import Candidate, Round, State
-from cluster.jobs import Played
+from cluster.execution.jobs import Played
 from sim.leaves.model import RackModel
-from sim.selfplay.game import SAMPLE
+from sim.leaves.samples import SAMPLE
 from sim.selfplay.tally import Tally
 
 Document = dict[str, Any]
-_From, _To = TypeVar("_From"), TypeVar("_To")
+_From = TypeVar("_From")
+_To = TypeVar("_To")
 
 # A tally's keys, and the field of `sim.selfplay.tally.SUMS` that each fills. Axes are in brackets:
 #   seat     first, second
@@ -43,6 +44,7 @@ _SUMS = {
     "density": "density",  # [plain, reduced]
     "density_squared": "density_squared",
     "drawn": "drawn",  # [seat, outcome, tile]
+    "seat_series": "seat_series",  # [seat, outcome, series, tile]
     "series": "series",  # [series, tile]
     "series_products": "products",  # [series, tile, tile]
     "usage": "usage",  # [tile drawn, tile scored]

@@ -2,13 +2,13 @@
 
 from sim.constants import BOARD_SIZE
 from sim.endgame.moves import list_plays, take_hand
-from sim.endgame.state import INFINITE, NO_PLAY, THREATS
+from sim.endgame.state import INFINITE, NO_PLAY, POOLED, THREATS
 from sim.jit import Record, inline, kernel
 from sim.jit.scalar import at, highest_bit, lowest_bit
 from sim.jit.vector import largest, load16, store, where
 from sim.search import codes
 from sim.search.board import block_start, crossing, next_empty
-from sim.search.state import FOUND, LANES
+from sim.search.state import LANES
 
 
 @inline
@@ -31,7 +31,7 @@ def find_outs(engine: Record, solver: Record, hand: Record, scratch: int) -> Non
     store(outs.scores, 0, load16(outs.scores, 0) * 0 + NO_PLAY)
     kept = 0
     for index in range(scratch, stop):
-        play, place = at(solver.pool, index, FOUND), 0
+        play, place = at(solver.pool, index, POOLED), 0
         for other in range(min(kept + 1, THREATS)):
             if other == kept or (outs.moves[other] ^ play.move) >> codes.COUNT_SHIFT == 0:
                 place = other

@@ -2,17 +2,18 @@
 
 from sim.constants import BOARD_SIZE, POINT
 from sim.endgame.ceilings import covered
-from sim.endgame.state import NO_PLAY
+from sim.endgame.moves import kept_tiles
+from sim.endgame.state import NO_PLAY, POOLED
 from sim.jit import Record, inline, kernel
 from sim.jit.scalar import at
 from sim.search import codes
-from sim.search.state import FOUND
 from sim.search.subracks import SLOT_OF
 
+# All set by hand, for English. Exact results do not depend on them, only the time that those take.
 _TURN = 14 * POINT  # about what a player makes of a turn, beyond her tiles' value
 _SLOW = 10 * POINT  # the cost of needing a further turn to go out
 _PER_TILE = 20 * POINT  # more than a player usually makes of a tile
-_LATE_TILES = 4
+_LATE_TILES = 4  # the most that an opponent holds late in a line
 _FEW_TILES = 2  # against more, going out soon makes a smaller tree than passing
 
 
@@ -27,8 +28,8 @@ def weigh_leaves(engine: Record, solver: Record, node: Record) -> None:
         solver.best_scores[tiles] = NO_PLAY
         solver.kept_values[tiles] = engine.rack.value[SLOT_OF[tiles]]
     for index in range(node.first, node.stop):
-        play = at(solver.pool, index, FOUND)
-        used = _leftmost(node.mover, whole ^ (play.equity - play.score))
+        play = at(solver.pool, index, POOLED)
+        used = _leftmost(node.mover, whole ^ kept_tiles(play))
         if play.score > solver.best_scores[used]:
             solver.best_scores[used], solver.best_moves[used] = play.score, play.move
     for tiles in range(1, whole):

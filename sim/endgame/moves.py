@@ -1,6 +1,6 @@
 """Listing a hand's plays into the solver's pool."""
 
-from sim.jit import Record, kernel
+from sim.jit import Record, inline, kernel
 from sim.jit.scalar import byte, lowest_bit
 from sim.jit.vector import load16, to_bits
 from sim.search import subracks
@@ -15,7 +15,7 @@ from sim.search.subracks import CHOOSE, GROUP_START, MASK_OF
 @kernel
 def take_hand(engine: Record, hand: Record) -> None:
     """Ready the engine for this rack. Each subrack's leave is set to the mask of the tiles kept,
-    so that a listed play's equity less its score names them."""
+    for `kept_tiles`."""
     rack = engine.rack
     subracks.list_subracks(engine, hand.tiles, hand.size, engine.lexicon.rack_completions)
     refresh_spans(engine)
@@ -62,3 +62,10 @@ def list_plays(engine: Record, solver: Record, start: int, least: int, most: int
     solver.has_overflowed |= search.listed >= solver.pool_size
     end: int = min(search.listed, solver.pool_size - 1)
     return end
+
+
+@inline
+def kept_tiles(play: Record) -> int:
+    """The mask of the hand's tiles that a newly listed play keeps."""
+    kept: int = play.note - play.score
+    return kept

@@ -6,16 +6,18 @@ would pass again.
 """
 
 from sim.constants import BOARD_SIZE, EMPTY, POINT
-from sim.endgame import ceilings, estimates, habits, moves, potential, table
-from sim.endgame.state import INFINITE, NO_MOVE
+from sim.endgame import ceilings, estimates, last_good, moves, potential, table
+from sim.endgame.state import INFINITE, NO_MOVE, POOLED
 from sim.jit import Record, inline, kernel
 from sim.jit.scalar import at, copy_record, lowest_bit
+from sim.play.state import remove_tile
 from sim.search import codes
 from sim.search.board import place
-from sim.search.state import FOUND, LANES
-from sim.selfplay.game import remove_tile
+from sim.search.state import LANES
 
 _SORTED_MOVES = 12  # past these, a node will most likely try all its moves anyway
+# For the order of moves, by hand: one that settled a sibling gets ahead of its near equals, and
+# the table's goes first.
 _KILLER_BONUS, _STORED_BONUS = 12 * POINT, 1 << 28
 
 
@@ -34,7 +36,7 @@ def begin(engine: Record, solver: Record, salt: int, lower: int, upper: int, dep
             root.board_hash ^= 0 if cell == EMPTY else table.square_hash(row, column, cell)
     for node in solver.nodes:
         node.killers[0] = node.killers[1] = NO_MOVE
-    habits.forget(solver)
+    last_good.forget(solver)
     potential.survey_board(engine, solver.potential)
     root.move, root.first = codes.PASS, 0
     solver.lower = solver.low = lower
@@ -71,7 +73,7 @@ def think(engine: Record, solver: Record, nodes: int) -> bool:
             solver.ply += 1
             _enter(engine, solver, solver.ply)
             continue
-        habits.learn(engine, solver, node)
+        last_good.learn(engine, solver, node)
         table.remember(solver, node)
         solver.ply -= 1
         if solver.ply >= 0:
@@ -163,13 +165,13 @@ def _enter(engine: Record, solver: Record, ply: int) -> None:
 def _coast(engine: Record, solver: Record, node: Record) -> bool:
     """A mover far ahead needs no list of moves. Returns whether the node is settled, or has a
     move to try first."""
-    habit, has_depth = habits.habit_of(solver, node.mover), node.depth > 1
-    if has_depth and estimates.is_far_ahead(node) and habits.applies(engine, node.mover, habit):
-        if codes.count_of(habit.move) < node.mover.size:
+    play, has_depth = last_good.last_good_of(solver, node.mover), node.depth > 1
+    if has_depth and estimates.is_far_ahead(node) and last_good.applies(engine, node.mover, play):
+        if codes.count_of(play.move) < node.mover.size:
             node.is_listed = 0
-            _add_move(solver, node, habit.move, habit.score)
+            _add_move(solver, node, play.move, play.score)
             return True
-        if _consider(node, habit.move, habit.score, habit.score + 2 * node.other.value, 1):
+        if _consider(node, play.move, play.score, play.score + 2 * node.other.value, 1):
             return True
     held = 2 * node.mover.value
     if potential.may_fall_short(solver, node.other, node.other.size, -node.target - held):
@@ -185,8 +187,8 @@ def _coast(engine: Record, solver: Record, node: Record) -> bool:
 @inline
 def _add_move(solver: Record, node: Record, move: int, score: int) -> None:
     """Listed as if it kept every tile, as a pass does."""
-    added = at(solver.pool, node.stop, FOUND)
-    added.move, added.score, added.equity = move, score, (1 << node.mover.size) - 1
+    added = at(solver.pool, node.stop, POOLED)
+    added.move, added.score, added.note = move, score, (1 << node.mover.size) - 1
     node.stop += 1
 
 
@@ -203,7 +205,7 @@ def _list_moves(engine: Record, solver: Record, node: Record) -> None:
             return
     moves.take_hand(engine, node.mover)
     for index in range(node.first, moves.list_plays(engine, solver, node.first, size, size)):
-        play = at(solver.pool, index, FOUND)
+        play = at(solver.pool, index, POOLED)
         _consider(node, play.move, play.score, play.score + 2 * node.other.value, 1)
     if node.best >= node.target:
         return
@@ -214,19 +216,19 @@ def _list_moves(engine: Record, solver: Record, node: Record) -> None:
     _sift(engine, solver, node, is_weighed)
     if node.depth <= 1 and node.stop > node.first:
         play = _take_next(solver, node)
-        _consider(node, play.move, play.score, play.equity, 0)
+        _consider(node, play.move, play.score, play.note, 0)
         node.next = node.stop
 
 
 @kernel
 def _sift(engine: Record, solver: Record, node: Record, is_weighed: bool) -> None:
-    """Keep the moves whose ceilings reach the target, each with an estimate as its equity."""
+    """Keep the moves whose ceilings reach the target, each with an estimate as its note."""
     entry = table.entry_of(solver, node)
     stored = entry.move if entry.key == node.key else NO_MOVE
     listed, node.stop, knows_outs = node.stop, node.first, False
     for index in range(node.first, listed):
-        play = at(solver.pool, index, FOUND)
-        move, score, kept = play.move, play.score, play.equity - play.score
+        play = at(solver.pool, index, POOLED)
+        move, score, kept = play.move, play.score, moves.kept_tiles(play)
         ceiling = after_out = ceilings.pass_ceiling(engine, solver, node, play, kept)
         if ceiling >= node.target:
             if not knows_outs:
@@ -245,24 +247,24 @@ def _sift(engine: Record, solver: Record, node: Record, is_weighed: bool) -> Non
         if node.depth > 1:
             ceiling += _STORED_BONUS * (move == stored)
             ceiling += _KILLER_BONUS * (move == node.killers[0] or move == node.killers[1])
-        child = at(solver.pool, node.stop, FOUND)
-        child.move, child.score, child.equity = move, score, ceiling
+        child = at(solver.pool, node.stop, POOLED)
+        child.move, child.score, child.note = move, score, ceiling
         node.stop += 1
 
 
 @inline
 def _take_next(solver: Record, node: Record) -> Record:
     """The untried move with the best estimate."""
-    play = at(solver.pool, node.next, FOUND)
-    best, estimate = node.next, play.equity
+    play = at(solver.pool, node.next, POOLED)
+    best, estimate = node.next, play.note
     for index in range(node.next + 1, node.stop if node.next - node.first < _SORTED_MOVES else 0):
-        other = at(solver.pool, index, FOUND).equity
+        other = at(solver.pool, index, POOLED).note
         if other > estimate:
             best, estimate = index, other
-    chosen = at(solver.pool, best, FOUND)
+    chosen = at(solver.pool, best, POOLED)
     play.move, chosen.move = chosen.move, play.move
     play.score, chosen.score = chosen.score, play.score
-    play.equity, chosen.equity = chosen.equity, play.equity
+    play.note, chosen.note = chosen.note, play.note
     node.next += 1
     return play
 

@@ -8,18 +8,19 @@ import numpy as np
 
 from sim.constants import MAX_SCORELESS_TURNS, POINT
 from sim.endgame.search import begin, think
-from sim.endgame.state import ENTRY, INFINITE, MAX_PLIES, NO_MOVE, SOLVER, WEIGHED_LANE
+from sim.endgame.state import ENTRY, INFINITE, MAX_PLIES, NO_MOVE, POOLED, SOLVER, WEIGHED_LANE
 from sim.errors import IllegalError, RunError
 from sim.jit import Record, address, entry, new_record
+from sim.jit.calls import interface
 from sim.rules.position import Move, Position, move_text, without
 from sim.rules.tiles import TileSet
 from sim.search import codes
 from sim.search.engine import Engine, rack_array
-from sim.search.state import FOUND
+from sim.search.state import ENGINE
 
-_POOL_SIZE = 1 << 20
+_POOL_SIZE = 1 << 20  # moves along one line. A rack with two blanks has tens of thousands
 _SLICE = 5000  # nodes between two looks at the clock
-_NEARLY = 10 * POINT
+_NEARLY = 10 * POINT  # by hand: what a proven move may give up against a guess
 _LINE_DEPTH = 3  # of the searches that complete a line that is not proven
 
 
@@ -80,7 +81,7 @@ class Solver:
         self.engine = engine
         self._table = np.zeros(1 << table_bits, dtype=ENTRY)
         self._lanes = np.zeros(1 << max(table_bits - 4, 0), dtype=WEIGHED_LANE)
-        self._pool = np.zeros(_POOL_SIZE, dtype=FOUND)
+        self._pool = np.zeros(_POOL_SIZE, dtype=POOLED)
         self.state = state = new_record(SOLVER)
         state["table"], state["table_mask"] = address(self._table), len(self._table) - 1
         state["pool"], state["pool_size"] = address(self._pool), _POOL_SIZE - MAX_PLIES
@@ -154,10 +155,10 @@ class Solver:
         for side, rack in zip(("mover", "other"), position.racks, strict=True):
             root[side] = rack_array(rack), len(rack), engine.value_of(rack)
         root["after_pass"] = position.scoreless_turns == MAX_SCORELESS_TURNS - 1
-        is_done = _think(engine.state, state, True, lower, upper, depth)
+        is_done = _think(engine.state, state, True, 0, lower, upper, depth)
         deadline = time.monotonic() + seconds
         while not is_done and time.monotonic() < deadline:
-            is_done = _think(engine.state, state, False, lower, upper, depth)
+            is_done = _think(engine.state, state, False, 0, lower, upper, depth)
         if state["has_overflowed"]:
             raise RunError(f"this endgame has more than {_POOL_SIZE:,} moves along one line")
         return int(state["lower"]), int(state["upper"])
@@ -165,8 +166,16 @@ class Solver:
 
 @entry
 def _think(
-    engine: Record, solver: Record, is_new: bool, lower: int, upper: int, depth: int
+    engine: Record, solver: Record, is_new: bool, salt: int, lower: int, upper: int, depth: int
 ) -> bool:
     if is_new:
-        begin(engine, solver, 0, lower, upper, depth)
+        begin(engine, solver, salt, lower, upper, depth)
     return think(engine, solver, _SLICE)
+
+
+# For players, which call the search by its address so that it is compiled only once.
+_locate, call_think = interface(ENGINE, SOLVER, np.bool_, *[np.int64] * 4, returns=np.bool_)
+
+
+def locate_think() -> int:
+    return _locate(_think)

@@ -14,12 +14,15 @@ INFINITE = 1 << 30
 NO_MOVE = -1
 NO_PLAY = -INFINITE // 2  # as a score
 MAX_PLIES = 4 * RACK_SIZE + 4  # a pass may come before each play
-THREATS = 16
-HABITS = 256
+THREATS = 16  # out-plays that are kept track of: one vector
+LAST_GOOD_SLOTS = 256  # two racks have no more subsets
 WEIGHED_TILES = 5  # the largest hand with a potential; for more it is too high to help
 SPLITS = 64  # room for the 52 ways to split so many into sets
 HUGE = INFINITE // (2 * WEIGHED_TILES)  # a chain is cut to this, and then gives no ceiling
 
+# A move in the pool. It is laid out as the search's FOUND, which lists into it. `note` is at first
+# the score plus the mask of the tiles kept (`moves.kept_tiles`), and once sifted, an estimate.
+POOLED = record_type(move=np.int64, score=np.int32, note=np.int32)
 HAND = record_type(tiles=(np.int32, SIZES), size=np.int64, value=np.int64)
 
 # A node asks only whether its value reaches `target`.
@@ -61,7 +64,7 @@ ENTRY = record_type(
     guess_is_lower=np.int16,
 )
 
-HABIT = record_type(move=np.int64, score=np.int64, setting=np.int64)
+LAST_GOOD = record_type(move=np.int64, score=np.int64, setting=np.int64)
 
 # The opponent's best ways to go out at once, and the squares on which a tile would spoil each.
 OUTS = record_type(
@@ -112,7 +115,7 @@ POTENTIAL = record_type(
 
 SOLVER = record_type(
     potential=POTENTIAL,
-    habits=(HABIT, HABITS),
+    last_good=(LAST_GOOD, LAST_GOOD_SLOTS),
     nodes=(NODE, MAX_PLIES),
     outs=OUTS,
     ends=(record_type(lane=np.int64, square=np.int64), 2 * SIZES + 1),
@@ -123,7 +126,7 @@ SOLVER = record_type(
     kept_values=(np.int32, 1 << RACK_SIZE),
     table=np.int64,  # the address of the transposition table, of ENTRY
     table_mask=np.int64,
-    pool=np.int64,  # the address of the moves of all open nodes, as FOUND
+    pool=np.int64,  # the address of the moves of all open nodes, as POOLED
     pool_size=np.int64,
     has_negatives=np.int64,  # whether any tile is worth less than nothing
     has_overflowed=np.int64,

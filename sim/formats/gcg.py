@@ -1,4 +1,4 @@
-"""GCG game records, read into events. `sim.rules.replay` plays them."""
+"""GCG game records, read into events. `sim.records.replay` plays them."""
 
 import re
 from dataclasses import dataclass, field
@@ -39,7 +39,7 @@ class Event:
 
 
 @dataclass
-class Record:
+class GameRecord:
     path: Path
     names: list[str | None] = field(default_factory=lambda: [None, None])
     events: list[Event] = field(default_factory=list)
@@ -47,8 +47,8 @@ class Record:
     values: tuple[float, ...] | None = None
 
 
-def read_gcg(path: Path, tiles: TileSet) -> Record:
-    record, in_note = Record(path), False
+def read_gcg(path: Path, tiles: TileSet) -> GameRecord:
+    record, in_note = GameRecord(path), False
     for number, line in enumerate(read_text(path).split("\n"), 1):
         line = line.strip()
         try:
@@ -69,7 +69,7 @@ def read_gcg(path: Path, tiles: TileSet) -> Record:
     return record
 
 
-def _read_pragma(record: Record, words: list[str], tiles: TileSet) -> None:
+def _read_pragma(record: GameRecord, words: list[str], tiles: TileSet) -> None:
     pragma = words[0].lower()
     if pragma in ("#player1", "#player2") and len(words) > 1:
         player = int(pragma[-1]) - 1
@@ -86,7 +86,7 @@ def _read_pragma(record: Record, words: list[str], tiles: TileSet) -> None:
         record.values = tuple(given[tile] for tile in range(tiles.kinds))
 
 
-def _read_event(record: Record, number: int, line: str, tiles: TileSet) -> Event:
+def _read_event(record: GameRecord, number: int, line: str, tiles: TileSet) -> Event:
     name, colon, rest = line[1:].partition(":")
     # The last pair of numbers: in `-3 +0 120` the first number counts tiles.
     pairs = [found for i in range(len(rest)) if (found := _SCORES.match(rest, i))]
@@ -125,12 +125,12 @@ def _kind(action: list[str], rack: Rack, tiles: TileSet) -> tuple[Kind, Rack]:
     raise InputError(f"{shown(text)} is not a move")
 
 
-def _has_just_played(record: Record, player: int) -> bool:
+def _has_just_played(record: GameRecord, player: int) -> bool:
     turns = [event for event in record.events if event.kind not in ("adjustment", "gain", "loss")]
     return bool(turns) and (turns[-1].kind, turns[-1].player) == ("play", player)
 
 
-def _player(record: Record, name: str, kind: Kind) -> int:
+def _player(record: GameRecord, name: str, kind: Kind) -> int:
     names = record.names
     if names[0] == names[1] == name:  # only the order of events tells them apart
         last = record.events[-1].player if record.events else 1

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim import multisets
-from sim.cache import Arrays, cached, digest
+from sim.cache import Arrays, cached, digest, source_digest
 from sim.constants import MAX_VALUE, POINT
 from sim.errors import InputError, at_line, shown
 from sim.formats import graphs
@@ -21,7 +21,6 @@ from sim.rules.tiles import TileSet
 LeaveTable = NDArray[np.int32]
 WRITABLE = (".klv2", ".csv")
 _HEADINGS = ("leave", "leaves", "rack", "tiles")
-_READER_VERSION = "1"
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +42,7 @@ def read_leaves(path: Path, tiles: TileSet) -> LeaveTable:
         return {"table": table, "missing": np.array((~np.isin(wanted, ranks)).sum())}
 
     content = hashlib.sha256(data).hexdigest()
-    key = digest(_READER_VERSION, content, suffix, tiles.letters, str(tiles.counts))
+    key = digest(source_digest(), content, suffix, tiles.letters, str(tiles.counts))
     arrays = cached("leaves", key, build)
     if missing := int(arrays["missing"]):
         log.warning(f"{path}: {missing:,} leaves of this tile set are missing and count as 0")

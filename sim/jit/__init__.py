@@ -3,53 +3,60 @@
 Kernels take structured records and neither allocate nor count references: passing arrays costs
 some 25 times as much per call. A record refers to a large table by its address, and the Python
 object that owns the record keeps the table alive.
+
+Nothing checks an index or an address, except in *checked mode*: SIMCTL_CHECKED=1. That compiles
+other kernels, which check every access to a table or a record, and the board and the racks after
+every move. It plays the same games, many times more slowly.
 """
 
 import contextlib
 import functools
 import logging
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import llvmlite
 import numba
 import numpy as np
 from filelock import FileLock
 from numba.core import event
 from numpy.typing import NDArray
 
-from sim.cache import cache_root, digest
+from sim.cache import cache_root, digest, source_digest
+from sim.jit.inner import InnerCompiler
 
 Record = Any  # one element of a structured array, seen from inside a kernel
 Array = Any  # an array, or an array field of a record, seen from inside a kernel
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+CHECKED = os.environ.get("SIMCTL_CHECKED", "0") not in ("", "0")
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "boundscheck": CHECKED}
+_INNER_OPTIONS = {**_OPTIONS, "no_cpython_wrapper": True, "pipeline_class": InnerCompiler}
 _CACHE_LINE = 64
 
 log = logging.getLogger(__name__)
 
 
-def _source_digest() -> str:
-    """numba checks only an entry point's own file, so its cache is keyed on all that it can use."""
-    package = Path(__file__).parent.parent
-    shared = ("constants.py", "multisets.py", "lexica.py")
-    sources = ((path, path.read_bytes()) for path in sorted(package.rglob("*.py")))
-    return digest(*(text for path, text in sources if b"sim.jit" in text or path.name in shared))
+def _kernel_key() -> str:
+    """numba looks only at an entry point's own file, its own version and the processor."""
+    versions = numba.__version__, llvmlite.__version__, np.__version__
+    settings = sorted(item for item in os.environ.items() if item[0].startswith("NUMBA_"))
+    return digest(source_digest(), repr((versions, settings, CHECKED)))
 
 
-KERNEL_CACHE = cache_root() / f"kernels-{_source_digest()[:16]}"
+KERNEL_CACHE = cache_root() / f"kernels-{_kernel_key()[:16]}"
 
 
 def kernel(function: Function) -> Function:
     """A compiled function that only other compiled functions call."""
-    return cast(Function, numba.njit(function, no_cpython_wrapper=True, **_OPTIONS))
+    return cast(Function, numba.njit(function, **_INNER_OPTIONS))
 
 
 def inline(function: Function) -> Function:
     """A small kernel that is always compiled into its callers."""
-    options = {"no_cpython_wrapper": True, "forceinline": True, **_OPTIONS}
-    return cast(Function, numba.njit(function, **options))
+    return cast(Function, numba.njit(function, forceinline=True, **_INNER_OPTIONS))
 
 
 def entry(function: Function) -> Function:
@@ -65,8 +72,9 @@ def entry(function: Function) -> Function:
 
 def _compile_once(dispatcher: Any, compile_or_load: Callable[[Any], Any], signature: Any) -> Any:
     """numba's cache has no lock and no repair. Here one process compiles while others wait."""
-    name = dispatcher.py_func.__name__
-    stored = list(KERNEL_CACHE.glob(f"*/*.{name}-*.nb?"))
+    function = dispatcher.py_func
+    name = f"{Path(function.__code__.co_filename).stem}.{function.__name__}"
+    stored = list(KERNEL_CACHE.glob(f"*/{name}-*.nb?"))
     if stored:
         with contextlib.suppress(Exception):  # a damaged pickle can raise anything
             return compile_or_load(signature)
@@ -88,14 +96,22 @@ def record_type(**fields: Any) -> np.dtype[np.void]:
 def new_record(dtype: np.dtype[np.void]) -> Record:
     """A zeroed record that starts on a cache line."""
     memory = np.zeros(dtype.itemsize + _CACHE_LINE, dtype=np.uint8)
-    skip = -address(memory) % _CACHE_LINE
+    skip = -memory.ctypes.data % _CACHE_LINE
     return memory[skip : skip + dtype.itemsize].view(dtype)[0]
 
 
-def address(table: NDArray[Any]) -> int:
-    if not table.flags.c_contiguous:
+def address(table: NDArray[Any] | np.void) -> int:
+    """Of a table, or of a record from `new_record`, for `sim.jit.scalar.at`."""
+    array = np.asarray(table)
+    if not array.flags.c_contiguous:
         raise ValueError("kernels need contiguous tables")
-    return int(table.ctypes.data)
+    return int((_extent(array.ctypes.data, array.nbytes) if CHECKED else array).ctypes.data)
+
+
+@functools.cache
+def _extent(start: int, size: int) -> NDArray[np.int64]:
+    """In checked mode an address leads to these two numbers, which are never freed."""
+    return np.array([start, size], dtype=np.int64)
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

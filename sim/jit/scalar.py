@@ -9,6 +9,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from sim.jit import CHECKED
+
 I1, I8, I32, I64 = (ir.IntType(bits) for bits in (1, 8, 32, 64))
 Intrinsic = Callable[..., Any]
 
@@ -70,8 +72,22 @@ def scramble(typing: Any, state: Any, extra: Any) -> Any:
     return _on_integers(2, emit)
 
 
+def check_index(context: Any, builder: Any, index: Any, size: Any) -> None:
+    """Raise IndexError unless 0 <= index < size."""
+    with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, size)):
+        context.call_conv.return_user_exc(
+            builder, IndexError, ("a kernel went past a table's end",)
+        )
+
+
 def _element(context: Any, builder: Any, table: Any, index: Any, element: Any) -> Any:
     layout = context.get_data_type(element)
+    if CHECKED:
+        extent = builder.inttoptr(table, I64.as_pointer())
+        table, size = (builder.load(builder.gep(extent, [I64(n)])) for n in range(2))
+        check_index(
+            context, builder, index, builder.udiv(size, I64(context.get_abi_sizeof(layout)))
+        )
     return builder.gep(builder.inttoptr(table, layout.as_pointer()), [index])
 
 
@@ -89,12 +105,14 @@ def at(typing: Any, table: Any, index: Any, dtype: Any) -> Any:
 
 @operation
 def prefetch(typing: Any, table: Any, index: Any, dtype: Any) -> Any:
-    """Start to load what `at` will be asked for."""
+    """Start to load what `at` will be asked for. An index past the table does no harm."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        pointer = _element(context, builder, args[0], args[1], dtype.dtype)
-        pointer = builder.bitcast(pointer, I8.as_pointer())
-        call_llvm(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, I32(0), I32(3), I32(1))
+        if not CHECKED:
+            pointer = _element(context, builder, args[0], args[1], dtype.dtype)
+            pointer = builder.bitcast(pointer, I8.as_pointer())
+            hints = I32(0), I32(3), I32(1)  # to read, into every level of cache, as data
+            call_llvm(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, *hints)
         return context.get_dummy_value()
 
     return types.none(types.int64, types.int64, dtype), generate

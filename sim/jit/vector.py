@@ -1,7 +1,7 @@
 """Short vectors of 32-bit integers for kernels (see `sim.jit`).
 
-Arithmetic, bit and comparison operators work lane by lane, and a plain integer stands for itself
-in every lane. These are LLVM's portable vectors: AVX2 here, SSE2 or NEON elsewhere.
+Arithmetic, bit and comparison operators work element by element, and a plain integer stands for
+itself in every element. These are LLVM's portable vectors: AVX2 here, SSE2 or NEON elsewhere.
 """
 
 import operator
@@ -12,13 +12,14 @@ from llvmlite import ir
 from numba import types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from sim.jit.scalar import I32, I64, Intrinsic, call_llvm, operation
+from sim.jit import CHECKED
+from sim.jit.scalar import I32, I64, Intrinsic, call_llvm, check_index, operation
 
 Vector = Any  # a vector, seen from inside a kernel
 
 
 class _VectorType(types.Type):  # type: ignore[misc]
-    """Lanes have 32 bits, or 1 in the result of a comparison."""
+    """Elements have 32 bits, or 1 in the result of a comparison."""
 
     def __init__(self, width: int, bits: int = 32) -> None:
         self.width, self.bits = width, bits
@@ -94,9 +95,12 @@ for _symbol, _sign in ((operator.eq, "=="), (operator.ne, "!="), (operator.ge, "
 
 
 def _pointer(context: Any, builder: Any, array: Any, value: Any, start: Any, width: int) -> Any:
-    data = context.make_array(array)(context, builder, value).data
-    lanes = ir.VectorType(ir.IntType(array.dtype.bitwidth), width)
-    return builder.bitcast(builder.gep(data, [start]), lanes.as_pointer())
+    parts = context.make_array(array)(context, builder, value)
+    if CHECKED:
+        check_index(context, builder, start, parts.nitems)
+        check_index(context, builder, builder.add(start, I64(width - 1)), parts.nitems)
+    elements = ir.VectorType(ir.IntType(array.dtype.bitwidth), width)
+    return builder.bitcast(builder.gep(parts.data, [start]), elements.as_pointer())
 
 
 def _loader(width: int) -> Intrinsic:
@@ -104,10 +108,10 @@ def _loader(width: int) -> Intrinsic:
         """`width` elements from flat index `start`. Narrower integers are read as unsigned."""
 
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            lanes = builder.load(
+            elements = builder.load(
                 _pointer(context, builder, array, args[0], args[1], width), align=1
             )
-            return builder.zext(lanes, _VectorType(width).llvm)
+            return builder.zext(elements, _VectorType(width).llvm)
 
         return _VectorType(width)(array, types.int64), generate
 
@@ -121,8 +125,8 @@ load8, load16 = _loader(8), _loader(16)
 def store(typing: Any, array: Any, start: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         pointer = _pointer(context, builder, array, args[0], args[1], vector.width)
-        lanes = ir.VectorType(ir.IntType(array.dtype.bitwidth), vector.width)
-        builder.store(builder.trunc(args[2], lanes), pointer, align=1)
+        elements = ir.VectorType(ir.IntType(array.dtype.bitwidth), vector.width)
+        builder.store(builder.trunc(args[2], elements), pointer, align=1)
         return context.get_dummy_value()
 
     return types.none(array, types.int64, vector), generate
@@ -138,7 +142,7 @@ def where(typing: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
 
 @operation
 def to_bits(typing: Any, condition: Any) -> Any:
-    """A comparison's lanes as the bits of an integer."""
+    """A comparison's elements as the bits of an integer."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.zext(builder.bitcast(args[0], ir.IntType(condition.width)), I64)

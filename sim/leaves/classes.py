@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.cache import Arrays, cached, digest
+from sim.cache import Arrays, cached, digest, source_digest
 from sim.constants import RACK_SIZE
-from sim.jit import KERNEL_CACHE, Array, Record, entry, inline
+from sim.jit import Array, Record, entry, inline
 from sim.jit.scalar import lowest_bit, signed
 from sim.lexicon.lookup import LOW_HALF
 from sim.lexicon.tables import rack_completions
@@ -14,10 +14,11 @@ from sim.multiset_walk import advance, begin, find_smaller, new_walk
 from sim.multisets import LEAVE_SIZE
 from sim.rules.tiles import TileSet
 
-# A rack's reach is the share of the bag that completes it to a word. These are its grades.
+# A rack's reach is the share of the bag that completes it to a word. These are its grades,
+# spaced by hand: none, then from about one common letter up to nearly any.
 _GRADES = np.array([1e-9, 0.06, 0.14, 0.25, 0.4, 0.6, 0.8])
 _LEVELS = len(_GRADES) + 1
-_BLANK_LEVELS = 3
+_BLANK_LEVELS = 3  # none, one, or more
 CLASSES = _BLANK_LEVELS * _LEVELS * (_LEVELS + 1)
 
 Classes = NDArray[np.uint8]
@@ -35,7 +36,7 @@ def rack_classes(lexicon: Lexicon, tiles: TileSet) -> Classes:
         _classify(walk, completions, shares, grades)
         return {"classes": grades[walk["starts"][RACK_SIZE] :].copy()}
 
-    key = digest(KERNEL_CACHE.name, lexicon.digest, str(tiles.counts))
+    key = digest(source_digest(), lexicon.digest, str(tiles.counts))
     return cached("classes", key, build)["classes"]
 
 

@@ -3,6 +3,10 @@
 The model is a sum of weights: one for each subset of up to four tiles, one for each tile in the
 rack's class (see `sim.leaves.classes`), one for the class and one for the number of vowels.
 A leave's value is the draw-weighted mean of the racks that contain it, less the overall mean.
+
+The weights lie in one array. Subsets go by their rank (`sim.multisets`):
+
+    | none | 1 tile | 2 tiles | 3 | 4 | class 0: each tile, itself | class 1 ... | 0 to 7 vowels |
 """
 
 import math
@@ -16,18 +20,20 @@ from sim.formats.leaves import LeaveTable
 from sim.jit import Array, Record, entry, inline, new_record, record_type
 from sim.jit.scalar import byte, unsigned
 from sim.leaves.classes import CLASSES, Classes
+from sim.leaves.samples import FORECAST_UNIT, Forecasts, Samples
 from sim.multiset_walk import advance, begin, find_smaller, new_walk, unrank
 from sim.multisets import table_size
 from sim.rules.ruleset import Floats
 from sim.rules.tiles import TileSet
-from sim.selfplay.ghosts import WORTH_UNIT
-from sim.selfplay.shard import Samples, Worths
 
-_SUBSET_SIZE = 4
-# Prior variances, as fractions of the variance of one turn's equity about its rack's mean.
+_SUBSET_SIZE = 4  # 31,465 weights in English. Five tiles would add 169,911, each seldom seen
+# Prior variances, as fractions of the variance of one turn's equity about its rack's mean. They are
+# set by hand: with a deviation of 17 points a turn, a tile is expected to matter by about 2.4
+# points, a pair by 0.8 and a triple by 0.2. Their test is that learned leaves play as well as
+# published ones (docs/results.md).
 _SUBSET_PRIORS = (1.0, 2e-2, 2e-3, 2e-4, 3e-5)
 _CLASS_PRIOR, _CLASS_TILE_PRIOR, _VOWEL_PRIOR = 0.2, 1e-3, 2e-2
-_SNAPSHOTS = 48
+_SNAPSHOTS = 48  # of the weights in one pass. All but the first quarter are averaged
 
 Weights = NDArray[np.float32]
 _FEATURES = record_type(
@@ -92,8 +98,8 @@ def fit(
     return RackModel(np.mean(snapshots[_SNAPSHOTS // 4 :], axis=0), variances / priors)
 
 
-def expand(model: RackModel, classes: Classes, tiles: TileSet) -> tuple[LeaveTable, Worths]:
-    """The value of every leave, and the worth of every full rack."""
+def expand(model: RackModel, classes: Classes, tiles: TileSet) -> tuple[LeaveTable, Forecasts]:
+    """The value of every leave, and the forecast of every full rack."""
     walk = new_walk(tiles.kinds)
     table = np.zeros(table_size(tiles.kinds, RACK_SIZE), dtype=np.float32)
     _sum_weights(walk, _features(tiles), _read_only(classes), model.weights.copy(), table)
@@ -101,7 +107,7 @@ def expand(model: RackModel, classes: Classes, tiles: TileSet) -> tuple[LeaveTab
     table -= table[0]
     np.clip(table, -MAX_VALUE, MAX_VALUE, out=table)
     leaves, racks = np.split(table, [walk["starts"][RACK_SIZE]])
-    racks *= WORTH_UNIT
+    racks *= FORECAST_UNIT
     return np.rint(leaves * POINT).astype(np.int32), racks.astype(np.int16)
 
 

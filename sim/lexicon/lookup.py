@@ -2,6 +2,20 @@
 
 A multiset's key is the sum of a random number for each letter, so keys add. Three hash tables
 are indexed by key, each with a region for every word length, so that short words stay in cache.
+
+    filter       is there probably a word with these letters?
+    completions  which one more letter makes them a word?
+    slots        where are those words, in `words`?
+
+Different bits of a key serve different ends:
+
+    bits  49..32                                     31..0
+          three places in a cell's Bloom filter      the cell, scaled to the region's size
+
+and a cell of `completions` is
+
+    bits  63..32                                     31..0
+          a Bloom filter of the keys that it holds   the mask of all their completing letters
 """
 
 import numpy as np
@@ -77,10 +91,7 @@ def may_be_word(lexicon: Record, key: int, length: int) -> bool:
 
 @inline
 def completing_letters(lexicon: Record, key: int, length: int) -> int:
-    """The letters that complete the multiset to a word of `length`, and now and then others.
-
-    A cell's high half is a Bloom filter of its keys, and its low half the union of their letters.
-    """
+    """The letters that complete the multiset to a word of `length`, and now and then others."""
     bits = completion_bits(key)
     cell: int = at(lexicon.completions, home(lexicon.completion_regions, length, key), np.int64)
     return cell & LOW_HALF if cell & bits == bits else 0

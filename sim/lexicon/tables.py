@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim import multisets
-from sim.cache import Arrays, cached, digest
+from sim.cache import Arrays, cached, digest, source_digest
 from sim.constants import BOARD_SIZE, MAX_BLANKS, MAX_KINDS
 from sim.formats.lexica import LENGTH, WORD_BYTES, Words
-from sim.jit import KERNEL_CACHE, Array, Record, address, entry, kernel, new_record
+from sim.jit import Array, Record, address, entry, kernel, new_record
 from sim.jit.scalar import at, signed
 from sim.lexicon import lookup
 from sim.lexicon.lookup import BLOCK, LEXICON, NO_WORD, SLOT, WILD, WORD
@@ -30,7 +30,7 @@ def lexicon_tables(lexicon: Lexicon, letters: int) -> Arrays:
         log.info(f"Building the tables of the {lexicon.name} lexicon (once)")
         return _build(lexicon.words, letters)
 
-    return cached("tables", digest(KERNEL_CACHE.name, lexicon.digest, str(letters)), build)
+    return cached("tables", digest(source_digest(), lexicon.digest, str(letters)), build)
 
 
 def bind_tables(record: Record, tables: Arrays) -> None:
@@ -68,6 +68,8 @@ def _build(playable: Words, letters: int) -> Arrays:
     tables: Arrays = {
         "letter_keys": letter_keys,
         "alphabet": np.array((1 << letters) - 1),
+        # Room for each set of anagrams, by hand; it affects speed alone. The filter has 21 bits
+        # for each, the slots are 40% full, and an eight-letter set has eight completions to file.
         "filter_regions": _regions(distinct // 3 + 1),
         "slot_regions": _regions(distinct * 5 // 2 + 1),
         "completion_regions": _regions(distinct * 6 + 1),

@@ -9,13 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from sim.cache import Arrays, cached, digest
+from sim.cache import Arrays, cached, digest, source_digest
 from sim.formats.lexica import Words, parse_lexicon
 from sim.formats.text import LARGE_FILE, read_bytes
 from sim.rules.tiles import TileSet
 
 BUILT_IN = Path(__file__).parent / "data" / "words.txt.xz"
-_READER_VERSION = "1"
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +42,7 @@ def load_lexicon(path: Path | None, tiles: TileSet) -> Lexicon:
         return {"words": words, "warning": np.array(warning)}
 
     content_hash = hashlib.sha256(data).hexdigest()
-    key = digest(_READER_VERSION, content_hash, source.suffix.lower(), tiles.letters, tiles.lower)
+    key = digest(source_digest(), content_hash, source.suffix.lower(), tiles.letters, tiles.lower)
     arrays = cached("words", key, build)
     if warning := str(arrays["warning"]):
         log.warning(f"{path or name}: {warning}")

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sim.constants import MAX_MOVE_SCORE, MAX_VALUE, POINT, RACK_SIZE
+from sim.defaults import BINGO_BONUS
 from sim.errors import InputError
 from sim.rules.layout import LETTER_PREMIUMS, STANDARD, WORD_PREMIUMS, Layout
 from sim.rules.tiles import ENGLISH, TileSet
@@ -29,13 +31,13 @@ def points(amount: int) -> int | float:
 class Rules:
     tiles: TileSet = ENGLISH
     layout: Layout = STANDARD
-    bingo_bonus: float = 50
+    bingo_bonus: float = BINGO_BONUS
 
     def __post_init__(self) -> None:
         if not abs(self.bingo_bonus) <= MAX_VALUE:
             raise InputError(f"the bingo bonus must lie between -{MAX_VALUE} and {MAX_VALUE}")
 
-    @property
+    @cached_property
     def largest_value(self) -> float:
         """The largest tile value for which no move on this board can overflow the engine."""
         worst = max(map(_heaviest_play, (*self.layout.rows, *self.layout.columns)))

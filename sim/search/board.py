@@ -3,12 +3,13 @@
 import numpy as np
 
 from sim.constants import BOARD_SIZE, LETTER_BITS
-from sim.jit import Record, inline, kernel
+from sim.jit import CHECKED, Record, inline, kernel
 from sim.jit.scalar import at, copy_record, highest_bit, lowest_bit
 from sim.jit.vector import load16, store, where
 from sim.lexicon import lookup
 from sim.lexicon.lookup import BLOCK, NO_WORD
 from sim.search import codes
+from sim.search.checks import check_board
 from sim.search.state import LANES, SEVERAL, WIDTH
 
 ALL_LANES = (1 << LANES) - 1
@@ -66,6 +67,8 @@ def place(engine: Record, move: int) -> None:
         put_tile(board, other, across, cell)
         update_block(engine, other, across)
     update_block(engine, lane, square)
+    if CHECKED:
+        check_board(engine)
 
 
 @kernel

@@ -1,7 +1,8 @@
 """An upper bound on every span's equity, and a queue of those that could beat the floor.
 
-A play scores its span's constant, the multiplier times its tiles' values, and an extra for each
-premium or cross-word. No term is clamped at zero, so the bounds hold for negative values too.
+The *floor* is the equity of the best move so far. A play scores its span's constant, the
+multiplier times its tiles' values, and an extra for each premium or cross-word. No term is clamped
+at zero, so the bounds hold for negative values too.
 """
 
 from sim.constants import RACK_SIZE
@@ -12,7 +13,7 @@ from sim.search.state import BUCKETS, NOTHING, SEVERAL, SIZES, WIDTH
 from sim.search.subracks import ANY_SUBRACK, ONCE, TWICE, VALUE, WORDS_ONLY
 
 NO_SPAN = -1
-BUCKET_SHIFT = 11  # a bucket covers about two points
+BUCKET_SHIFT = 11  # a bucket covers 2,048 thousandths, so the 64 reach 130 points past the floor
 _IDS_PER_LANE = SIZES * WIDTH
 
 

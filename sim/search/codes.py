@@ -52,6 +52,21 @@ def cell_of(move: int, index: int) -> int:
 
 
 @inline
+def is_play(move: int) -> bool:
+    return move < EXCHANGE
+
+
+@inline
+def is_exchange(move: int) -> bool:
+    return EXCHANGE <= move < PASS
+
+
+@inline
+def is_bingo(move: int) -> bool:
+    return is_play(move) and count_of(move) == RACK_SIZE
+
+
+@inline
 def tile_of(cell: int, blank: int) -> int:
     return blank if cell & BLANK_FLAG else cell
 

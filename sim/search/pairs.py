@@ -36,9 +36,9 @@ def open_span(engine: Record, span: int) -> None:
         slot = byte(GROUP_START[count] + index)
         blanks = count_bits(MASK_OF[slot] & rack.blanks)
         if blanks:
-            queue_wild(engine, key + rack.key[slot], slot, search.equities[index], blanks)
+            queue_wild(engine, key + rack.key[slot], slot, search.subrack_bounds[index], blanks)
         else:
-            queue_letters(engine, pair, key + rack.key[slot], slot, search.equities[index])
+            queue_letters(engine, pair, key + rack.key[slot], slot, search.subrack_bounds[index])
 
 
 @inline
@@ -70,9 +70,9 @@ def _bound_subracks(engine: Record, lane: int, count: int, opening: int) -> int:
     for index in range(0, CHOOSE[rack.size, count], 8):
         slot = GROUP_START[count] + index
         gain = load8(rack.highest, slot) * top_extra + load8(rack.second, slot) * other_extras
-        equity = load8(rack.leave, slot) + load8(rack.value, slot) * multiplier + constant
-        equity = equity + minimum(gain, fitted_gain)
-        store(search.equities, index, equity)
+        bound = load8(rack.leave, slot) + load8(rack.value, slot) * multiplier + constant
+        bound = bound + minimum(gain, fitted_gain)
+        store(search.subrack_bounds, index, bound)
         completed = load8(rack.completions, slot) & through | any_letters != 0
-        subracks |= to_bits(completed & (equity >= search.floor)) << index
+        subracks |= to_bits(completed & (bound >= search.floor)) << index
     return subracks

@@ -1,8 +1,17 @@
-"""The records that the search works on (see `sim.jit`).
+"""The records that the search works on (see `sim.jit`). docs/engine.md follows a move through them.
 
 A *lane* is a row or a column, and a *block* a run of tiles in it. A lane's empty squares are its
 *openings*, numbered from the left; square 15 lies off the board and is always the last. A *span*
 is `count` successive openings with the blocks that they touch: where one play could go.
+
+    square    0  1  2  3  4  5  6  7  8  9 10 11 12 13 14 15
+    cells     .  .  .  C  A  T  .  .  .  E  .  .  .  .  .  |
+    opening   0  1  2           3  4  5     6  7  8  9 10 11
+                    [-----------]                   two tiles from opening 2: _CAT_, as in SCATS
+                                   [--------]       three from opening 4: __E_, as in THEM
+
+A *mask* is a set in the bits of an integer: of squares, of lanes, of letters or of a rack's tiles.
+Scores, leaves and bounds are thousandths of a point. A move's *equity* is its score plus its leave.
 """
 
 import numpy as np
@@ -17,8 +26,10 @@ SIZES = RACK_SIZE + 1
 SEVERAL = -1  # as a mask of letters played through: more than one
 NOTHING = -(1 << 30)  # an equity that loses to every move, whatever is added to it
 LOWEST = -(1 << 29)  # an equity below that of any move
-SUBRACK_SLOTS = 160
-BUCKETS = 64
+SUBRACK_SLOTS = 160  # a rack's 128 subsets, with the group of each size padded to whole vectors
+BUCKETS = 64  # one bit of a mask for each (`sim.search.bounds`)
+# Look-ups that wait together (`sim.search.plays`). By hand: more than a core can have in flight,
+# and few enough that the floor does not go stale. It affects speed alone.
 QUEUE_SIZE = 32
 
 _PER_SQUARE = (np.int32, WIDTH)
@@ -81,8 +92,9 @@ OPENINGS = record_type(
 
 _PER_SUBRACK = (np.int32, SUBRACK_SLOTS)
 _PER_SIZE = (np.int64, SIZES)
+# The mover's rack and its *subracks*: the sets of tiles that could be played (`subracks`).
 RACK = record_type(
-    leave=_PER_SUBRACK,  # the worth of playing it: that of the tiles kept
+    leave=_PER_SUBRACK,  # the leave after playing it
     value=_PER_SUBRACK,  # the sum of its tiles' values
     highest=_PER_SUBRACK,
     second=_PER_SUBRACK,
@@ -112,6 +124,7 @@ FIT = record_type(
 
 SPAN_IDS = LANES * SIZES * WIDTH
 FOUND = record_type(move=np.int64, score=np.int32, equity=np.int32)
+# A span and a subrack to fill it, on their way to a look-up.
 PAIR = record_type(
     key=np.int64,  # of the word's letters, as far as they are chosen
     bound=np.int32,
@@ -126,7 +139,7 @@ PAIR = record_type(
 SEARCH = record_type(
     fits=(FIT, LANES),
     bounds=(np.int32, SPAN_IDS),
-    equities=(np.int32, 40),  # the bounds of one span's subracks
+    subrack_bounds=(np.int32, 40),  # in one span: the 35 subsets of a size, padded
     next_span=(np.int16, SPAN_IDS),
     first_span=(np.int16, BUCKETS),
     promising=(np.int64, LANES, 2),  # masks of span ids
@@ -159,6 +172,11 @@ ENGINE = record_type(
 
 @inline
 def pack_span(lane: int, count: int, opening: int) -> int:
+    """A span's id, which indexes `bounds`. Sixteen successive ids are one vector.
+
+    bits  11..7  6..4       3..0
+          lane   count - 1  first opening
+    """
     return lane << 7 | (count - 1) << 4 | opening
 
 

@@ -2,6 +2,10 @@
 
 A subrack is named by a mask of the rack's sorted tiles and stored in a *slot*. Each size has a
 group of slots, padded to a multiple of eight, and a set of subracks of one size is a bit mask.
+
+    size     0    1          2                3        4        5          6          7
+    slots    0    8..14      16..36           40..74   80..114  120..140   144..150   152
+    of AEHORST    A E H ...  AE AH EH AO ...                                          AEHORST
 """
 
 from math import comb
@@ -48,6 +52,7 @@ _DISTINCT = np.array(
 )
 
 # With the bag empty, a player who does not go out expects to lose this and twice the tiles kept.
+# The rule is not fitted here. `stuck_equity` adapts it to negative values.
 STUCK_PENALTY = 10 * POINT
 
 # The last two indices of RACK.best.

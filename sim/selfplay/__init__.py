@@ -1,1 +1,1 @@
-"""Whole games, and the statistics taken from them."""
+"""Whole games: one turn loop, and the recorders that watch it."""

@@ -3,20 +3,24 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sim.cache import digest
 from sim.constants import RACK_SIZE
 from sim.formats.leaves import LeaveTable
-from sim.jit import Record, address, entry, new_record
-from sim.multisets import LEAVE_SIZE, rank_steps, table_size
+from sim.jit import address, new_record
+from sim.leaves.samples import Forecasts, Samples
+from sim.multisets import LEAVE_SIZE, table_size
+from sim.play.state import MAX_TURNS
+from sim.players import PLAYERS
+from sim.players.endgame import search_slowness, with_searched_endgames
+from sim.players.player import Player
 from sim.search.engine import Engine
-from sim.selfplay.endings import BRANCH, play_static_game
-from sim.selfplay.game import GAME, MAX_TURNS, SAMPLE, TURN, close_game, deal
+from sim.selfplay.loop import SELF_PLAY, play_games
+from sim.selfplay.recorders import ghosts, ledger, rows, samples
+from sim.selfplay.recorders.rows import Rows
+from sim.selfplay.recorders.second_ending import BRANCH
+from sim.selfplay.recorders.transcript import TURN, gcg_text
 from sim.selfplay.tally import Tally
-
-Samples = NDArray[np.void]  # of SAMPLE
-Worths = NDArray[np.int16]  # by the rank of a full rack, in `ghosts.WORTH_UNIT`s
 
 
 @dataclass(frozen=True)
@@ -24,7 +28,7 @@ class Conditions:
     """What the games of one batch share, apart from the large tables.
 
     `stream` names the batch: with one seed, each name gives other games. The two guesses only
-    steer variance reduction. `endgame_depth` 0 is the static rule.
+    steer variance reduction; they start near English Scrabble's figures, and are then measured.
     """
 
     values: tuple[float, ...]
@@ -32,72 +36,102 @@ class Conditions:
     stream: str
     spread_sd: float = 95.0
     turn_score: float = 36.0
-    endgame_depth: int = 0
+    endgame_depth: int = 0  # if not 0, both players search so many turns once the bag is empty
+    players: tuple[str, str] = ("static", "static")  # keys of `sim.players.PLAYERS`
+
+    @property
+    def slowness(self) -> int:
+        """About how many static games take as long as one of these."""
+        own = (PLAYERS[name].slowness for name in self.players)
+        return max(*own, search_slowness(self.endgame_depth))
 
 
 @dataclass(frozen=True, eq=False)
-class Players:
-    """With a `rival` table the games are a match: games 2n and 2n + 1 are a pair."""
+class RackTables:
+    """With a `rival`, the second player has that leave table, and the games come in pairs."""
 
     leaves: LeaveTable
-    worths: Worths
+    forecasts: Forecasts
     rival: LeaveTable | None = None
 
 
-def no_worths(kinds: int) -> Worths:
-    return np.full(table_size(kinds, RACK_SIZE) - table_size(kinds, LEAVE_SIZE), 0, dtype=np.int16)
+@dataclass(frozen=True)
+class Extras:
+    """What to keep of the games, besides their tally."""
+
+    samples: bool = False  # each turn's rack and equity, from which leaves are learned
+    rows: bool = False  # every game and every draw
+    transcripts: int = 0  # the games numbered below this, as GCG
 
 
-class Table:
-    """Where two players sit down to games under fixed conditions."""
+@dataclass(frozen=True, eq=False)
+class ShardResult:
+    games: range
+    tally: Tally
+    samples: Samples
+    rows: Rows
+    transcripts: tuple[str, ...]  # of its first games
 
-    def __init__(self, engine: Engine, conditions: Conditions, players: Players) -> None:
-        self.engine, self.conditions, self.players = engine, conditions, players
+
+class SelfPlay:
+    """Two players and the recorders, ready to play any games of one batch."""
+
+    def __init__(self, engine: Engine, conditions: Conditions, tables: RackTables) -> None:
+        self.engine, self.conditions, self.tables = engine, conditions, tables
         tiles = engine.rules.tiles
+        self._leaves = tables.leaves, tables.leaves if tables.rival is None else tables.rival
         leave_ranks = table_size(tiles.kinds, LEAVE_SIZE)
-        rival = players.leaves if players.rival is None else players.rival
-        sizes = len(players.leaves), len(rival), len(players.worths) + leave_ranks
+        sizes = *map(len, self._leaves), len(tables.forecasts) + leave_ranks
         if sizes != (leave_ranks, leave_ranks, table_size(tiles.kinds, RACK_SIZE)):
             raise ValueError("the players' tables were made for another tile set")
         engine.set_values(conditions.values)
+        self.state = state = new_record(SELF_PLAY)
+        state["seed"] = int(digest(str(conditions.seed), conditions.stream)[:15], 16)
+        state["is_paired"] = tables.rival is not None
+        state["game"]["bag"]["full_counts"][: tiles.kinds] = tiles.counts
         self.log = np.zeros(MAX_TURNS, dtype=TURN)
-        self.game = game = new_record(GAME)
-        game["seed"] = int(digest(str(conditions.seed), conditions.stream)[:15], 16)
-        game["is_paired"] = players.rival is not None
-        game["tables"] = address(players.leaves), address(rival)
-        game["log"] = address(self.log)
-        game["turn_score"], game["total_tiles"] = conditions.turn_score, tiles.total
-        game["bag"]["full_counts"][: tiles.kinds] = tiles.counts
-        game["ledger"]["spread_sd"], game["ledger"]["kinds"] = conditions.spread_sd, tiles.kinds
-        game["ghosts"]["steps"] = rank_steps(tiles.kinds)
-        game["ghosts"]["steps"][0] -= leave_ranks
-        game["ghosts"]["worths"] = address(players.worths)
+        recorders = state["recorders"]
+        recorders["log"] = address(self.log)
+        ledger.set_up(recorders["ledger"], tiles, conditions.spread_sd, conditions.turn_score)
+        ghosts.set_up(recorders["ghosts"], tiles, tables.forecasts)
 
-    def play(self, games: range, sampling: bool = False) -> tuple[Tally, Samples]:
-        """With `sampling`, also each turn's rack and equity, from which leaves are learned.
+    def enter_players(self) -> list[Player]:
+        """New ones, so that no shard depends on what a player learned in an earlier one."""
+        names, depth = self.conditions.players, self.conditions.endgame_depth
+        pairs = zip(names, self._leaves, strict=True)
+        players = [PLAYERS[name](self.engine, leaves) for name, leaves in pairs]
+        self.entrants = with_searched_endgames(players, depth) if depth else players
+        self.state["entrants"] = [player.record for player in self.entrants]
+        return self.entrants
 
-        `log` and `game` are left as the last game ended.
-        """
-        game, tally = self.game, Tally()
-        room = len(games) * self.engine.rules.tiles.total // 3 if sampling else 0
-        samples = np.empty(room, dtype=SAMPLE)
-        game["samples"], game["capacity"] = address(samples), room
-        game["sampled"] = game["signature"] = 0
-        if depth := self.conditions.endgame_depth:
-            from sim.endgame.finish import play_searched_games  # compiled only if it is wanted
+    def play_shard(self, games: range, extras: Extras | None = None) -> ShardResult:
+        """`state` and `log` are left as the last game ended."""
+        extras, tally, recorders = extras or Extras(), Tally(), self.state["recorders"]
+        self.enter_players()
+        recorders["totals"]["signature"] = 0
+        tiles = self.engine.rules.tiles
+        sampled = samples.set_up(recorders["samples"], tiles, len(games) * extras.samples)
+        listed = rows.set_up(recorders["rows"], len(games) * extras.rows)
+        # A match measures no bids, and slow players' time lies mostly in the ending.
+        branch = new_record(BRANCH)
+        branch["is_wanted"] = self.tables.rival is None and self.conditions.slowness == 1
 
-            play_searched_games(self.engine, game, tally.sums, games, depth)
-        else:
-            branch = new_record(BRANCH)
-            _play_static_games(self.engine.state, game, branch, tally.sums, games.start, games.stop)
-        return Tally(tally.flat, int(game["signature"])), samples[: game["sampled"]].copy()
+        def play(start: int, stop: int) -> None:
+            play_games(self.engine.state, self.state, branch, tally.sums, start, stop)
 
+        transcripts = []
+        for number in range(games.start, min(games.stop, extras.transcripts)):
+            play(number, number + 1)
+            transcripts.append(self.transcript())
+        play(games.start + len(transcripts), games.stop)
+        return ShardResult(
+            games,
+            Tally(tally.flat, int(recorders["totals"]["signature"])),
+            sampled[: recorders["samples"]["count"]].copy(),
+            rows.filled(recorders["rows"], listed),
+            tuple(transcripts),
+        )
 
-@entry
-def _play_static_games(
-    engine: Record, game: Record, branch: Record, sums: Record, start: int, stop: int
-) -> None:
-    for number in range(start, stop):
-        deal(engine, game, number)
-        play_static_game(engine, game, branch)
-        close_game(game, sums, number)
+    def transcript(self) -> str:
+        """The last game played, as GCG."""
+        return gcg_text(self.engine, self.conditions.values, self.state["game"], self.log)

@@ -8,10 +8,13 @@ from numpy.typing import NDArray
 
 from sim.constants import MAX_KINDS
 
-# Per-game vectors over the tiles. Each of the first four has the mean: bid x tiles drawn.
+# A *series* is a vector over the tiles that each game gives. The last is the draws' surprises
+# (docs/method.md). The others are surprise x outcome, and their mean is bid x tiles drawn.
 PLAIN_WIN, PLAIN_SPREAD, REDUCED_WIN, REDUCED_SPREAD, SURPRISE = range(5)
-SERIES = 5
+SERIES_NAMES = ("plain_win", "plain_spread", "reduced_win", "reduced_spread", "surprise")
+SERIES = len(SERIES_NAMES)
 WON, TIED, LOST = range(3)
+OUTCOMES = ("won", "tied", "lost")
 
 # Sums over games. Scores are points; signed quantities are the first player's.
 SUMS = np.dtype(
@@ -28,12 +31,17 @@ SUMS = np.dtype(
         ("density_squared", np.float64, (2,)),
         ("pair_wins", np.float64),  # in a match: the first table's wins in a pair, less one
         ("pair_wins_squared", np.float64),
-        ("drawn", np.float64, (2, 3, MAX_KINDS)),  # by seat, outcome and tile
+        # For standard errors: whole games' series and their products. Here a game's surprise is the
+        # first player's less the second's.
         ("series", np.float64, (SERIES, MAX_KINDS)),
         ("products", np.float64, (SERIES, MAX_KINDS, MAX_KINDS)),
         ("usage", np.float64, (MAX_KINDS, MAX_KINDS)),  # surprise x times scored
+        # For bids: sums by the drawer's seat and outcome. They become rows (`analysis.shards`).
+        ("drawn", np.float64, (2, len(OUTCOMES), MAX_KINDS)),
+        ("seat_series", np.float64, (2, len(OUTCOMES), SERIES, MAX_KINDS)),
     ]
 )
+LETTER_SUMS = -2 * len(OUTCOMES) * (1 + SERIES) * MAX_KINDS  # where those two start in `flat`
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,1 @@
+"""What to play, and what follows from it. Each is an `experiment.Experiment`."""

@@ -1,0 +1,243 @@
+"""The study: the search for fair values, and all the policy of a run.
+
+    warm-up -> search -----------------------------> leave check -> skill -> done
+                  `-> candidates -> final, with --integer --^
+
+The search is iterations at better and better values, some of them checks. The leave check is a
+match of the last leaves against those before, and is left out if the leaves were given.
+"""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+
+from analysis import certificate, steps
+from analysis.annealing import whole_candidates
+from analysis.batches import Batch, Learner, LeaveSource, match_batch
+from analysis.belief import Belief
+from analysis.bids import Measurement, shares
+from analysis.constraints import constraints_of
+from analysis.experiments.experiment import Experiment
+from analysis.experiments.warm_up import WarmUp, WarmUpState
+from analysis.settings import Settings
+from analysis.steps import Step
+from sim.formats.leaves import no_leaves
+from sim.game import Game
+from sim.leaves.model import RackModel
+from sim.rules.ruleset import Floats
+from sim.selfplay.tally import Tally
+
+_CANDIDATES = 4  # whole-number sets that play real games; together they cost two checks
+_CANDIDATE_BATCHES = 3  # two to learn a candidate's leaves, and one to try it
+_MATCH_GAMES = 10_000  # enough for a win rate to within about 0.4%
+_HURRIED_GAMES = 2000  # a second's play, once time is up
+_GAME_SD = 0.6  # about one game's noise in the noisiest bid, as a share of the spread's deviation
+
+Phase = Literal["warm-up", "search", "candidates", "final", "leave check", "skill", "done"]
+Outcome = Literal["converged", "constraints", "iterations", "time"]
+
+
+@dataclass(frozen=True, eq=False)
+class Round:
+    """Games at one set of values."""
+
+    values: Floats
+    tally: Tally
+    purpose: str
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    values: Floats
+    learner: Learner
+    trial: Tally | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    learner: Learner  # from "leave check" on, the one who played the final games
+    step: Step
+    phase: Phase = "warm-up"
+    progress: int = 0  # batches played in this phase
+    total_games: int = 0
+    checks: int = 0
+    belief: Belief | None = None
+    baseline: Round | None = None  # at the starting values
+    rounds: tuple[Round, ...] = ()
+    candidates: tuple[Candidate, ...] = ()
+    final: Round | None = None
+    outcome: Outcome | None = None
+    matches: dict[str, Tally] = field(default_factory=dict)
+
+
+class Study(Experiment[State]):
+    def __init__(self, settings: Settings, game: Game) -> None:
+        self.settings, self.game, self.tiles = settings, game, game.rules.tiles
+        self.constraints = constraints_of(settings, game.rules, game.values)
+        self._warm_up = WarmUp(game, settings.seed, most_games=settings.games)
+
+    def start(self) -> State:
+        values = self.constraints.nearest(np.array(self.game.values))
+        step = Step(values, self.settings.games or steps.FIRST_GAMES, "iteration")
+        return State(self._warm_up.start().learner, step)
+
+    def is_done(self, state: State) -> bool:
+        return state.phase == "done"
+
+    def measure(self, tally: Tally) -> Measurement:
+        return Measurement(tally, self.tiles)
+
+    def leaves(self, state: State) -> LeaveSource:
+        return state.learner.model if self.game.leaves is None else self.game.leaves
+
+    def next_batch(self, state: State) -> Batch:
+        seed, given, learner, step = self.settings.seed, self.game.leaves, state.learner, state.step
+        if state.phase == "warm-up":
+            return self._warm_up.next_batch(WarmUpState(learner, state.progress))
+        if state.phase == "search":
+            label = f"iteration {len(state.rounds) + 1}"
+            label += "" if step.purpose == "iteration" else " (check)"
+            return learner.learning(learner.batch(label, step.values, seed, step.games, given))
+        if state.phase == "candidates":
+            index, part = divmod(state.progress, _CANDIDATE_BATCHES)
+            values, learner = state.candidates[index].values, state.candidates[index].learner
+            label = f"whole-number set {index + 1}"
+            if part == _CANDIDATE_BATCHES - 1:
+                return learner.batch(label, values, seed, max(step.games // 2, 1), given)
+            games = min(step.games, steps.FIRST_GAMES)
+            label += f", leaves {part + 1}"
+            return learner.learning(learner.batch(label, values, seed, games, given))
+        if state.phase == "final":
+            return learner.batch("final check", step.values, seed, step.games, given)
+        rival = learner.earlier if state.phase == "leave check" else no_leaves(self.tiles)
+        games = min(_MATCH_GAMES, self.settings.games or _MATCH_GAMES)
+        return match_batch(state.phase, step.values, seed, games, self.leaves(state), rival)
+
+    def advance(self, state: State, tally: Tally, fitted: RackModel | None) -> State:
+        state = replace(state, total_games=state.total_games + tally.games)
+        if state.phase == "warm-up":
+            return self._after_warm_up(state, tally, fitted)
+        if state.phase == "search":
+            return self._after_iteration(state, tally, fitted)
+        if state.phase == "candidates":
+            return self._after_candidate(state, tally, fitted)
+        if state.phase == "final":
+            return self._after_final(state, tally)
+        following: Phase = "skill" if state.phase == "leave check" else "done"
+        return replace(state, phase=following, matches={**state.matches, state.phase: tally})
+
+    def so_far(self, state: State) -> State:
+        """The state as if its last iteration were its result."""
+        if state.final is not None:
+            return state
+        played = replace(state.learner, model=state.learner.earlier)
+        return replace(state, final=state.rounds[-1], outcome=None, learner=played)
+
+    def hurried(self, state: State) -> State:
+        """The quickest way from here to a result that keeps the constraints, for lack of time."""
+        if state.final is not None:
+            return replace(state, phase="done")
+        if state.rounds and not self.settings.integer:
+            return replace(self.so_far(state), phase="done", outcome="time")
+        values = state.step.values
+        if self.settings.integer and state.phase != "final":
+            belief = state.belief or Belief.prior(values, np.eye(len(values)), 1)
+            values = whole_candidates(belief, self.constraints, self.settings.seed, 1)[0]
+        return replace(
+            state, phase="final", outcome="time", step=Step(values, _HURRIED_GAMES, "check")
+        )
+
+    def games_left(self, state: State) -> int:
+        if state.phase not in ("warm-up", "search"):
+            left = len(state.candidates) - state.progress // _CANDIDATE_BATCHES
+            trials = {"candidates": 1 + left / 2, "final": 1}.get(state.phase, 0)
+            return round(trials * state.step.games) + _MATCH_GAMES * (1 + (state.phase != "skill"))
+        noise = np.array([_GAME_SD * state.learner.spread_sd])
+        if state.rounds:
+            noise = steps.game_sd(self.measure(state.rounds[-1].tally), self.settings)
+        full_size = certificate.least_games(noise, self.settings.tolerance, state.checks + 1)
+        ahead = 0 if state.step.purpose != "iteration" else 2 * full_size
+        if self.settings.games:
+            ahead = min(ahead, self.settings.games * (self.settings.iterations - len(state.rounds)))
+        return state.step.games + ahead + 2 * _MATCH_GAMES + self.settings.integer * 3 * full_size
+
+    def _informed(self, belief: Belief, measured: Measurement) -> Belief:
+        bids = measured.bids(self.settings.objective)
+        return belief.updated(bids, measured.jacobian, measured.games)
+
+    def _moved(self, belief: Belief, learner: Learner, values: Floats) -> tuple[Belief, Learner]:
+        ahead = belief.moved(values, learner.spread_sd)
+        return ahead, learner.shifted(ahead.bids.mean - belief.bids.mean, shares(self.tiles))
+
+    def _after_warm_up(self, state: State, tally: Tally, fitted: RackModel | None) -> State:
+        warmed = self._warm_up.advance(WarmUpState(state.learner, state.progress), tally, fitted)
+        if not self._warm_up.is_done(warmed):
+            return replace(state, learner=warmed.learner, progress=warmed.generations)
+        start, measured = np.array(self.game.values), self.measure(tally)
+        belief = self._informed(
+            Belief.prior(start, measured.jacobian, measured.spread_sd), measured
+        )
+        belief, learner = self._moved(belief, warmed.learner, state.step.values)
+        baseline = Round(start, tally, "warm-up")
+        return replace(state, phase="search", learner=learner, belief=belief, baseline=baseline)
+
+    def _after_iteration(self, state: State, tally: Tally, fitted: RackModel | None) -> State:
+        assert state.belief is not None
+        measured, step, settings = self.measure(tally), state.step, self.settings
+        played = Round(step.values, tally, step.purpose)
+        belief, checks = self._informed(state.belief, measured), state.checks
+        checks += step.purpose != "iteration"
+        state = replace(state, rounds=(*state.rounds, played), belief=belief, checks=checks)
+        outcome: Outcome | None = None
+        if step.purpose != "iteration" and self._passes(tally, checks):
+            outcome = "converged"
+        elif step.purpose == "last check":
+            outcome = "constraints"
+        elif len(state.rounds) >= settings.iterations:
+            outcome = "iterations"
+        if outcome and not settings.integer:
+            return self._concluded(replace(state, final=played, outcome=outcome))
+        learner = state.learner.taught(measured, fitted)
+        if outcome:
+            sets = whole_candidates(belief, self.constraints, settings.seed, _CANDIDATES)
+            candidates = tuple(Candidate(s, self._moved(belief, learner, s)[1]) for s in sets)
+            outcome = "iterations" if outcome == "iterations" else "constraints"
+            return replace(
+                state, phase="candidates", progress=0, candidates=candidates, outcome=outcome
+            )
+        step = steps.next_step(belief, measured, settings, self.constraints, checks + 1)
+        belief, learner = self._moved(belief, learner, step.values)
+        return replace(state, step=step, belief=belief, learner=learner)
+
+    def _after_candidate(self, state: State, tally: Tally, fitted: RackModel | None) -> State:
+        index, candidates = state.progress // _CANDIDATE_BATCHES, list(state.candidates)
+        learner = candidates[index].learner.taught(self.measure(tally), fitted)
+        candidates[index] = Candidate(candidates[index].values, learner, tally)
+        state = replace(state, candidates=tuple(candidates), progress=state.progress + 1)
+        if state.progress < _CANDIDATE_BATCHES * len(candidates):
+            return state
+        best = min(candidates, key=self.unfairness)
+        step = Step(best.values, state.step.games, "check")
+        return replace(state, phase="final", step=step, learner=best.learner)
+
+    def unfairness(self, candidate: Candidate) -> float:
+        """The mean squared bid in its trial, less what noise adds to that."""
+        assert candidate.trial is not None
+        bids = self.measure(candidate.trial).bids(self.settings.objective)
+        return float(shares(self.tiles) @ (bids.mean**2 - bids.se**2))
+
+    def _after_final(self, state: State, tally: Tally) -> State:
+        final = Round(state.step.values, tally, "check")
+        state = replace(state, final=final, checks=state.checks + 1)
+        if state.outcome == "time":
+            return replace(state, phase="done")
+        outcome = "converged" if self._passes(tally, state.checks) else state.outcome
+        return self._concluded(replace(state, outcome=outcome))
+
+    def _passes(self, tally: Tally, check: int) -> bool:
+        bids = self.measure(tally).bids(self.settings.objective)
+        return certificate.passes(bids, self.settings.tolerance, check)
+
+    def _concluded(self, state: State) -> State:
+        return replace(state, phase="leave check" if self.game.leaves is None else "skill")

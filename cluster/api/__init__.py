@@ -1,0 +1,64 @@
+"""simctl from Python: a function for each command, with its options as arguments (docs/python.md).
+
+    from cluster import api
+
+    result = api.evaluate(games=3000, leaves="none", workers=0)
+    result.tiles.sort("bid")
+
+Bad input raises `InputError`, and work that fails raises `RunError`. Nothing is printed without
+`progress=True`; the same messages go to the loggers `sim`, `analysis` and `cluster`.
+"""
+
+import logging
+
+from cluster.api.fixed import bench, evaluate, leaves, match
+from cluster.api.positions import endgame, moves, preendgame, replay
+from cluster.api.results import (
+    DirectoryResult,
+    EvaluationResult,
+    MatchResult,
+    MovesResult,
+    ReplayResult,
+    Result,
+    RunResult,
+    SweepPlan,
+    SweepResult,
+    WordsResult,
+)
+from cluster.api.studies import launch, report, resume, status, sweep
+from cluster.api.words import prob
+from cluster.terminal import LOGGERS
+from sim.errors import IllegalError, InputError, RunError
+
+__all__ = [
+    "DirectoryResult",
+    "EvaluationResult",
+    "IllegalError",
+    "InputError",
+    "MatchResult",
+    "MovesResult",
+    "ReplayResult",
+    "Result",
+    "RunError",
+    "RunResult",
+    "SweepPlan",
+    "SweepResult",
+    "WordsResult",
+    "bench",
+    "endgame",
+    "evaluate",
+    "launch",
+    "leaves",
+    "match",
+    "moves",
+    "preendgame",
+    "prob",
+    "replay",
+    "report",
+    "resume",
+    "status",
+    "sweep",
+]
+
+for _logger in LOGGERS:  # with no handler at all, Python would print warnings
+    _logger.addHandler(logging.NullHandler())

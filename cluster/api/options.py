@@ -1,0 +1,132 @@
+"""The options that several functions share, with their defaults, and what they stand for.
+
+Everything heavy is imported where it is used, so that `simctl --help` and `prob` start at once.
+"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TypedDict
+
+from analysis import defaults
+from cluster.api.declaration import Option
+from cluster.defaults import MAX_WAIT_SECONDS
+from sim.defaults import BINGO_BONUS, NONE, STANDARD_VALUES
+from sim.errors import InputError
+
+if TYPE_CHECKING:
+    from cluster.execution.placement import Placement
+    from sim.game import Game
+    from sim.rules.ruleset import Rules
+
+GAME, WORK = "The game", "The work"
+
+File = Path | str
+NameOrFile = str | Path  # a word such as "standard", or else a file
+Duration = str | float  # "8h", "90m", or seconds
+
+Games = Annotated[int, Option("How many games to play.", least=1)]
+Objective = Annotated[str, Option("What a lucky tile raises: win or spread.")]
+Leaves = Annotated[NameOrFile, Option("learn, none, or a .klv2, .klv or CSV file.", panel=GAME)]
+MaxTime = Annotated[Duration | None, Option("Stop after this long, as in 8h or 90m.")]
+Turn = Annotated[
+    int | None,
+    Option("In a .gcg file: the position after this many turns.", least=0, default_text="all"),
+]
+
+
+class Common(TypedDict, total=False):
+    progress: Annotated[bool, Option("Show progress and warnings on standard error.", False)]
+
+
+class Seeded(Common, total=False):
+    seed: Annotated[int, Option("The same seed gives the same result.", defaults.SEED, panel=WORK)]
+
+
+class TileOptions(Common, total=False):
+    tiles: Annotated[
+        File | None,
+        Option("A MAGPIE, Macondo or Quackle tile set.", default_text="English", panel=GAME),
+    ]
+
+
+class WordOptions(TileOptions, total=False):
+    lexicon: Annotated[
+        File | None,
+        Option("A word list, a .kwg or a Quackle .dawg.", default_text="built-in", panel=GAME),
+    ]
+
+
+class ScoringOptions(TileOptions, total=False):
+    board: Annotated[
+        File | None, Option("A MAGPIE board layout.", default_text="standard", panel=GAME)
+    ]
+    bingo_bonus: Annotated[
+        float, Option("Points for playing seven tiles.", BINGO_BONUS, panel=GAME)
+    ]
+    values: Annotated[
+        NameOrFile,
+        Option("standard, valett, or a CSV file of letter,value.", STANDARD_VALUES, panel=GAME),
+    ]
+
+
+class GameOptions(WordOptions, ScoringOptions):
+    pass
+
+
+class WorkOptions(Common, total=False):
+    # 0 is the calling process, with no Ray. The command line does not take it.
+    workers: Annotated[
+        int | None,
+        Option("The most actors to run.", least=0, default_text="one per CPU", panel=WORK),
+    ]
+    address: Annotated[
+        str | None,
+        Option(
+            "A Ray cluster to join: auto, or HOST:PORT.",
+            default_text="RAY_ADDRESS, else an embedded Ray",
+            panel=WORK,
+        ),
+    ]
+    max_wait: Annotated[
+        Duration,
+        Option("How long to wait with no actor.", f"{MAX_WAIT_SECONDS / 60:g}m", panel=WORK),
+    ]
+
+
+class PlayOptions(GameOptions, Seeded, WorkOptions):
+    pass
+
+
+def path_of(file: File | None) -> Path | None:
+    return None if file is None else Path(file)
+
+
+def rules_of(options: ScoringOptions) -> "Rules":
+    from sim.game import load_rules
+
+    return load_rules(path_of(options["tiles"]), path_of(options["board"]), options["bingo_bonus"])
+
+
+def game_of(options: GameOptions, leaves: NameOrFile = NONE) -> "Game":
+    from sim.game import load_game
+
+    lexicon, tiles, board = map(path_of, (options["lexicon"], options["tiles"], options["board"]))
+    bonus, values = options["bingo_bonus"], str(options["values"])
+    return load_game(lexicon, tiles, board, bonus, values, str(leaves))
+
+
+def placement_of(options: WorkOptions) -> "Placement":
+    from analysis.durations import parse_duration
+    from cluster.execution.placement import Placement
+    from cluster.execution.runtime import cluster_address
+
+    workers, address = options["workers"], options["address"]
+    if workers == 0 and address not in (None, "local"):
+        raise InputError("workers=0 plays in this process, so it takes no address")
+    address = None if workers == 0 else cluster_address(address)
+    return Placement(workers, address, parse_duration(options["max_wait"]))
+
+
+def seconds_of(max_time: Duration | None) -> float | None:
+    from analysis.durations import parse_duration
+
+    return None if max_time is None else parse_duration(max_time)

@@ -1,0 +1,176 @@
+"""Making, continuing and reading the directories of runs and sweeps."""
+
+import itertools
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Unpack
+
+from analysis import defaults
+from cluster.api import options as o
+from cluster.api.declaration import Option, public
+from cluster.api.results import DirectoryResult, RunResult, SweepPlan, SweepResult
+from sim.defaults import LEARN
+from sim.errors import InputError
+
+_LIMITS = "Limits on the values"
+_Out = Annotated[
+    o.File | None, Option("The directory to write.", default_text="a new one under runs/")
+]
+_Directory = Annotated[o.File, Option("The directory of a run or a sweep.", metavar="DIR")]
+_Mirror = Annotated[
+    str | None, Option("Keep a copy at this URL, as in s3://bucket/name.", panel=o.WORK)
+]
+
+
+def _directory(out: o.File | None, kind: str) -> Path:
+    if out is not None:
+        return Path(out)
+    stem = f"{kind}-{time.strftime('%Y%m%d-%H%M%S')}"
+    paths = (Path("runs", stem + (f"-{n}" if n > 1 else "")) for n in itertools.count(1))
+    return next(path for path in paths if not path.exists())
+
+
+@public
+def launch(
+    *,
+    out: _Out = None,
+    tolerance: Annotated[
+        float, Option("How near zero each bid must be, in points.")
+    ] = defaults.TOLERANCE,
+    objective: o.Objective = defaults.OBJECTIVE,
+    method: Annotated[str, Option("newton, or Danaher's proportional.")] = defaults.METHOD,
+    iterations: Annotated[int, Option("The most iterations.", least=1)] = defaults.ITERATIONS,
+    games: Annotated[
+        int | None, Option("Games per iteration.", least=1, default_text="from the noise")
+    ] = None,
+    max_time: o.MaxTime = None,
+    pin: Annotated[
+        list[str] | str | Mapping[str, float] | None,
+        Option("Hold a tile's value, as in Q=10.", panel=_LIMITS),
+    ] = None,
+    min_value: Annotated[float | None, Option("The least.", panel=_LIMITS)] = None,
+    max_value: Annotated[float | None, Option("The most.", panel=_LIMITS)] = None,
+    total: Annotated[
+        str | float | None,
+        Option(
+            "The bag's face value, or free.",
+            default_text="as at the start, unless a pin other than 0 sets the scale",
+            panel=_LIMITS,
+        ),
+    ] = None,
+    integer: Annotated[bool, Option("Whole numbers, for printing.", panel=_LIMITS)] = False,
+    leaves: o.Leaves = LEARN,
+    mirror: _Mirror = None,
+    **options: Unpack[o.PlayOptions],
+) -> RunResult:
+    """Find fair tile values by self-play."""
+    from analysis.settings import Settings
+    from cluster.store.run import RunDirectory
+    from cluster.studies.launch import launch
+
+    given = {
+        **{name: value for name, value in options.items() if name in Settings.model_fields},
+        "leaves": leaves,
+        "tolerance": tolerance,
+        "objective": objective,
+        "method": method,
+        "pins": pin,
+        "min_value": min_value,
+        "max_value": max_value,
+        "total": total,
+        "integer": integer,
+        "iterations": iterations,
+        "games": games,
+        "max_time": max_time,
+    }
+    settings = Settings.checked(
+        {name: str(v) if isinstance(v, Path) else v for name, v in given.items() if v is not None}
+    )
+    directory = RunDirectory(_directory(out, "run"))
+    return RunResult(launch(settings, directory, o.placement_of(options), mirror), directory.path)
+
+
+@public
+def resume(
+    source: Annotated[
+        o.NameOrFile, Option("A directory, or the URL of its mirror.", metavar="DIR")
+    ],
+    *,
+    out: Annotated[o.File | None, Option("Where to fetch a mirror to.")] = None,
+    max_time: o.MaxTime = None,
+    mirror: _Mirror = None,
+    **options: Unpack[o.WorkOptions],
+) -> RunResult | SweepResult:
+    """Continue a run or a sweep."""
+    from cluster.store.mirror import Mirror
+    from cluster.store.run import RunDirectory
+    from cluster.studies.launch import open_mirror, resume_run
+    from cluster.studies.sweep import resume_sweep
+
+    placement, budget, path = o.placement_of(options), o.seconds_of(max_time), Path(source)
+    if isinstance(source, str) and "://" in source:
+        mirror, path = source, o.path_of(out) or Path("runs", path.name)
+    elif out is not None:
+        raise InputError("--out goes with the URL of a mirror; a directory is resumed in place")
+    directory = RunDirectory(path)
+    if mirror and not directory.has_manifest:
+        with directory.locked():
+            Mirror(mirror).download(directory)
+    manifest = directory.manifest()
+    with directory.locked():
+        copy = open_mirror(mirror or manifest.get("mirror"), directory)
+        if manifest["kind"] == "sweep":
+            return SweepResult(resume_sweep(directory, placement, copy, budget), path)
+        return RunResult(resume_run(directory, placement, copy, budget), path)
+
+
+@public
+def status(path: _Directory, **options: Unpack[o.Common]) -> DirectoryResult:
+    """Show the progress of a run or a sweep, live or ended."""
+    from cluster.store.directory import Directory
+
+    directory = Directory(Path(path))
+    kind = directory.manifest()["kind"]
+    document = {"kind": kind, **directory.status(directory.is_live)}
+    if kind == "sweep":
+        document["cells"] = directory.cell_statuses()
+    return DirectoryResult(document, directory.path)
+
+
+@public
+def report(path: _Directory, **options: Unpack[o.Common]) -> DirectoryResult:
+    """Write report.html again."""
+    from cluster.store.directory import REPORT
+    from cluster.store.run import RunDirectory
+    from cluster.studies.sweep import write_comparison
+
+    directory = RunDirectory(Path(path))
+    if directory.manifest()["kind"] == "sweep":
+        write_comparison(directory)
+    else:
+        directory.rewrite_report()
+    return DirectoryResult({"report": str(directory.path / REPORT)}, directory.path)
+
+
+@public
+def sweep(
+    file: Annotated[o.File, Option("A TOML file with base settings and a grid.")],
+    *,
+    out: _Out = None,
+    dry_run: Annotated[bool, Option("Check and list the cells.")] = False,
+    max_time: o.MaxTime = None,
+    mirror: _Mirror = None,
+    **options: Unpack[o.WorkOptions],
+) -> SweepResult | SweepPlan:
+    """Run a grid of launches on one pool of actors."""
+    from cluster.store.directory import Directory
+    from cluster.studies.grid import read_grid
+    from cluster.studies.sweep import check_cells, start_sweep
+
+    grid, placement, budget = read_grid(Path(file)), o.placement_of(options), o.seconds_of(max_time)
+    if dry_run:
+        check_cells(grid)
+        return SweepPlan({"cells": [cell.document() for cell in grid.cells]})
+    directory = Directory(_directory(out, "sweep"))
+    return SweepResult(start_sweep(grid, directory, placement, mirror, budget), directory.path)

@@ -1,0 +1,50 @@
+"""The chance of drawing a word."""
+
+from collections.abc import Sequence
+from typing import Annotated, Unpack
+
+from cluster.api import options as o
+from cluster.api.declaration import Option, public
+from cluster.api.results import WordsResult
+
+
+class ProbOptions(o.WordOptions, o.Seeded):
+    pass
+
+
+@public
+def prob(
+    words: Annotated[
+        list[str] | Sequence[str | int] | str | int,
+        Option("Words, or a length to rank all such words.", metavar="WORD..."),
+    ],
+    *,
+    draw: Annotated[
+        int | None,
+        Option("Tiles to draw.", least=0, default_text="up to 7 in hand, or to the word's length"),
+    ] = None,
+    blanks: Annotated[bool, Option("Whether a blank can stand for a letter.")] = True,
+    held: Annotated[str, Option("Tiles already in hand.")] = "",
+    gone: Annotated[str, Option("Tiles no longer in the bag.")] = "",
+    simulate: Annotated[
+        int | None, Option("Also estimate it from N random draws.", least=1, metavar="N")
+    ] = None,
+    top: Annotated[int, Option("List only so many of each length; 0 is all.", least=0)] = 0,
+    **options: Unpack[ProbOptions],
+) -> WordsResult:
+    """The exact chance that a draw can spell a word."""
+    from analysis.words import WordOdds
+    from sim.formats.text import plain
+    from sim.game import load_rules
+
+    tiles = load_rules(o.path_of(options["tiles"])).tiles
+    odds = WordOdds(tiles, draw, tiles.rack(plain(held)), tiles.rack(plain(gone)), blanks)
+    rows = []
+    for given in [words] if isinstance(words, str | int) else words:
+        if (text := plain(str(given))).isdecimal():
+            rows += odds.ranked(text, o.path_of(options["lexicon"]), top or None)
+        else:
+            rows.append(odds.exact(text.upper()))
+    if simulate:
+        rows = [row | odds.simulated(row["word"], simulate, options["seed"]) for row in rows]
+    return WordsResult({"words": rows})

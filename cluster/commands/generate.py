@@ -1,0 +1,65 @@
+"""A command, made from an API function: parse its options, call it, and print its result."""
+
+import inspect
+import types
+import typing
+from collections.abc import Callable
+from inspect import Parameter
+from typing import Annotated, Any
+
+import typer
+
+from cluster.api import Result, RunResult
+from cluster.api.declaration import declared
+from cluster.commands.runs import print_verdict
+from cluster.terminal import print_json
+
+_JSON = Parameter(
+    "json",
+    Parameter.KEYWORD_ONLY,
+    default=False,
+    annotation=Annotated[bool, typer.Option("--json", help="Print one JSON document.")],
+)
+
+
+def command(function: Callable[..., Result], show: Callable[[Any], None]) -> Callable[..., None]:
+    """`show` prints the result for a person."""
+
+    def run(*, json: bool = False, **arguments: Any) -> None:
+        result = function(**arguments)
+        if not json:
+            show(result)
+        else:
+            print_json(result.to_dict())
+            if isinstance(result, RunResult):
+                print_verdict(result)
+        if result.has_failures:
+            raise typer.Exit(1)
+
+    parameters = inspect.signature(function).parameters.values()
+    typed = [_for_typer(parameter) for parameter in parameters if parameter.name != "progress"]
+    run.__signature__ = inspect.Signature([*typed, _JSON])  # type: ignore[attr-defined]
+    run.__name__, run.__doc__ = function.__name__, function.__doc__
+    return run
+
+
+def _for_typer(parameter: Parameter) -> Parameter:
+    """A positional parameter becomes an argument, and a keyword an option."""
+    kind, option = declared(parameter)
+    if typing.get_origin(kind) in (typing.Union, types.UnionType):
+        kind = typing.get_args(kind)[0]
+    if parameter.default is None:
+        kind |= None
+    details: dict[str, Any] = {
+        "help": option.help,
+        "min": 1 if parameter.name == "workers" else option.least,
+        "max": option.most,
+        "metavar": option.metavar,
+        "show_default": option.default_text or True,
+        "rich_help_panel": option.panel,
+    }
+    if parameter.kind != Parameter.KEYWORD_ONLY:
+        return parameter.replace(annotation=Annotated[kind, typer.Argument(**details)])
+    # A switch that is off by default needs no `--no-` form.
+    flags = ["--" + parameter.name.replace("_", "-")] if parameter.default is False else []
+    return parameter.replace(annotation=Annotated[kind, typer.Option(*flags, **details)])

@@ -1,0 +1,42 @@
+"""The former functions that measure under fixed values, as experiments."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from analysis.bids import Objective
+from analysis.experiments.fixed import Evaluation, Match
+from analysis.letters import Document
+from cluster import measure
+from cluster.execution.driver import conduct
+from cluster.execution.placement import Placement
+from sim.formats.leaves import LeaveTable
+from sim.game import Game
+
+
+def evaluate(
+    game: Game,
+    workforce: Placement,
+    games: int,
+    seed: int = 0,
+    objective: Objective = "win",
+    endgame_depth: int = 0,
+    records: Sequence[Path] = (),
+) -> Document:
+    experiment = Evaluation(game, games, seed, objective, endgame_depth)
+    return experiment.document(measure.evaluate(experiment, workforce, records, None))
+
+
+def learn_leaves(game: Game, workforce: Placement, games: int, seed: int) -> tuple[LeaveTable, int]:
+    return measure.learn_leaves(game, workforce, games, seed)
+
+
+def match(
+    game: Game,
+    workforce: Placement,
+    first: LeaveTable | None,
+    second: LeaveTable | None,
+    games: int,
+    seed: int = 0,
+) -> Document:
+    experiment = Match(game, games, seed, (first, second))
+    return experiment.document(conduct(experiment, workforce))

@@ -1,0 +1,1 @@
+"""One loop that drives any experiment, and its two executors: this process, and Ray."""

@@ -1,0 +1,95 @@
+"""What an actor does. It holds no state but caches, so any actor can take any task."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sim.cache import Arrays, digest, source_digest
+from sim.endgame.solver import Solver
+from sim.leaves import model as rack_model
+from sim.leaves.model import RackModel
+from sim.leaves.samples import Samples
+from sim.rules.position import Position
+from sim.rules.ruleset import Rules
+from sim.search.engine import Engine
+from sim.selfplay.shard import Conditions, Extras, RackTables, SelfPlay, ShardResult
+
+_REMEMBERED = 8  # shared tables whose hashes are known to be right: two for each of four runs
+
+
+def engine_version() -> str:
+    """A hash of all the code that decides what a task returns."""
+    return digest(source_digest(), Path(__file__).read_text("utf-8"))[:16]
+
+
+@dataclass(frozen=True, eq=False)
+class Shared:
+    """Tables that travel through the object store, with the hash that the driver saw."""
+
+    arrays: Arrays
+    rules: Rules
+    key: str
+
+    @staticmethod
+    def of(arrays: Arrays, rules: Rules) -> "Shared":
+        return Shared(arrays, rules, digest(repr(rules), *arrays, *arrays.values()))
+
+
+class Worker:
+    def __init__(self) -> None:
+        self._verified: dict[str, None] = {}
+        self._engine: tuple[str, Engine] | None = None
+        self._solver: tuple[Any, Solver] | None = None
+
+    def version(self) -> str:
+        return engine_version()
+
+    def run(self, function: Callable[..., Any], *args: Any) -> Any:
+        """Call `function(self, *args)`, once any shared tables have proved to be the driver's."""
+        for shared in args:
+            if isinstance(shared, Shared) and shared.key not in self._verified:
+                if Shared.of(shared.arrays, shared.rules).key != shared.key:
+                    raise ValueError("an actor's tables do not match the driver's hash of them")
+                self._verified = dict.fromkeys([*self._verified, shared.key][-_REMEMBERED:])
+        return function(self, *args)
+
+    def engine(self, setup: Shared) -> Engine:
+        if self._engine is None or self._engine[0] != setup.key:
+            tables = {name: table for name, table in setup.arrays.items() if name != "classes"}
+            self._engine = setup.key, Engine(setup.rules, tables, [0.0] * setup.rules.tiles.kinds)
+        return self._engine[1]
+
+    def solver(self, setup: Shared, values: tuple[float, ...]) -> Solver:
+        if self._solver is None or self._solver[0] != (setup.key, values):
+            self._solver = (setup.key, values), Solver(self.engine(setup))
+        self._solver[1].engine.set_values(values)
+        return self._solver[1]
+
+
+def play_shard(
+    worker: Worker,
+    setup: Shared,
+    tables: Shared,
+    conditions: Conditions,
+    games: range,
+    extras: Extras,
+) -> ShardResult:
+    selfplay = SelfPlay(worker.engine(setup), conditions, RackTables(**tables.arrays))
+    return selfplay.play_shard(games, extras)
+
+
+def fit(
+    worker: Worker, setup: Shared, model: RackModel, samples: Samples, forgetting: float
+) -> RackModel:
+    return rack_model.fit(model, samples, setup.arrays["classes"], setup.rules.tiles, forgetting)
+
+
+def expand(worker: Worker, setup: Shared, model: RackModel) -> tuple[Any, Any]:
+    return rack_model.expand(model, setup.arrays["classes"], setup.rules.tiles)
+
+
+def endgame_outcome(
+    worker: Worker, setup: Shared, values: tuple[float, ...], position: Position, seconds: float
+) -> int | None:
+    return worker.solver(setup, values).outcome(position, seconds)

@@ -1,0 +1,135 @@
+"""A pre-endgame's endgames, solved as tasks and remembered on disk."""
+
+import contextlib
+import functools
+import logging
+import sqlite3
+import time
+from collections import deque
+from typing import Any
+
+from analysis.preendgame.equilibrium import Search
+from analysis.preendgame.scope import Deals
+from analysis.preendgame.summary import Document, Summary
+from analysis.preendgame.tree import Endgame, Tree
+from cluster.execution import actor
+from cluster.execution.actor import Shared
+from cluster.execution.placement import Placement
+from cluster.execution.tasks import Executor, Task
+from cluster.progress import Progress
+from sim.cache import cache_root, digest, source_digest
+from sim.endgame.solver import Solver
+from sim.formats.cgp import format_cgp
+from sim.game import Game
+
+_FIRST_SECONDS = 60.0  # an endgame that takes longer waits for the others, then gets 8 times more
+
+log = logging.getLogger(__name__)
+
+
+class _Memory:
+    """Results by position, for one game. Losing it costs only time."""
+
+    def __init__(self, game: Game) -> None:
+        key = digest(source_digest(), repr((game.rules, game.values)), game.lexicon.digest)
+        path = cache_root() / f"endgames-{key[:32]}.sqlite"
+        try:
+            self._connect(str(path))
+        except sqlite3.OperationalError:  # locked or full, but not damaged
+            self._connect(":memory:")
+        except sqlite3.DatabaseError:
+            path.unlink(missing_ok=True)
+            self._connect(str(path))
+
+    def _connect(self, name: str) -> None:
+        self._database = sqlite3.connect(name, timeout=30, isolation_level=None)
+        self._database.execute("pragma synchronous = off")
+        self._database.execute("create table if not exists results (cgp text primary key, result)")
+        self.known: dict[str, int] = dict(self._database.execute("select cgp, result from results"))
+
+    def add(self, cgp: str, result: int) -> None:
+        with contextlib.suppress(sqlite3.Error):
+            self._database.execute("insert or replace into results values (?, ?)", (cgp, result))
+
+    def close(self) -> None:
+        self._database.close()
+
+
+class _Endgames:
+    """A source of tasks. Ray starts only when the first endgame is not in memory."""
+
+    def __init__(
+        self, game: Game, tree: Tree, placement: Placement, stack: contextlib.ExitStack
+    ) -> None:
+        self.game, self.tree, self.placement, self.stack = game, tree, placement, stack
+        self.results: dict[Endgame, int] = {}
+        self._memory = stack.enter_context(contextlib.closing(_Memory(game)))
+        self._queue: deque[tuple[Endgame, float]] = deque()
+        self._failure: Exception | None = None
+        self._solved = 0
+
+    @functools.cached_property
+    def _cluster(self) -> tuple[Executor, Any, Progress]:
+        executor = self.stack.enter_context(self.placement.executor())
+        setup = executor.share(Shared.of(self.tree.engine.tables, self.game.rules))
+        return executor, setup, self.stack.enter_context(Progress("endgames"))
+
+    def _cgp(self, endgame: Endgame) -> str:
+        return format_cgp(self.tree.endgame_position(endgame), self.game.rules)
+
+    def solve(self, endgames: list[Endgame], label: str, deadline: float) -> bool:
+        """Returns whether all were solved in time."""
+        for endgame in endgames:
+            if (result := self._memory.known.get(self._cgp(endgame))) is None:
+                self._queue.append((endgame, _FIRST_SECONDS))
+            else:
+                self._keep(endgame, result)
+        size, goal = len(self._queue), self._solved + len(self._queue)
+        while left := goal - self._solved:
+            if time.monotonic() > deadline:
+                return False
+            executor, _, progress = self._cluster
+            executor.step([self])
+            if self._failure:
+                raise self._failure
+            progress.show(
+                label, size - left, size, self._solved, left, f"{len(self.results):,} known"
+            )
+        return True
+
+    def next_task(self) -> Task | None:
+        if not self._queue:
+            return None
+        endgame, seconds = self._queue.popleft()
+        args = self._cluster[1], self.game.values, self.tree.endgame_position(endgame), seconds
+        deliver = functools.partial(self._deliver, endgame, seconds)
+        return Task(actor.endgame_outcome, args, deliver, self._fail, seconds=seconds)
+
+    def _deliver(self, endgame: Endgame, seconds: float, result: int | None) -> None:
+        if result is None:
+            self._queue.append((endgame, 8 * seconds))
+        else:
+            self._solved += 1
+            self._memory.add(self._cgp(endgame), result)
+            self._keep(endgame, result)
+
+    def _keep(self, endgame: Endgame, result: int) -> None:
+        self.results[endgame] = -result if endgame.mover else result
+
+    def _fail(self, error: Exception) -> None:
+        self._failure = error
+
+
+def solve_preendgame(
+    game: Game, tree: Tree, deals: Deals, placement: Placement, max_time: float | None = None
+) -> Document:
+    deadline = time.monotonic() + (max_time or float("inf"))
+    with contextlib.ExitStack() as stack:
+        endgames = _Endgames(game, tree, placement, stack)
+        search = Search(tree, deals, endgames.results)
+        for number, wanted in enumerate(search.requests(), 1):
+            if not endgames.solve(wanted, f"round {number}", deadline):
+                log.info("Out of time. Solved endgames are kept: run this again to go on.")
+                break
+    summary = Summary(tree, deals, endgames.results, search.equilibrium())
+    return summary.document(Solver(tree.engine))

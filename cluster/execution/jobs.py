@@ -1,0 +1,154 @@
+"""One batch of games as tasks: build the players' tables, play the shards, fit the model."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from analysis.batches import Batch, LeaveSource
+from analysis.shards import ShardTable
+from cluster.execution import actor
+from cluster.execution.actor import Shared
+from cluster.execution.tasks import Executor, Task
+from sim.formats.leaves import LeaveTable
+from sim.game import Game
+from sim.leaves.classes import rack_classes
+from sim.leaves.model import RackModel
+from sim.leaves.samples import Forecasts, Samples, no_forecasts
+from sim.lexicon.tables import lexicon_tables
+from sim.selfplay.shard import ShardResult
+from sim.selfplay.tally import Tally
+
+# A shard of 250 games takes a tenth of a second, some 60 times what the driver spends on it. One of
+# 4,000 takes under two seconds, which is all that a lost actor or a last straggler then costs.
+_LEAST_GAMES, _MOST_GAMES = 250, 4000
+_SHARDS = 100  # between those limits, a shard takes this share of the games that are left
+_MOST_GAMES_WITH_ROWS = 1000  # their draws are some 400,000 rows, which the driver holds at once
+_TASKS_KEPT = 4096  # settled tasks are let go of at every so many
+
+Watcher = Callable[[ShardResult], None]
+
+
+def game_tables(game: Game) -> Shared:
+    """All that actors need to know of a game. They read no files."""
+    tiles = game.rules.tiles
+    tables = lexicon_tables(game.lexicon, tiles.blank)
+    return Shared.of({**tables, "classes": rack_classes(game.lexicon, tiles)}, game.rules)
+
+
+def shard_size(batch: Batch, start: int) -> int:
+    """Shards shrink as a batch ends, so that actors finish together. Their size must not depend
+    on the pool, and is even so that pairs stay together."""
+    left, most = batch.games - start, _MOST_GAMES_WITH_ROWS if batch.extras.rows else _MOST_GAMES
+    size = min(max(left // _SHARDS, _LEAST_GAMES), most) // batch.conditions.slowness
+    return min(left, 2 * max(1, size // 2))
+
+
+@dataclass(frozen=True, eq=False)
+class Played:
+    """The sum of a batch's first shards. Adding them in order makes it the same on any pool."""
+
+    tally: Tally
+    samples: tuple[Samples, ...] = ()
+    fitted: RackModel | None = None
+
+
+class Job:
+    """`setup` is what the executor gave for `game_tables`. The job goes on after the shards of
+    `played`, and shows `watcher` each further one, in order."""
+
+    def __init__(
+        self,
+        executor: Executor,
+        game: Game,
+        setup: Any,
+        batch: Batch,
+        played: Played | None = None,
+        watcher: Watcher | None = None,
+    ) -> None:
+        self.executor, self.game, self.setup, self.batch = executor, game, setup, batch
+        played = played or Played(Tally())
+        self._table = ShardTable(game.rules.tiles, played.tally)
+        self._samples, self._fitted, self._watcher = list(played.samples), played.fitted, watcher
+        self.failure: Exception | None = None
+        self.arrived = self._issued = played.tally.games
+        self._early: dict[int, ShardResult] = {}  # by first game, until those before it are in
+        self._tasks: list[Task] = []
+        self._expanded: dict[RackModel, tuple[LeaveTable, Forecasts]] = {}
+        self._rack_tables: Any = None
+        self._is_fitting = False
+        sources = (batch.leaves, batch.model, batch.rival)
+        self._unexpanded = list({s: None for s in sources if isinstance(s, RackModel)})
+        self._models = len(self._unexpanded)
+
+    @property
+    def played(self) -> Played:
+        return Played(self._table.total(), tuple(self._samples), self._fitted)
+
+    @property
+    def is_done(self) -> bool:
+        is_fitted = self._fitted is not None or not self.batch.sampled
+        return self._table.games == self.batch.games and is_fitted
+
+    def withdraw(self) -> None:
+        for task in self._tasks:
+            task.is_settled = True
+
+    def next_task(self) -> Task | None:
+        batch = self.batch
+        if self._unexpanded:
+            model = self._unexpanded.pop()
+            deliver = functools.partial(self._expanded.__setitem__, model)
+            return self._task(deliver, actor.expand, model)
+        if len(self._expanded) < self._models or self.failure:
+            return None
+        if 0 < batch.sampled <= self._table.games and not (self._is_fitting or self._fitted):
+            self._is_fitting = True
+            samples = np.concatenate(self._samples)
+            return self._task(self._keep_model, actor.fit, batch.model, samples, batch.forgetting)
+        if self._issued == batch.games:
+            return None
+        self._rack_tables = self._rack_tables or self.executor.share(self._gather_rack_tables())
+        games = range(self._issued, self._issued + shard_size(batch, self._issued))
+        self._issued = games.stop
+        extras = replace(batch.extras, samples=batch.extras.samples or games.start < batch.sampled)
+        args = self._rack_tables, batch.conditions, games, extras
+        return self._task(self._add, actor.play_shard, *args)
+
+    def _task(self, deliver: Callable[[Any], None], function: Any, *args: Any) -> Task:
+        task = Task(function, (self.setup, *args), deliver, self._fail)
+        if len(self._tasks) % _TASKS_KEPT == _TASKS_KEPT - 1:
+            self._tasks = [task for task in self._tasks if not task.is_settled]
+        self._tasks.append(task)
+        return task
+
+    def _fail(self, error: Exception) -> None:
+        self.failure = error
+
+    def _keep_model(self, fitted: RackModel) -> None:
+        self._fitted, self._samples = fitted, []
+
+    def _add(self, arrived: ShardResult) -> None:
+        self._early[arrived.games.start] = arrived
+        self.arrived += len(arrived.games)
+        while shard := self._early.pop(self._table.games, None):
+            self._table.add(shard.tally)
+            if shard.games.start < self.batch.sampled:
+                self._samples.append(shard.samples.copy())  # frees the object store
+            if self._watcher:
+                self._watcher(shard)
+
+    def _leaves(self, source: LeaveSource) -> LeaveTable:
+        return self._expanded[source][0] if isinstance(source, RackModel) else source
+
+    def _gather_rack_tables(self) -> Shared:
+        """The fields of `sim.selfplay.shard.RackTables`."""
+        batch, rules = self.batch, self.game.rules
+        model, kinds = batch.model, rules.tiles.kinds
+        forecasts = self._expanded[model][1] if model else no_forecasts(kinds)
+        arrays: dict[str, Any] = {"leaves": self._leaves(batch.leaves), "forecasts": forecasts}
+        if batch.rival is not None:
+            arrays["rival"] = self._leaves(batch.rival)
+        return Shared.of(arrays, rules)

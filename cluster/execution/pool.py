@@ -1,0 +1,220 @@
+"""The executor on Ray: an elastic pool of actors, one for each live CPU, up to a ceiling."""
+
+import logging
+import time
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import ray
+from ray.exceptions import RayError, RayTaskError
+
+from cluster import signals
+from cluster.execution.actor import Worker, engine_version
+from cluster.execution.tasks import Source, Task, next_task
+from sim.errors import RunError
+
+_DEPTH = 2  # tasks in flight for each actor, so that it never waits for the driver
+# The rest are set by hand. No result depends on them.
+# Of one task. An error most likely comes again; a death is most likely a spot machine's.
+_MOST_ERRORS, _MOST_DEATHS = 3, 6
+_SURVEY_SECONDS = 1.0  # between looks at the nodes
+_OVERDUE_FACTOR, _OVERDUE_SECONDS = 4, 3.0  # past the usual time, a task also runs elsewhere
+_FROZEN_SECONDS = 300.0  # longer than any task, a first compilation included
+_NOTICE_SECONDS = 20.0  # between warnings that there is no actor
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(eq=False)
+class _Actor:
+    handle: Any
+    is_ready: bool = False
+    calls: deque[tuple[Any, Task | None]] = field(default_factory=deque)  # None: its version
+    busy_since: float = 0.0  # with the first of its calls
+    is_overdue: bool = False
+
+
+class Pool:
+    """Call `step` in a loop. Ray must be running."""
+
+    def __init__(self, ceiling: int | None, max_wait: float, autoscale: bool = False) -> None:
+        self.ceiling, self.max_wait = ceiling, max_wait
+        self._autoscale = autoscale and ceiling is not None
+        self._actors: list[_Actor] = []
+        self._waiting: dict[Any, _Actor] = {}  # by the first call of each busy actor
+        self._again: deque[Task] = deque()
+        self._usual: dict[Any, float] = {}  # seconds, by a task's function
+        self._version, self._remote = engine_version(), ray.remote(num_cpus=1)(Worker)
+        self._size = self._failed_starts = 0
+        self._surveyed, self._staffed = 0.0, time.monotonic()
+        self._noticed = self._staffed
+        self._request(ceiling)
+
+    @property
+    def ready(self) -> int:
+        return sum(actor.is_ready for actor in self._actors)
+
+    def share(self, value: Any) -> Any:
+        """A reference to pass as a task's argument. Each node keeps one copy."""
+        return ray.put(value)
+
+    def close(self) -> None:
+        self._request(0)
+        self.dismiss()
+
+    def dismiss(self) -> None:
+        """End the actors, to free their memory. A further step would start new ones."""
+        for actor in list(self._actors):
+            self._drop(actor)
+
+    def step(self, sources: Sequence[Source]) -> None:
+        """Hand out tasks, from earlier sources first, and deliver the results that are in."""
+        signals.check()
+        if time.monotonic() - self._surveyed > _SURVEY_SECONDS:
+            self._survey()
+        self._dispatch(sources)
+        if not self._waiting:
+            time.sleep(0.1)
+            return
+        calls = list(self._waiting)
+        if ray.wait(calls, timeout=0.25)[0]:
+            for call in ray.wait(calls, num_returns=len(calls), timeout=0)[0]:
+                self._collect(self._waiting.pop(call))
+
+    def _request(self, cpus: int | None) -> None:
+        if self._autoscale:
+            from ray.autoscaler.sdk import request_resources
+
+            request_resources(num_cpus=cpus)
+
+    def _survey(self) -> None:
+        now = self._surveyed = time.monotonic()
+        for actor in [actor for actor in self._actors if actor.is_ready and actor.calls]:
+            self._watch(actor, now - actor.busy_since)
+        nodes: list[dict[str, Any]] = ray.nodes()  # type: ignore[no-untyped-call]
+        cpus = sum(int(node["Resources"].get("CPU", 0)) for node in nodes if node["Alive"])
+        size = min(cpus, self.ceiling or cpus)
+        if size != self._size and size:
+            reason = (
+                f": --workers {self.ceiling} is a ceiling" if size < (self.ceiling or 0) else ""
+            )
+            log.info(
+                f"Using {size} actor{'s' * (size > 1)} on {cpus} CPU{'s' * (cpus > 1)}{reason}"
+            )
+        self._size = size
+        # Actors that wait for a CPU in vain would keep it from their replacements.
+        surplus = max(0, len(self._actors) - size)
+        for actor in [actor for actor in self._actors if not actor.is_ready][:surplus]:
+            self._drop(actor)
+        while len(self._actors) < size:
+            self._actors.append(actor := _Actor(self._remote.remote()))
+            self._call(actor, actor.handle.version.remote(), None)
+        self._mind_capacity(now, cpus)
+
+    def _watch(self, actor: _Actor, seconds: float) -> None:
+        task = actor.calls[0][1]
+        usual = self._usual.get(task.function if task else None, 10 * _OVERDUE_SECONDS)
+        seconds -= task.seconds if task else 0
+        if seconds > max(_FROZEN_SECONDS, 10 * _OVERDUE_FACTOR * usual):
+            self._lose(actor, f"it was silent for {seconds:.0f} s")
+        elif seconds > _OVERDUE_SECONDS + _OVERDUE_FACTOR * usual and not actor.is_overdue:
+            actor.is_overdue = True
+            self._again.extend(task for _, task in actor.calls if task)
+
+    def _mind_capacity(self, now: float, cpus: int) -> None:
+        if self.ready:
+            self._staffed = self._noticed = now
+            return
+        lack = "a node with a CPU" if not cpus else "an actor to start on a free CPU"
+        if now - self._staffed > self.max_wait:
+            raise RunError(f"waited {now - self._staffed:.0f} s in vain for {lack}")
+        if now - self._noticed > _NOTICE_SECONDS or (not cpus and self._noticed == self._staffed):
+            log.warning(f"waiting for {lack}, for {self.max_wait:g} s at most")
+            self._noticed = now
+
+    def _dispatch(self, sources: Sequence[Source]) -> None:
+        for depth in range(_DEPTH):
+            for actor in self._actors:
+                if len(actor.calls) != depth or not actor.is_ready or actor.is_overdue:
+                    continue
+                task = self._next_task(sources)
+                if task is None:
+                    return
+                self._call(actor, actor.handle.run.remote(task.function, *task.args), task)
+
+    def _next_task(self, sources: Sequence[Source]) -> Task | None:
+        while self._again:
+            if not (task := self._again.popleft()).is_settled:
+                return task
+        return next_task(sources)
+
+    def _call(self, actor: _Actor, call: Any, task: Task | None) -> None:
+        if not actor.calls:
+            actor.busy_since, self._waiting[call] = time.monotonic(), actor
+        actor.calls.append((call, task))
+
+    def _collect(self, actor: _Actor) -> None:
+        call, task = actor.calls[0]
+        failure = None
+        try:
+            result = ray.get(call, timeout=_NOTICE_SECONDS)
+        except RayTaskError as error:
+            failure = error.cause
+        except RayError as error:  # the actor, or its node with the result
+            self._lose(actor, str(error).strip().splitlines()[-1])
+            return
+        seconds = self._finish_call(actor)
+        if task is None:
+            self._admit(actor, str(failure or result))
+        elif failure is not None:
+            task.errors += 1
+            self._retry(task, f"{type(failure).__name__}: {failure}")
+        else:
+            self._usual[task.function] = max(seconds, 0.9 * self._usual.get(task.function, 0))
+            if not task.is_settled:
+                task.is_settled = True
+                task.deliver(result)
+
+    def _finish_call(self, actor: _Actor) -> float:
+        now = time.monotonic()
+        seconds, actor.busy_since, actor.is_overdue = now - actor.busy_since, now, False
+        actor.calls.popleft()
+        if actor.calls:
+            self._waiting[actor.calls[0][0]] = actor
+        return seconds
+
+    def _admit(self, actor: _Actor, version: str) -> None:
+        if version != self._version:
+            raise RunError(
+                f"an actor runs engine {version} and the driver {self._version}: "
+                "install the same version of simctl on every node"
+            )
+        actor.is_ready, self._failed_starts = True, 0
+
+    def _retry(self, task: Task, cause: str) -> None:
+        if task.is_settled:
+            return
+        if task.errors < _MOST_ERRORS and task.deaths < _MOST_DEATHS:
+            self._again.append(task)
+        else:
+            task.is_settled = True
+            task.fail(RunError(f"a shard failed {task.errors + task.deaths} times: {cause}"))
+
+    def _lose(self, actor: _Actor, cause: str) -> None:
+        self._drop(actor)
+        self._failed_starts += not actor.is_ready
+        if self._failed_starts > _MOST_DEATHS * max(1, self._size) and not self.ready:
+            raise RunError(f"actors keep failing to start: {cause}")
+        log.warning("lost an actor; its work will be done again elsewhere")
+        for index, (_, task) in enumerate(actor.calls):
+            if task is not None:
+                task.deaths += index == 0
+                self._retry(task, f"its actor died: {cause}")
+
+    def _drop(self, actor: _Actor) -> None:
+        self._actors.remove(actor)
+        if actor.calls:
+            self._waiting.pop(actor.calls[0][0], None)
+        ray.kill(actor.handle)

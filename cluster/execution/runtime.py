@@ -1,0 +1,184 @@
+"""Starting an embedded Ray that keeps to loopback, or joining the user's cluster.
+
+Ray reads its settings when it is imported, so nothing may import it before `ray_runtime` runs.
+"""
+
+import contextlib
+import logging
+import math
+import os
+import secrets
+import shutil
+import site
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import psutil
+
+from cluster import signals
+from cluster.execution import janitor
+from sim.cache import CACHE_VARIABLE, cache_root
+from sim.errors import InputError, RunError
+
+# By default Ray finds its address through a public DNS server and posts usage reports.
+LOOPBACK_ONLY = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_USAGE_STATS_REPORT_URL": "disabled",
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+}
+_STORE_BYTES = 1 << 30  # address space; only the pages in use take memory
+_LONGEST_TEMP_PATH = 20  # Ray's sockets lie 70 characters deeper, and a socket's path is short
+
+
+def usable_cpus() -> int:
+    """The cores that this process may use, within its container's quota."""
+    cpus = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    with contextlib.suppress(OSError, ValueError):
+        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
+        cpus = min(cpus, max(1, math.floor(int(quota) / int(period))))
+    return cpus
+
+
+def cluster_address(given: str | None) -> str | None:
+    """None stands for an embedded Ray."""
+    address = given or os.environ.get("RAY_ADDRESS") or "local"
+    if address in ("local", "auto"):
+        return None if address == "local" else address
+    host, _, port = address.rpartition(":")
+    if "://" in address or not host or not port.isdecimal() or int(port) > 65535:
+        raise InputError(
+            f"the Ray address {address!r} is not `auto` or the head's HOST:PORT; "
+            "from outside a cluster, use `ray job submit`"
+        )
+    return address
+
+
+@contextlib.contextmanager
+def private_home() -> Iterator[Path]:
+    """A HOME for Ray that keeps it from probing cloud metadata addresses.
+
+    No variable stops that probe; a cluster configuration in HOME does.
+    """
+    short = len(tempfile.gettempdir()) <= _LONGEST_TEMP_PATH
+    home = Path(tempfile.mkdtemp(prefix="simctl-", dir=None if short else "/tmp"))
+    (home / "ray_bootstrap_config.yaml").write_text("{}\n")
+    try:
+        yield home
+    finally:
+        shutil.rmtree(home, ignore_errors=True)
+
+
+def embedded_environment(home: Path) -> dict[str, str]:
+    return {
+        **LOOPBACK_ONLY,
+        "HOME": str(home),
+        "RAY_AUTH_TOKEN": secrets.token_hex(32),
+        # What would otherwise be looked for under the real HOME.
+        CACHE_VARIABLE: str(cache_root()),
+        "PYTHONUSERBASE": site.getuserbase(),
+        # With no dashboard, nothing would read these.
+        "RAY_enable_metrics_collection": "0",
+        "RAY_task_events_report_interval_ms": "0",
+        # Actors use one core each, and no linear algebra.
+        "OPENBLAS_NUM_THREADS": "1",
+    }
+
+
+@contextlib.contextmanager
+def _environment(changes: dict[str, str]) -> Iterator[None]:
+    before = {name: os.environ.get(name) for name in changes}
+    os.environ.update(changes)
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                del os.environ[name]
+            else:
+                os.environ[name] = value
+
+
+def is_ray_running() -> bool:
+    return "ray" in sys.modules and bool(sys.modules["ray"].is_initialized())
+
+
+@contextlib.contextmanager
+def ray_runtime(address: str | None, workers: int | None) -> Iterator[None]:
+    """A Ray that the caller already runs is used as it is, and left running."""
+    if is_ray_running():
+        yield
+        return
+    with signals.deferred(), contextlib.ExitStack() as stack:
+        # Ray reports a lost node on standard output, which is kept for results.
+        stack.enter_context(contextlib.redirect_stdout(sys.stderr))
+        if address:
+            _join(address, stack)
+        else:
+            _start_embedded(min(workers or usable_cpus(), usable_cpus()), stack)
+        yield
+
+
+def _start_embedded(cpus: int, stack: contextlib.ExitStack) -> None:
+    home = stack.enter_context(private_home())
+    entrust = stack.enter_context(_janitor(home))
+    with _environment(embedded_environment(home)):
+        import ray
+        from ray._private import ray_constants
+
+        if ray_constants.ENABLE_RAY_CLUSTER:
+            raise RunError(
+                "Ray was imported with its network on, so an embedded one would leave loopback; "
+                "set RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0 before importing it"
+            )
+        stack.callback(ray.shutdown)
+        stack.callback(entrust)  # runs before the shutdown orphans any worker
+        with signals.kept():
+            ray.init(
+                address="local",
+                num_cpus=cpus,
+                num_gpus=0,
+                include_dashboard=False,
+                object_store_memory=min(_STORE_BYTES, psutil.virtual_memory().total // 4),
+                log_to_driver=False,
+                logging_level=logging.ERROR,
+                _temp_dir=str(home),
+            )
+    entrust()
+
+
+@contextlib.contextmanager
+def _janitor(home: Path) -> Iterator[Callable[[], None]]:
+    """Yields a function that hands the janitor every process started since."""
+    command = [sys.executable, "-P", janitor.__file__, str(home)]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, text=True, start_new_session=True
+    ) as child:
+        earlier = set(psutil.Process().children(recursive=True))
+
+        def entrust() -> None:
+            for process in set(psutil.Process().children(recursive=True)) - earlier:
+                print(process.pid, file=child.stdin, flush=True)
+
+        yield entrust
+
+
+def _join(address: str, stack: contextlib.ExitStack) -> None:
+    host, _, port = address.rpartition(":")
+    settings = dict(LOOPBACK_ONLY)
+    if host not in ("127.0.0.1", "localhost", "[::1]"):
+        del settings["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"]
+    try:
+        if host:  # Ray itself would retry for many minutes
+            socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
+        with _environment(settings), signals.kept():
+            import ray
+
+            stack.callback(ray.shutdown)
+            ray.init(address=address, log_to_driver=False, logging_level=logging.ERROR)
+    except Exception as error:
+        raise RunError(f"cannot join the Ray cluster at {address}: {error}") from error

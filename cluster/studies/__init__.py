@@ -1,0 +1,1 @@
+"""Studies that keep a directory: one run, or a sweep of them."""

@@ -1,0 +1,52 @@
+"""Calling an `entry` kernel from another kernel by its address (see `sim.jit`).
+
+A kernel that is called by name is compiled into its caller. One that is called by address is
+compiled and cached once, by itself, and which one it is can be decided at run time.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+from numba import types
+from numba.core import cgutils
+
+from sim.jit.scalar import Intrinsic, operation
+
+
+def interface(*parameters: Any, returns: Any) -> tuple[Callable[[Any], int], Intrinsic]:
+    """For kernels of these numpy types: `locate(kernel)`, which compiles one and gives its
+    address, and `call(address, *arguments)` for use inside another."""
+    expected = tuple(map(_numba_type, parameters))
+    result = _numba_type(returns)
+
+    def locate(kernel: Any) -> int:
+        if expected not in kernel.overloads:
+            kernel.compile(result(*expected))
+        compiled = kernel.overloads[expected]
+        if compiled.signature.return_type != result:
+            raise TypeError(f"{kernel.py_func.__name__} does not return {result}")
+        return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
+
+    @operation
+    def call(typing: Any, target: Any, *arguments: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            convention, given = context.call_conv, cgutils.unpack_tuple(builder, args[1])
+            kind = convention.get_function_type(result, expected).as_pointer()
+            status, value = convention.call_function(
+                builder, builder.inttoptr(args[0], kind), result, expected, given
+            )
+            with cgutils.if_unlikely(builder, status.is_error):
+                convention.return_status_propagate(builder, status)
+            return value
+
+        return result(types.int64, types.StarArgTuple.from_types(expected)), generate
+
+    return locate, call
+
+
+def _numba_type(kind: Any) -> Any:
+    if isinstance(kind, tuple):
+        return types.Tuple(list(map(_numba_type, kind)))
+    return numba.from_dtype(np.dtype(kind))

@@ -1,0 +1,21 @@
+"""What the rack model learns from, and what it forecasts."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.constants import RACK_SIZE
+from sim.jit import record_type
+from sim.multisets import LEAVE_SIZE, table_size
+
+# A full rack, by its rank among full racks, and the equity of its best move in points.
+SAMPLE = record_type(rank=np.int32, equity=np.float32)
+Samples = NDArray[np.void]
+
+# A full rack's *forecast* is the equity expected of its best move, less that of the average rack.
+# A table of them goes by rank, in eighths of a point, so that 16 bits reach past the largest leave.
+Forecasts = NDArray[np.int16]
+FORECAST_UNIT = 8
+
+
+def no_forecasts(kinds: int) -> Forecasts:
+    return np.full(table_size(kinds, RACK_SIZE) - table_size(kinds, LEAVE_SIZE), 0, dtype=np.int16)

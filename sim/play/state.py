@@ -1,0 +1,138 @@
+"""A game's state, and the rules that change it. The board is the engine's.
+
+After `start_game`, each seat takes `draw_tiles`. A turn is then three steps, kept apart so that
+a draw can be watched from both sides:
+
+    make_move  ->  draw_tiles, if draw_size is not 0  ->  end_turn
+
+Seat 0 moves first. Scores are thousandths of a point.
+"""
+
+import numpy as np
+
+from sim.constants import MAX_SCORELESS_TURNS, MAX_TILES, RACK_SIZE
+from sim.jit import Array, Record, inline, kernel, record_type
+from sim.play.bag import BAG, bag_size, fill_bag, put_back, take
+from sim.search import codes
+from sim.search.board import clear_board, place
+from sim.search.state import SIZES
+
+# Each play uses up a tile, and at most five scoreless turns come between two plays.
+MAX_TURNS = MAX_SCORELESS_TURNS * (MAX_TILES + 1)
+
+SEAT = record_type(
+    rack=(np.int32, SIZES),  # its first `size` are the tiles, sorted
+    size=np.int64,
+    score=np.int64,
+)
+GAME_STATE = record_type(
+    seats=(SEAT, 2),
+    bag=BAG,
+    used=(np.int64, RACK_SIZE),  # the tiles that the last move took off the rack
+    drawn=(np.int64, RACK_SIZE),  # and those of the last draw
+    turns=np.int64,  # that have been played
+    scoreless=np.int64,  # passes and exchanges in a row
+    is_over=np.int64,
+)
+
+
+@kernel
+def start_game(engine: Record, game: Record, seed: int) -> None:
+    """An empty board, empty racks and a shuffled bag."""
+    clear_board(engine)
+    fill_bag(game.bag, seed)
+    game.turns = game.scoreless = game.is_over = 0
+    for seat in range(2):
+        game.seats[seat].size = game.seats[seat].score = 0
+
+
+@inline
+def mover(game: Record) -> int:
+    """The seat whose turn it is."""
+    seat: int = game.turns & 1
+    return seat
+
+
+@inline
+def spread(game: Record) -> int:
+    """The first player's lead."""
+    lead: int = game.seats[0].score - game.seats[1].score
+    return lead
+
+
+@kernel
+def make_move(engine: Record, game: Record, move: int, score: int) -> None:
+    """Take the move's tiles off the rack, put a play's on the board, and score it."""
+    seat, count = game.seats[mover(game)], codes.count_of(move)
+    game.turns += 1
+    seat.score += score
+    for index in range(count):
+        game.used[index] = codes.tile_of(codes.cell_of(move, index), engine.blank)
+        remove_tile(seat.rack, game.used[index])
+    seat.size -= count
+    if codes.is_play(move):
+        place(engine, move)
+        game.scoreless = 0  # whatever the play scored
+    else:
+        game.scoreless += 1
+
+
+@inline
+def draw_size(game: Record, seat: int) -> int:
+    size: int = min(RACK_SIZE - game.seats[seat].size, bag_size(game.bag))
+    return size
+
+
+@kernel
+def draw_tiles(game: Record, seat: int) -> None:
+    held = game.seats[seat]
+    for index in range(draw_size(game, seat)):
+        tile = game.drawn[index] = take(game.bag, seat)
+        _add_tile(held.rack, held.size, tile)
+        held.size += 1
+
+
+@kernel
+def end_turn(engine: Record, game: Record, move: int) -> None:
+    """Return an exchange's tiles, now that its new ones are drawn. End the game if it is over."""
+    seat = 1 - mover(game)
+    for index in range(codes.count_of(move) if codes.is_exchange(move) else 0):
+        put_back(game.bag, seat, game.used[index])
+    if game.seats[seat].size == 0:
+        game.seats[seat].score += 2 * rack_value(engine, game.seats[1 - seat])
+        game.is_over = 1
+    elif game.scoreless == MAX_SCORELESS_TURNS:
+        for holder in range(2):
+            game.seats[holder].score -= rack_value(engine, game.seats[holder])
+        game.is_over = 1
+
+
+@inline
+def times_racks_count(game: Record) -> int:
+    """How often a tile left on a rack counts against its holder, in a game that is over."""
+    return 1 if game.seats[0].size and game.seats[1].size else 2
+
+
+@inline
+def rack_value(engine: Record, seat: Record) -> int:
+    value = 0
+    for index in range(seat.size):
+        value += engine.values[seat.rack[index]]
+    return value
+
+
+@inline
+def remove_tile(rack: Array, tile: int) -> None:
+    """From a sorted rack that holds it."""
+    found = False
+    for index in range(RACK_SIZE):
+        found |= rack[index] == tile
+        rack[index] = rack[index + found]
+
+
+@inline
+def _add_tile(rack: Array, size: int, tile: int) -> None:
+    """To a sorted rack. The larger tile is carried along, so that no branch depends on a tile."""
+    for index in range(size):
+        rack[index], tile = min(rack[index], tile), max(rack[index], tile)
+    rack[size] = tile

@@ -1,0 +1,51 @@
+"""What every player is: a kernel that is shown a seat's view, and returns a move.
+
+    choose(engine, view, state) -> move, score, equity
+
+`engine` has the board, which the player must leave as it found it. `view` is a
+`sim.play.view.VIEW`. `state` is the address of a record of the player's own design. The move is
+a code (`sim.search.codes`). Its equity is what the player takes the move to be worth, in
+thousandths: leaves are learned from it, and it steers variance reduction.
+
+The turn loop calls a player by its address. So the loop is compiled once whoever plays, and a
+player only when it is first seated.
+"""
+
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import numpy as np
+
+from sim.formats.leaves import LeaveTable
+from sim.jit import Record, address, inline, new_record, record_type
+from sim.jit.calls import interface
+from sim.play.view import VIEW
+from sim.search.engine import Engine
+from sim.search.state import ENGINE
+
+Choice = tuple[int, int, int]
+PLAYER = record_type(choose=np.int64, state=np.int64)  # two addresses
+
+_locate, _call = interface(ENGINE, VIEW, np.int64, returns=(np.int64,) * 3)
+
+
+class Player:
+    """A subclass names its kernel and the type of its state, and fills that in as it is made.
+    The object must outlive the games that its `record` plays."""
+
+    choose: ClassVar[Callable[[Record, Record, int], Choice]]
+    state_type: ClassVar[np.dtype[Any]]
+    slowness: ClassVar[int] = 1  # about how many static games take as long as one of its own
+
+    def __init__(self, engine: Engine, leaves: LeaveTable) -> None:
+        self.engine, self.leaves = engine, leaves
+        self.state = new_record(self.state_type)
+        self.record = new_record(PLAYER)
+        self.record["choose"] = _locate(type(self).choose)
+        self.record["state"] = address(self.state)
+
+
+@inline
+def ask(player: Record, engine: Record, view: Record) -> Choice:
+    choice: Choice = _call(player.choose, engine, view, player.state)
+    return choice

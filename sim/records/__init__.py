@@ -1,0 +1,1 @@
+"""GCG records played through: their scores and their positions."""

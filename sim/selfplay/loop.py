@@ -1,0 +1,89 @@
+"""The turn loop. Every game of self-play is played here, whoever plays and whatever is kept."""
+
+import numpy as np
+
+from sim.jit import CHECKED, Record, entry, inline, kernel, record_type
+from sim.jit.scalar import copy_record, scramble
+from sim.play.checks import check_game
+from sim.play.state import GAME_STATE, draw_size, draw_tiles, end_turn, make_move, mover, start_game
+from sim.play.view import VIEW, show
+from sim.players.player import PLAYER, ask
+from sim.selfplay.recorders import hooks, second_ending
+from sim.selfplay.recorders.hooks import RECORDERS
+
+SELF_PLAY = record_type(
+    recorders=RECORDERS,
+    game=GAME_STATE,
+    shown=VIEW,
+    entrants=(PLAYER, 2),
+    seated=(PLAYER, 2),  # the entrants, by their seats in the game at hand
+    seed=np.int64,  # of the batch
+    number=np.int64,  # of the game at hand
+    # In a match, games 2n and 2n + 1 are a *pair*: the same deal, with the seats swapped.
+    is_paired=np.int64,
+)
+
+
+@entry
+def play_games(
+    engine: Record, selfplay: Record, branch: Record, sums: Record, start: int, stop: int
+) -> None:
+    """Play the games numbered `start` to `stop`, and add them to `sums`."""
+    for number in range(start, stop):
+        deal(engine, selfplay, number)
+        play_out(engine, selfplay, branch)
+        hooks.after_game(selfplay.recorders, selfplay.game, sums, number, selfplay.is_paired)
+
+
+@inline
+def deal(engine: Record, selfplay: Record, number: int) -> None:
+    seed, swap = scramble(selfplay.seed, number >> selfplay.is_paired), number & selfplay.is_paired
+    selfplay.number = number
+    start_game(engine, selfplay.game, seed)
+    hooks.before_game(selfplay.recorders, seed)
+    for seat in range(2):
+        copy_record(selfplay.seated[seat], selfplay.entrants[seat ^ swap])
+        _refill(selfplay, seat)
+
+
+@inline
+def play_out(engine: Record, selfplay: Record, branch: Record) -> None:
+    game, recorders = selfplay.game, selfplay.recorders
+    while not game.is_over:
+        move, score = choose(engine, selfplay)
+        second_ending.begin_if_due(branch, engine, game, recorders, move, score)
+        take_turn(engine, selfplay, move, score)
+        if game.is_over and second_ending.take_back(branch, engine, game, recorders):
+            take_turn(engine, selfplay, branch.move, branch.score)
+    second_ending.merge(branch, recorders.ledger)
+
+
+@inline
+def choose(engine: Record, selfplay: Record) -> tuple[int, int]:
+    """The mover's move, and its score."""
+    show(selfplay.game, selfplay.shown, selfplay.number)
+    move, score, equity = ask(selfplay.seated[mover(selfplay.game)], engine, selfplay.shown)
+    hooks.after_choice(selfplay.recorders, engine, selfplay.game, equity)
+    return move, score
+
+
+@kernel
+def take_turn(engine: Record, selfplay: Record, move: int, score: int) -> None:
+    game, seat = selfplay.game, mover(selfplay.game)
+    hooks.before_move(selfplay.recorders, engine, game, move, score)
+    make_move(engine, game, move, score)
+    if draw_size(game, seat):
+        _refill(selfplay, seat)
+    end_turn(engine, game, move)
+    if CHECKED:
+        check_game(engine, game)
+    if game.is_over:
+        hooks.after_ending(selfplay.recorders, game)
+
+
+@kernel
+def _refill(selfplay: Record, seat: int) -> None:
+    game, count = selfplay.game, draw_size(selfplay.game, seat)
+    hooks.before_draw(selfplay.recorders, game, seat, count)
+    draw_tiles(game, seat)
+    hooks.after_draw(selfplay.recorders, game, seat, count)

@@ -1,0 +1,1 @@
+"""What watches the turn loop. `hooks` says which recorder sees which moment of a game."""

@@ -1,0 +1,105 @@
+"""Ghost draws: tiles that could have been drawn instead, by another stream of random numbers.
+
+The real draw and its seven ghosts are the draw's eight *versions*. They lie side by side, so that
+one vector sorts all eight racks at once. After keeping ER and drawing five:
+
+    version     0   1   2   3  ...  7
+    racks[0]    A   D   A   E       E       each column is a sorted rack,
+    racks[1]    E   E   E   E       G       and column 0 is the real one
+      ...
+    racks[6]    T   ?   U   Z       S
+"""
+
+import numpy as np
+
+from sim.constants import MAX_KINDS, MAX_TILES, RACK_SIZE
+from sim.jit import Array, Record, address, inline, kernel, record_type
+from sim.jit.scalar import at, byte, prefetch, scramble
+from sim.jit.vector import load8, maximum, minimum, store
+from sim.leaves.samples import FORECAST_UNIT, Forecasts
+from sim.multisets import LEAVE_SIZE, rank_steps, table_size
+from sim.play.bag import RANDOM, bag_size, below
+from sim.rules.tiles import TileSet
+from sim.selfplay.recorders.ledger import VERSIONS
+
+_STREAM = -1  # of the game's seed. The bag takes the positive ones
+# A sorting network for seven: put each of these pairs of places in order, in turn.
+_COMPARISONS = np.array(
+    [0, 6, 2, 3, 4, 5, 0, 2, 1, 4, 3, 6, 0, 1, 2, 5, 3, 4, 1, 2, 4, 6, 2, 3, 4, 5, 1, 2, 3, 4, 5, 6]
+).reshape(-1, 2)
+
+GHOSTS = record_type(
+    racks=(np.int32, RACK_SIZE, VERSIONS),
+    steps=(np.int32, RACK_SIZE, MAX_KINDS),  # of ranks among full racks alone
+    ranks=(np.int64, VERSIONS),
+    kept=(np.int32, RACK_SIZE),  # the rack before the draw
+    kept_size=np.int64,
+    pool=(np.uint8, MAX_TILES),  # a copy of the bag
+    random=RANDOM,
+    forecasts=np.int64,  # the address of a table of `sim.leaves.samples.Forecasts`
+)
+
+
+def set_up(ghosts: Record, tiles: TileSet, forecasts: Forecasts) -> None:
+    ghosts["steps"] = rank_steps(tiles.kinds)
+    ghosts["steps"][0] -= table_size(tiles.kinds, LEAVE_SIZE)
+    ghosts["forecasts"] = address(forecasts)
+
+
+@inline
+def reseed(ghosts: Record, seed: int) -> None:
+    ghosts.random.seed, ghosts.random.steps = scramble(seed, _STREAM), 0
+
+
+@kernel
+def draw_ghosts(ghosts: Record, bag: Record, draw: Record) -> None:
+    """Fill every version of the draw but the real one. Call this before the real draw."""
+    pool, size, inside = ghosts.pool, bag_size(bag), bag.tiles[bag.front :]
+    for index in range(size):
+        pool[index] = inside[index]
+    for version in range(1, VERSIONS):
+        for index in range(draw.count):
+            place = byte(index + below(ghosts.random, size - index))
+            draw.tiles[index, version] = pool[place]
+            pool[place], pool[index] = pool[index], pool[place]
+
+
+@inline
+def note_kept(ghosts: Record, seat: Record) -> None:
+    ghosts.kept_size = seat.size
+    for index in range(RACK_SIZE):
+        ghosts.kept[index] = seat.rack[index]
+
+
+@kernel
+def rank_racks(ghosts: Record, draw: Record, rack: Array, kept: int) -> None:
+    """Add each version of the draw to the first `kept` of `rack`, and ask for its forecast.
+
+    A draw that empties the bag may leave the rack short. Its versions are all the same, so any
+    forecast will do, and they take that of rank 0.
+    """
+    racks = ghosts.racks
+    for index in range(RACK_SIZE):
+        if kept <= index < kept + draw.count:
+            tiles = load8(draw.tiles, (index - kept) * VERSIONS)
+        else:
+            tiles = load8(racks, 0) * 0 + (rack[index] if index < kept else MAX_KINDS)
+        store(racks, index * VERSIONS, tiles)
+    for index in range(len(_COMPARISONS)):
+        first, second = _COMPARISONS[index, 0] * VERSIONS, _COMPARISONS[index, 1] * VERSIONS
+        left, right = load8(racks, first), load8(racks, second)
+        store(racks, first, minimum(left, right))
+        store(racks, second, maximum(left, right))
+    for version in range(VERSIONS):
+        rank = 0
+        for index in range(RACK_SIZE if kept + draw.count == RACK_SIZE else 0):
+            rank += ghosts.steps[index, byte(racks[index, version])]
+        ghosts.ranks[version] = rank
+        prefetch(ghosts.forecasts, rank, np.int16)
+
+
+@inline
+def look_up_forecasts(ghosts: Record, draw: Record) -> None:
+    for version in range(VERSIONS):
+        forecast = at(ghosts.forecasts, ghosts.ranks[version], np.int16)
+        draw.forecasts[version] = forecast / FORECAST_UNIT

@@ -1,0 +1,88 @@
+"""The moments of a game, and what each recorder does at them. Recorders change no game.
+
+    before_game
+    before_draw, after_draw                     for each opening rack
+    after_choice, before_move                   each turn
+    before_draw, after_draw                     if that turn draws
+    after_ending                                also after a second ending
+    after_game                                  once
+
+All that a recorder has noted so far lies in RECORDERS, so a copy of that and of the game is a
+point to return to (`second_ending`).
+"""
+
+import numpy as np
+
+from sim.constants import MAX_KINDS, POINT
+from sim.jit import Record, inline, kernel, record_type
+from sim.play.bag import bag_size
+from sim.play.state import mover, spread
+from sim.selfplay.recorders import ghosts, ledger, rows, samples, totals, transcript, usage
+
+RECORDERS = record_type(
+    ghosts=ghosts.GHOSTS,
+    ledger=ledger.LEDGER,
+    usage=(np.float64, MAX_KINDS),  # how much more often the first player has scored each tile
+    samples=samples.SAMPLER,
+    rows=rows.ROW_TABLES,
+    totals=totals.TOTALS,
+    log=np.int64,  # the address of a table of `transcript.TURN`
+)
+
+
+@inline
+def before_game(recorders: Record, seed: int) -> None:
+    ledger.open_ledger(recorders.ledger)
+    ghosts.reseed(recorders.ghosts, seed)
+    for tile in range(MAX_KINDS):
+        recorders.usage[tile] = 0
+
+
+@inline
+def after_choice(recorders: Record, engine: Record, game: Record, equity: int) -> None:
+    if bag_size(game.bag):  # with the bag empty, equity has no leave in it
+        samples.take_sample(recorders.samples, engine, game.seats[mover(game)].rack, equity)
+        ledger.note_reply(recorders.ledger, equity)
+
+
+@inline
+def before_move(recorders: Record, engine: Record, game: Record, move: int, score: int) -> None:
+    transcript.log_turn(recorders.log, game, move, score)
+    usage.count_move(engine, game, move, recorders.usage)
+
+
+@inline
+def before_draw(recorders: Record, game: Record, seat: int, count: int) -> None:
+    _book_waiting_draw(recorders)
+    ledger.open_draw(recorders.ledger, game, seat, count)
+    ghosts.draw_ghosts(recorders.ghosts, game.bag, recorders.ledger.draw)
+    ghosts.note_kept(recorders.ghosts, game.seats[seat])
+
+
+@inline
+def after_draw(recorders: Record, game: Record, seat: int, count: int) -> None:
+    draw = recorders.ledger.draw
+    ledger.note_tiles(draw, game)
+    ghosts.rank_racks(recorders.ghosts, draw, recorders.ghosts.kept, recorders.ghosts.kept_size)
+    rows.list_draw(recorders.rows, game, seat, count)
+
+
+@kernel
+def _book_waiting_draw(recorders: Record) -> None:
+    """A draw waits a turn to be booked: for the reply, and for its forecasts to reach the cache."""
+    ghosts.look_up_forecasts(recorders.ghosts, recorders.ledger.draw)
+    ledger.book_draw(recorders.ledger)
+
+
+@inline
+def after_ending(recorders: Record, game: Record) -> None:
+    usage.count_racks(game, recorders.usage)
+    _book_waiting_draw(recorders)
+    ledger.balance_ledger(recorders.ledger, spread(game) / POINT)
+
+
+@inline
+def after_game(recorders: Record, game: Record, sums: Record, number: int, is_paired: int) -> None:
+    ledger.close_ledger(recorders.ledger, sums, spread(game) / POINT, recorders.usage)
+    totals.add_game(recorders.totals, game, recorders.log, sums, number, is_paired)
+    rows.list_game(recorders.rows, game, recorders.log, number)

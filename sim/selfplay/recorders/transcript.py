@@ -1,0 +1,63 @@
+"""A game's turns as they are played, and the GCG record that they make."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.constants import POINT
+from sim.formats.gcg import VALUES_PRAGMA
+from sim.formats.text import format_number
+from sim.jit import Record, inline, record_type
+from sim.jit.scalar import at
+from sim.play.state import mover
+from sim.rules.layout import Square
+from sim.rules.position import move_text
+from sim.search.codes import decode
+from sim.search.engine import Engine
+from sim.search.state import SIZES
+
+_NAMES = ("first", "second")
+
+# A move, and the rack that it was made from.
+TURN = record_type(move=np.int64, score=np.int32, size=np.int32, rack=(np.int32, SIZES))
+
+
+@inline
+def log_turn(log: int, game: Record, move: int, score: int) -> None:
+    seat, turn = game.seats[mover(game)], at(log, game.turns, TURN)
+    turn.move, turn.score, turn.size = move, score, seat.size
+    for index in range(SIZES):
+        turn.rack[index] = seat.rack[index]
+
+
+def gcg_text(engine: Engine, values: tuple[float, ...], game: Record, log: NDArray[np.void]) -> str:
+    """Of a game that is over."""
+    tiles = engine.rules.tiles
+    lines = ["#character-encoding UTF-8", "#player1 first First", "#player2 second Second"]
+    if values != tiles.face_values:
+        pairs = (f"{tiles.names[t]}={format_number(values[t])}" for t in tiles.file_order)
+        lines.append(f"{VALUES_PRAGMA} {' '.join(pairs)}")
+    board: dict[Square, int] = {}
+    totals = [0, 0]
+
+    def write(seat: int, rack: str, action: str, score: int, sign: str = "+") -> None:
+        totals[seat] += score
+        amount = format_number((score if sign == "+" else -score) / POINT)
+        lines.append(
+            f">{_NAMES[seat]}: {rack} {action} {sign}{amount} {format_number(totals[seat] / POINT)}"
+        )
+
+    for index, turn in enumerate(log[: game["turns"]]):
+        move = decode(int(turn["move"]), board, tiles)
+        action = (
+            move_text(move, board, tiles, ".") if move.placed else f"-{tiles.spell(move.returned)}"
+        )
+        write(index % 2, tiles.spell(turn["rack"][: turn["size"]]), action, int(turn["score"]))
+        board.update(move.placed)
+    racks = [tuple(seat["rack"][: seat["size"]]) for seat in game["seats"]]
+    for seat, rack in enumerate(racks):
+        held, value = tiles.spell(rack), engine.value_of(rack)
+        if all(racks):
+            write(seat, held, f"({held})", -value, "-" if value >= 0 else "+")
+        elif rack:
+            write(1 - seat, "", f"({held})", 2 * value)
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,56 @@
+"""How many times a play scores each tile. With the moves fixed, a score is linear in these."""
+
+from sim.jit import Array, Record, inline, kernel
+from sim.play.state import mover, times_racks_count
+from sim.search import codes
+from sim.search.board import block_start, crossing, next_empty
+
+
+@inline
+def count_move(engine: Record, game: Record, move: int, usage: Array) -> None:
+    """The first player's tiles count up, and the second's down."""
+    if codes.is_play(move):
+        count_usage(engine, move, usage, 1.0 - 2.0 * mover(game))
+
+
+@inline
+def count_racks(game: Record, usage: Array) -> None:
+    """The tiles that are left when the game is over."""
+    for seat in range(2):
+        held = game.seats[seat]
+        for index in range(held.size):
+            usage[held.rack[index]] -= times_racks_count(game) * (1 - 2 * seat)
+
+
+@kernel
+def count_usage(engine: Record, move: int, usage: Array, sign: float) -> None:
+    """Call this before the play is placed."""
+    board, lane = engine.board, codes.lane_of(move)
+    squares, first = board.squares[lane], codes.square_of(move)
+    placed, multiplier, square = 0, 1, first
+    for _ in range(codes.count_of(move)):
+        square = next_empty(squares.occupied | placed, square)
+        placed |= 1 << square
+        multiplier *= board.word_multiplier[lane, square]
+    index = 0
+    stop = next_empty(squares.occupied | placed, square)
+    for square in range(block_start(squares.occupied, first), stop):
+        if not placed >> square & 1:
+            usage[codes.tile_of(squares.cells[square], engine.blank)] += sign * multiplier
+            continue
+        cross = board.word_multiplier[lane, square] * (squares.crossed >> square & 1)
+        weight = board.letter_multiplier[lane, square] * (multiplier + cross)
+        usage[codes.tile_of(codes.cell_of(move, index), engine.blank)] += sign * weight
+        index += 1
+        if cross:
+            _count_cross_word(engine, lane, square, usage, sign * cross)
+
+
+@inline
+def _count_cross_word(engine: Record, lane: int, square: int, usage: Array, weight: float) -> None:
+    other, across = crossing(lane, square)
+    squares = engine.board.squares[other]
+    stop = next_empty(squares.occupied, across + 1)
+    for index in range(block_start(squares.occupied, across), stop):
+        if index != across:
+            usage[codes.tile_of(squares.cells[index], engine.blank)] += weight

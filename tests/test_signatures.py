@@ -1,0 +1,43 @@
+"""Pinned results. Speed work must not change them; only a deliberate change of the method may."""
+
+import hashlib
+import json
+import os
+
+from cluster import api
+from sim.rules.ruleset import Rules
+from tests.helpers import SMALL_GAME, finish, numbers_in, python, simctl_json, spawn
+
+MOVES = "5c47f3066a4573d3"
+SIGNED_MOVES = "57850f459f9ef095"
+LEAVES = "?"
+STATISTICS = "?"
+
+
+def test_the_moves(tmp_path):
+    assert simctl_json("bench", "--games", 300)["signature"] == MOVES
+    rows = (f"{letter},{(n * 7 % 23 - 9) / 4}" for n, letter in enumerate(Rules().tiles.names))
+    (path := tmp_path / "signed.csv").write_text("\n".join(rows))
+    assert simctl_json("bench", "--games", 300, "--values", path)["signature"] == SIGNED_MOVES
+
+
+def test_the_leaves_and_the_statistics(finished):
+    """A whole run's: every generation of leaves, each estimator and the solver bear on them."""
+    summary = json.loads((finished / "summary.json").read_text())
+    figures = " ".join(f"{round(number, 6) + 0.0:.6f}" for number in numbers_in(summary))
+    leaves = (finished / "leaves.klv2").read_bytes()
+    signatures = [hashlib.sha256(data).hexdigest()[:16] for data in (leaves, figures.encode())]
+    assert signatures == [LEAVES, STATISTICS]
+
+
+def test_another_process_plays_the_same_games():
+    out, _ = finish(spawn("bench", "--games", 300, "--json"))
+    assert json.loads(out)["signature"] == MOVES
+
+
+def test_checked_mode_on_a_plain_processor_plays_the_same_games():
+    """Both need kernels of their own, so they share a process. See `checked_games`."""
+    api.bench(games=1, **SMALL_GAME)  # builds the tables, so that it need not compile that too
+    variables = {"SIMCTL_CHECKED": "1", "NUMBA_CPU_NAME": "generic"}
+    out, _ = python("import tests.checked_games", env=os.environ | variables)
+    assert out.split() == [MOVES]

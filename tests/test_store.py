@@ -1,0 +1,85 @@
+"""What earlier releases stored. Each archive in `data` was written by the format that it names."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+from cluster.store import checkpoint, schema
+from cluster.store.directory import FORMAT_VERSION
+from cluster.store.run import RunDirectory
+from sim.cache import read_arrays
+from tests.helpers import DATA, assert_same_results, numbers_in, refusal, simctl, simctl_json
+
+pytestmark = pytest.mark.usefixtures("in_process")
+
+
+def read(path):
+    return json.loads(path.read_text())
+
+
+def unpacked(name, folder):
+    shutil.unpack_archive(DATA / f"{name}.tar.xz", folder)
+    return folder / name.partition("-")[0]
+
+
+def test_a_run_stored_in_format_1_goes_on(tmp_path):
+    run = unpacked("run-format-1", tmp_path)
+    before = simctl_json("status", run)
+    assert before["state"] == "interrupted"
+    simctl("report", run)
+    assert read(run / "manifest.json")["format_version"] == 1  # reading it changes nothing
+    summary = simctl_json("resume", run)
+    assert summary["converged"]
+    assert summary["iterations"] > before["iterations"] > 0
+    assert read(run / "manifest.json")["format_version"] == FORMAT_VERSION
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_a_half_finished_sweep_ends_as_it_would_have(tmp_path, version):
+    """Its first cell is done, with whole-number candidates. The second was cut short within a
+    batch, and the third never began. `ended.json` is what that release went on to."""
+    sweep = unpacked(f"sweep-format-{version}", tmp_path)
+    states = [cell["state"] for cell in simctl_json("status", sweep)["cells"]]
+    assert states == ["finished", "interrupted", "waiting"]
+    done, cut, _ = map(RunDirectory, sorted((sweep / "cells").iterdir()))
+    assert len(cut.last_commit().played.samples[0]) > 0
+    stored = read(done.path / "summary.json")
+    assert stored["candidates"]
+    again = simctl_json("resume", done.path)  # from its state alone
+    assert numbers_in(again) == pytest.approx(numbers_in(stored), abs=1e-9)
+    ended = [cell["result"] for cell in simctl_json("resume", sweep)["cells"]]
+    assert numbers_in(ended) == pytest.approx(numbers_in(read(tmp_path / "ended.json")), abs=1e-9)
+
+
+def test_a_commit_holds_what_the_last_release_stored(tmp_path):
+    """If this fails, the format has changed: it needs a new version and a migration."""
+    sweep = unpacked(f"sweep-format-{FORMAT_VERSION}", tmp_path)
+    for path in sweep.glob("cells/*/state.npz"):
+        stored = read_arrays(path)
+        (tmp_path / "again.npz").write_bytes(checkpoint.pack(checkpoint.unpack(stored)))
+        np.testing.assert_equal(read_arrays(tmp_path / "again.npz"), stored)
+    assert path
+
+
+def test_every_sum_of_a_tally_is_stored():
+    from sim.selfplay.tally import SUMS
+
+    assert sorted(schema._SUMS.values()) == sorted(SUMS.names)
+
+
+def test_a_finished_run_is_written_again_from_its_state(finished, tmp_path):
+    copy = shutil.copytree(finished, tmp_path / "copy")
+    for name in ("summary.json", "values.csv", "leaves.klv2", "history.parquet"):
+        (copy / name).unlink()
+    simctl("resume", copy)
+    assert_same_results(finished, copy)
+
+
+def test_a_later_format_is_refused_and_left_alone(finished, tmp_path):
+    copy = shutil.copytree(finished, tmp_path / "copy")
+    manifest = read(copy / "manifest.json") | {"format_version": FORMAT_VERSION + 1}
+    (copy / "manifest.json").write_text(json.dumps(manifest))
+    assert "upgrade simctl" in refusal("resume", copy)
+    assert read(copy / "manifest.json") == manifest
