@@ -69,11 +69,12 @@ def test_both_executors_save_the_same_rows(tmp_path):
     assert here.draws.equals(there.draws)
 
 
-def test_the_manuals_examples(tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", ["python.md", "engine.md"])
+def test_the_manuals_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    text = re.sub("(?m)^```.*", "", (ROOT / "docs/python.md").read_text("utf-8"))
-    examples = doctest.DocTestParser().get_doctest(text, {}, "python.md", None, 0)
-    failed, tried = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples)
+    text = re.sub("(?m)^ *```.*", "", (ROOT / "docs" / page).read_text("utf-8"))
+    examples = doctest.DocTestParser().get_doctest(text, {}, page, None, 0)
+    failed, tried = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(examples)
     assert failed == 0 < tried
 
 
