@@ -59,7 +59,7 @@ class Progress:
         line = ", ".join(filter(None, parts))
         if self._live.is_started:
             self._live.update(Text(printable(line)), refresh=True)
-        elif now - self._printed >= _PLAIN_SECONDS:
+        elif done < size and now - self._printed >= _PLAIN_SECONDS:
             self._printed = now
             log.info(line)
 

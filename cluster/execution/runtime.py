@@ -129,12 +129,17 @@ def _start_embedded(cpus: int, stack: contextlib.ExitStack) -> None:
     with _environment(embedded_environment(home)):
         import ray
         from ray._private import ray_constants
+        from ray._raylet import AuthenticationTokenLoader
 
         if ray_constants.ENABLE_RAY_CLUSTER:
             raise RunError(
                 "Ray was imported with its network on, so an embedded one would leave loopback; "
                 "set RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0 before importing it"
             )
+        # A process keeps the first token that it reads, but each embedded Ray has its own.
+        forget_token = AuthenticationTokenLoader.instance().reset_cache
+        forget_token()
+        stack.callback(forget_token)
         stack.callback(ray.shutdown)
         stack.callback(entrust)  # runs before the shutdown orphans any worker
         with signals.kept():

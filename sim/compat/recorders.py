@@ -1,6 +1,5 @@
 """The former names of the ledger and the ghosts."""
 
-import functools
 from typing import Any
 
 import numpy as np
@@ -12,29 +11,18 @@ from sim.selfplay.recorders import ghosts, ledger
 from sim.selfplay.recorders.ghosts import rank_racks
 
 
-def aliased(kind: Any, **aliases: str | np.dtype[Any]) -> Any:
-    """The same bytes with more names. An alias is the path to a field, or a new type for one."""
-    fields = dict(kind.fields)
-    for name, alias in aliases.items():
-        if isinstance(alias, str):
-            steps = alias.split(".") if alias else []
-            fields[name] = functools.reduce(_field, steps, (kind, 0))
-        else:
-            fields[name] = alias, fields[name][1]
-    formats, offsets = zip(*fields.values(), strict=True)
-    layout: Any = {"names": list(fields), "formats": formats, "offsets": offsets}
-    return np.dtype(layout | {"itemsize": kind.itemsize}, align=True)
-
-
-def _field(outer: tuple[Any, int], name: str) -> tuple[Any, int]:
-    kind, offset = outer[0].fields[name]
-    return kind, outer[1] + offset
+def _with_worths(kind: Any) -> Any:
+    """The same record, in which `forecasts` and a `draw`'s also answer to `worths`."""
+    fields = [
+        (("worths", name) if name == "forecasts" else name, DRAW if name == "draw" else kind[name])
+        for name in kind.names
+    ]
+    return np.dtype(fields, align=True)
 
 
 LANES, WORTH_UNIT, look_up_worths = ledger.VERSIONS, FORECAST_UNIT, ghosts.look_up_forecasts
-DRAW = aliased(ledger.DRAW, worths="forecasts")
-LEDGER = aliased(ledger.LEDGER, draw=DRAW)
-GHOSTS = aliased(ghosts.GHOSTS, worths="forecasts")
+DRAW = _with_worths(ledger.DRAW)
+LEDGER, GHOSTS = _with_worths(ledger.LEDGER), _with_worths(ghosts.GHOSTS)
 
 
 @inline

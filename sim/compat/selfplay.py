@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any
 
+import numba
 import numpy as np
 
-from sim.compat.recorders import aliased
 from sim.formats.leaves import LeaveTable
 from sim.jit import Record, inline, new_record
+from sim.jit.scalar import operation
 from sim.leaves.samples import Forecasts, Samples, no_forecasts
 from sim.play import state
 from sim.players.endgame import with_searched_endgames
@@ -20,14 +21,37 @@ from sim.selfplay.shard import Conditions, Extras, RackTables, SelfPlay
 from sim.selfplay.tally import Tally
 
 Worths, no_worths, PLAYER, TURN = Forecasts, no_forecasts, state.SEAT, transcript.TURN
-GAME = aliased(
-    loop.SELF_PLAY,
-    selfplay="",
+
+
+def _flattened(**paths: str) -> Any:
+    """The bytes of SELF_PLAY, with these fields alone. numba needs them in their order."""
+    fields = []
+    for name, path in paths.items():
+        kind: Any = loop.SELF_PLAY
+        start = 0
+        for step in path.split("."):
+            kind, start = kind[step], start + kind.fields[step][1]
+        fields.append((start, name, kind))
+    offsets, names, formats = zip(*sorted(fields), strict=True)
+    layout: Any = {"names": names, "formats": formats, "offsets": offsets}
+    return np.dtype(layout | {"itemsize": loop.SELF_PLAY.itemsize}, align=True)
+
+
+GAME = _flattened(
     players="game.seats",
     signature="recorders.totals.signature",
+    **{name: name for name in ("seed", "is_paired")},
     **{name: f"game.{name}" for name in ("bag", "turns", "scoreless", "is_over")},
     **{name: f"recorders.{name}" for name in ("ghosts", "ledger", "usage", "log")},
 )
+
+
+@operation
+def _whole(typing: Any, game: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return args[0]
+
+    return numba.from_dtype(loop.SELF_PLAY)(game), generate
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,20 +80,21 @@ def game_record(table: Table, number: int) -> str:
 def play_searched_games(
     engine: Engine, game: Record, sums: Record, games: range, depth: int
 ) -> None:
-    own = game["entrants"].copy()
+    selfplay = np.frombuffer(game.data, loop.SELF_PLAY)[0]
+    own = selfplay["entrants"].copy()
     before: list[Any] = [SimpleNamespace(engine=engine, leaves=None, record=one) for one in own]
     players = with_searched_endgames(before, depth)
-    game["entrants"] = [player.record for player in players]
+    selfplay["entrants"] = [player.record for player in players]
     try:
         branch = new_record(BRANCH)
-        loop.play_games(engine.state, game["selfplay"], branch, sums, games.start, games.stop)
+        loop.play_games(engine.state, selfplay, branch, sums, games.start, games.stop)
     finally:
-        game["entrants"] = own
+        selfplay["entrants"] = own
 
 
 @inline
 def deal(engine: Record, game: Record, number: int) -> None:
-    loop.deal(engine, game.selfplay, number)
+    loop.deal(engine, _whole(game), number)
 
 
 @inline
@@ -79,20 +104,20 @@ def rack_value(engine: Record, player: Record) -> int:
 
 @inline
 def choose_move(engine: Record, game: Record) -> tuple[int, int]:
-    return loop.choose(engine, game.selfplay)
+    return loop.choose(engine, _whole(game))
 
 
 @inline
 def make_move(engine: Record, game: Record, move: int, score: int) -> None:
-    loop.take_turn(engine, game.selfplay, move, score)
+    loop.take_turn(engine, _whole(game), move, score)
 
 
 @inline
 def play_static_game(engine: Record, game: Record, branch: Record) -> None:
     branch.is_wanted = not game.is_paired
-    loop.play_out(engine, game.selfplay, branch)
+    loop.play_out(engine, _whole(game), branch)
 
 
 @inline
 def close_game(game: Record, sums: Record, number: int) -> None:
-    hooks.after_game(game.recorders, game.game, sums, number, game.is_paired)
+    hooks.after_game(_whole(game).recorders, _whole(game).game, sums, number, game.is_paired)
