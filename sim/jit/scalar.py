@@ -75,9 +75,8 @@ def scramble(typing: Any, state: Any, extra: Any) -> Any:
 def check_index(context: Any, builder: Any, index: Any, size: Any) -> None:
     """Raise IndexError unless 0 <= index < size."""
     with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, size)):
-        context.call_conv.return_user_exc(
-            builder, IndexError, ("a kernel went past a table's end",)
-        )
+        message = f"{builder.module.name} went past a table's end"  # the kernel's name
+        context.call_conv.return_user_exc(builder, IndexError, (message,))
 
 
 def _element(context: Any, builder: Any, table: Any, index: Any, element: Any) -> Any:

@@ -94,22 +94,24 @@ for _symbol, _sign in ((operator.eq, "=="), (operator.ne, "!="), (operator.ge, "
     _define(_symbol, _compare(_sign), compares=True)
 
 
-def _pointer(context: Any, builder: Any, array: Any, value: Any, start: Any, width: int) -> Any:
+def _pointer(
+    context: Any, builder: Any, array: Any, value: Any, start: Any, width: int, spare: int = 0
+) -> Any:
     parts = context.make_array(array)(context, builder, value)
     if CHECKED:
         check_index(context, builder, start, parts.nitems)
-        check_index(context, builder, builder.add(start, I64(width - 1)), parts.nitems)
+        check_index(context, builder, builder.add(start, I64(width - 1 - spare)), parts.nitems)
     elements = ir.VectorType(ir.IntType(array.dtype.bitwidth), width)
     return builder.bitcast(builder.gep(parts.data, [start]), elements.as_pointer())
 
 
-def _loader(width: int) -> Intrinsic:
+def _loader(width: int, spare: int = 0) -> Intrinsic:
     def load(typing: Any, array: Any, start: Any) -> Any:
         """`width` elements from flat index `start`. Narrower integers are read as unsigned."""
 
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             elements = builder.load(
-                _pointer(context, builder, array, args[0], args[1], width), align=1
+                _pointer(context, builder, array, args[0], args[1], width, spare), align=1
             )
             return builder.zext(elements, _VectorType(width).llvm)
 
@@ -119,6 +121,8 @@ def _loader(width: int) -> Intrinsic:
 
 
 load8, load16 = _loader(8), _loader(16)
+# Only the first element need lie in the array. The caller sees to it that the rest can be read.
+load16_beyond = _loader(16, spare=15)
 
 
 @operation

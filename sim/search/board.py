@@ -5,7 +5,7 @@ import numpy as np
 from sim.constants import BOARD_SIZE, LETTER_BITS
 from sim.jit import CHECKED, Record, inline, kernel
 from sim.jit.scalar import at, copy_record, highest_bit, lowest_bit
-from sim.jit.vector import load16, store, where
+from sim.jit.vector import load16, load16_beyond, store, where
 from sim.lexicon import lookup
 from sim.lexicon.lookup import BLOCK, NO_WORD
 from sim.search import codes
@@ -91,6 +91,8 @@ def update_block(engine: Record, lane: int, square: int) -> None:
         block = at(engine.lexicon.blocks, word, BLOCK)
         squares.block_front[stop] = block.front_neighbours
         squares.block_back[stop] = block.back_neighbours
+        if CHECKED:
+            at(engine.lexicon.blocks, word + 1, BLOCK)  # `_narrow_stops` reads into it, unused
         _narrow_stops(squares, block, start, stop)
     squares.seeds = 0
     engine.board.stale |= 1 << lane
@@ -104,7 +106,7 @@ def update_block(engine: Record, lane: int, square: int) -> None:
 def _narrow_stops(squares: Record, block: Record, start: int, stop: int) -> None:
     """A word that starts before the block stops short of it, or where its extents allow."""
     stops = load16(squares.stops, 0)
-    allowed = load16(block.extents, BOARD_SIZE - start) << stop | ((1 << start) - 1)
+    allowed = load16_beyond(block.extents, BOARD_SIZE - start) << stop | ((1 << start) - 1)
     store(squares.stops, 0, where(start >= load16(_SQUARES, 0), stops & allowed, stops))
 
 
