@@ -10,8 +10,8 @@ from tests.helpers import SMALL_GAME, finish, numbers_in, python, simctl_json, s
 
 MOVES = "5c47f3066a4573d3"
 SIGNED_MOVES = "57850f459f9ef095"
-LEAVES = "?"
-STATISTICS = "?"
+LEAVES = "9cccdd5e4c01f6ad"
+STATISTICS = "f6cdf0489c8da9ca"
 
 
 def test_the_moves(tmp_path):
