@@ -18,7 +18,8 @@ from cluster.execution.placement import Placement  # noqa: E402
 HOME = _cleanup.enter_context(runtime.private_home())
 os.environ.update(runtime.embedded_environment(HOME), RAY_TMPDIR=str(HOME))
 
-_FOR_THE_SECOND = {"test_a_job_on_a_head", "test_a_run_outlives_its_machine"}
+# Each process compiles another half of the kernels, as its first work.
+_FIRST = ["cluster", "test_endgame", "test_puzzle", "finished"]
 
 
 def pytest_unconfigure():
@@ -27,10 +28,15 @@ def pytest_unconfigure():
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests run in two processes, with about equal work. Each starts one cluster at most."""
+    """Two processes share the tests, in groups: one for each costly fixture, and else by file."""
+
+    def group(item):
+        costly = (name for name in ("cluster", "finished") if name in item.fixturenames)
+        return next(costly, item.path.stem)
+
+    items.sort(key=lambda item: [*_FIRST, group(item)].index(group(item)))
     for item in items:
-        is_first = "cluster" in item.fixturenames and item.originalname not in _FOR_THE_SECOND
-        item.add_marker(pytest.mark.xdist_group("first" if is_first else "second"))
+        item.add_marker(pytest.mark.xdist_group(group(item)))
 
 
 class Nodes:
@@ -79,11 +85,21 @@ def in_process(monkeypatch):
     monkeypatch.setattr("cluster.api.options.placement_of", lambda options: Placement(workers=0))
 
 
-@pytest.fixture(scope="session")
-def finished(tmp_path_factory):
-    """`helpers.LAUNCH`, undisturbed and with no Ray. Runs on Ray must equal it."""
+def _launched(tmp_path_factory, **settings):
     from cluster import api
     from tests.helpers import SMALL_GAME
 
-    out = tmp_path_factory.mktemp("finished") / "run"
-    return api.launch(out=out, tolerance=2, games=3000, seed=5, workers=0, **SMALL_GAME).path
+    out = tmp_path_factory.mktemp("launched") / "run"
+    return api.launch(out=out, seed=5, workers=0, **settings, **SMALL_GAME).path
+
+
+@pytest.fixture(scope="session")
+def finished(tmp_path_factory):
+    """`helpers.LAUNCH`."""
+    return _launched(tmp_path_factory, tolerance=2, games=3000)
+
+
+@pytest.fixture(scope="session")
+def undisturbed(tmp_path_factory):
+    """`helpers.BRIEF`, with no Ray. Runs on Ray must equal it, whatever happens to them."""
+    return _launched(tmp_path_factory, tolerance=5, games=1000)

@@ -23,6 +23,8 @@ DATA = ROOT / "tests" / "data"
 SMALL_GAME = {"tiles": DATA / "small_tiles.csv", "board": DATA / "small_board.txt"}
 SMALL = ("--tiles", SMALL_GAME["tiles"], "--board", SMALL_GAME["board"])
 LAUNCH = ("launch", *SMALL, "--tolerance", 2, "--games", 3000, "--seed", 5)
+# The same steps in a fifth of the games, for tests of what happens to a run.
+BRIEF = ("launch", *SMALL, "--tolerance", 5, "--games", 1000, "--seed", 5)
 
 
 def shared(name):

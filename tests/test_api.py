@@ -13,8 +13,8 @@ import pytest
 from cluster import api
 from cluster.commands.main import COMMANDS
 from tests.helpers import (
+    BRIEF,
     DATA,
-    LAUNCH,
     ROOT,
     SMALL,
     SMALL_GAME,
@@ -41,7 +41,7 @@ print(json.dumps(results))
 """
 
 
-@pytest.mark.usefixtures("cluster")
+@pytest.mark.usefixtures("in_process")
 def test_a_plain_process_gets_the_commands_json_in_silence():
     """With no Ray, and then twice with an embedded one."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
@@ -50,14 +50,14 @@ def test_a_plain_process_gets_the_commands_json_in_silence():
     assert (json.loads(out), err) == ([command] * 3, "")
 
 
-def test_one_worker_on_the_callers_ray_gives_what_no_ray_gives(cluster, finished, tmp_path):
+def test_one_worker_on_the_callers_ray_gives_what_no_ray_gives(cluster, undisturbed, tmp_path):
     import ray
 
     kept = ray.put("the caller's")
-    out, err = simctl(*LAUNCH, "--workers", 1, "--out", tmp_path, "--json")
+    out, err = simctl(*BRIEF, "--workers", 1, "--out", tmp_path, "--json")
     assert "Using 1 actor" in err
-    assert json.loads(out) == json.loads((finished / "summary.json").read_text())
-    assert_same_results(finished, tmp_path)
+    assert json.loads(out) == json.loads((undisturbed / "summary.json").read_text())
+    assert_same_results(undisturbed, tmp_path)
     assert ray.get(kept) == "the caller's"
 
 

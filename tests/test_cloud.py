@@ -16,7 +16,7 @@ import yaml
 from cluster.execution import runtime
 from cluster.studies.grid import read_grid
 from tests.helpers import (
-    LAUNCH,
+    BRIEF,
     ROOT,
     assert_same_results,
     finish,
@@ -57,9 +57,9 @@ usage_lib.get_cluster_config_to_report(__import__("os").path.expanduser("~/ray_b
 
 
 @pytest.mark.parametrize("ending", ["normal", "kill -9"])
-def test_an_embedded_ray_keeps_to_loopback_and_leaves_nothing(finished, tmp_path, ending):
+def test_an_embedded_ray_keeps_to_loopback_and_leaves_nothing(undisturbed, tmp_path, ending):
     environment = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
-    driver = spawn(*LAUNCH, "--workers", 64, "--out", tmp_path / "run", env=environment)
+    driver = spawn(*BRIEF, "--workers", 64, "--out", tmp_path / "run", env=environment)
     read_until(driver, "bingos a player")
     family = psutil.Process(driver.pid).children(recursive=True)
     sockets = [
@@ -71,7 +71,7 @@ def test_an_embedded_ray_keeps_to_loopback_and_leaves_nothing(finished, tmp_path
     assert (home / "ray_bootstrap_config.yaml").exists()
     if ending == "normal":
         finish(driver)
-        assert_same_results(finished, tmp_path / "run")
+        assert_same_results(undisturbed, tmp_path / "run")
     else:
         driver.kill()
         finish(driver, -signal.SIGKILL)
@@ -79,7 +79,7 @@ def test_an_embedded_ray_keeps_to_loopback_and_leaves_nothing(finished, tmp_path
     assert not (home / "ray_bootstrap_config.yaml").exists()
 
 
-def test_a_job_on_a_head(finished, tmp_path):
+def test_a_job_on_a_head(undisturbed, tmp_path):
     ray, dashboard = Path(sys.executable).with_name("ray"), free_port()
     options = (
         "--head --block --node-ip-address=127.0.0.1 --dashboard-host=127.0.0.1 "
@@ -94,7 +94,7 @@ def test_a_job_on_a_head(finished, tmp_path):
                 assert any("--block" in line for line in head.stdout)
                 job = [
                     ray.with_name("simctl"),
-                    *map(str, LAUNCH),
+                    *map(str, BRIEF),
                     "--workers",
                     "64",
                     "--out",
@@ -116,7 +116,7 @@ def test_a_job_on_a_head(finished, tmp_path):
                 for process in psutil.wait_procs(family, timeout=5)[1]:
                     process.kill()
     assert "Using 2 actors" in output
-    assert_same_results(finished, tmp_path)
+    assert_same_results(undisturbed, tmp_path)
 
 
 def test_the_cluster_file():
@@ -168,20 +168,20 @@ def bucket(monkeypatch):
     server.stop()
 
 
-def test_a_run_outlives_its_machine(cluster, finished, bucket, tmp_path):
+def test_a_run_outlives_its_machine(cluster, undisturbed, bucket, tmp_path):
     url = "s3://runs/small"
     driver = spawn(
-        *LAUNCH, "--address", cluster.address, "--mirror", url, "--out", tmp_path / "lost"
+        *BRIEF, "--address", cluster.address, "--mirror", url, "--out", tmp_path / "lost"
     )
     read_until(driver, "iteration 1")
     driver.terminate()
     finish(driver, 143)
     shutil.rmtree(tmp_path / "lost")
-    assert "already holds a run" in refusal(*LAUNCH, "--mirror", url, "--out", tmp_path / "other")
+    assert "already holds a run" in refusal(*BRIEF, "--mirror", url, "--out", tmp_path / "other")
     assert "bucket does not exist" in refusal(
-        *LAUNCH, "--mirror", "s3://typo/small", "--out", tmp_path / "other"
+        *BRIEF, "--mirror", "s3://typo/small", "--out", tmp_path / "other"
     )
     _, err = simctl("resume", url, "--out", tmp_path / "new")
     assert "warm-up" not in err
-    assert_same_results(finished, tmp_path / "new")
-    assert bucket.cat("runs/small/summary.json") == (finished / "summary.json").read_bytes()
+    assert_same_results(undisturbed, tmp_path / "new")
+    assert bucket.cat("runs/small/summary.json") == (undisturbed / "summary.json").read_bytes()

@@ -1,5 +1,6 @@
 """Runs that are disturbed must end exactly as the undisturbed one does."""
 
+import contextlib
 import errno
 import json
 import os
@@ -21,8 +22,8 @@ from cluster.execution.tasks import Task
 from sim.errors import RunError
 from sim.rules.ruleset import Rules
 from tests.helpers import (
+    BRIEF,
     DATA,
-    LAUNCH,
     assert_same_results,
     finish,
     read_until,
@@ -47,39 +48,41 @@ def actors():
     ]
 
 
-def test_actors_and_nodes_come_and_go(nodes, finished, tmp_path):
+def test_actors_and_nodes_come_and_go(nodes, undisturbed, tmp_path):
     nodes.resize(0)
-    driver = spawn(
-        *LAUNCH, "--json", "--workers", 64, "--address", nodes.address, "--out", tmp_path
-    )
+    driver = spawn(*BRIEF, "--json", "--workers", 64, "--address", nodes.address, "--out", tmp_path)
     read_until(driver, "waiting for a node with a CPU")
     assert simctl_json("status", tmp_path)["state"] == "running"
     assert "in use by another simctl" in refusal("resume", tmp_path)
     nodes.resize(1)
-    read_until(driver, "warm-up 1: 2,000 games")
+    read_until(driver, "warm-up 1: 1,000 games")
     [actor] = actors()
     actor.suspend()  # so that the run cannot end before the second node is there
     nodes.resize(2)
     read_until(driver, "Using 2 actors on 2 CPUs: --workers 64 is a ceiling")
-    read_until(driver, "warm-up 3: 3,000 games")  # its shards ran elsewhere
+    read_until(driver, "warm-up 3: 1,000 games")  # its shards ran elsewhere
+    [other] = set(actors()) - {actor}
+    other.suspend()  # nor before both are lost
     actor.kill()
     read_until(driver, "lost an actor")
     nodes.resize(1)
+    with contextlib.suppress(psutil.NoSuchProcess):
+        other.kill()
     assert json.loads(finish(driver)[0])["converged"]
-    assert_same_results(finished, tmp_path)
+    assert_same_results(undisturbed, tmp_path)
 
 
 def test_no_capacity_stops_resumably(nodes, tmp_path):
     nodes.resize(0, gracefully=True)
     wait_for(lambda: sum(node["Alive"] for node in ray.nodes()) == 1)
-    _, err = simctl(*LAUNCH, "--max-wait", "1s", "--out", tmp_path, status=1)
+    _, err = simctl(*BRIEF, "--max-wait", "1s", "--out", tmp_path, status=1)
     assert "in vain for a node with a CPU" in err
     assert f"simctl resume {tmp_path}" in err
 
 
-def test_signals_and_kills(cluster, finished, tmp_path):
+def test_signals_and_kills(cluster, undisturbed, tmp_path):
     where, chance = ("--address", cluster.address), random.Random(0)
-    driver = spawn(*LAUNCH, *where, "--out", tmp_path)
+    driver = spawn(*BRIEF, *where, "--out", tmp_path)
     for number, status in ((signal.SIGINT, 130), (signal.SIGTERM, 143)):
         read_until(driver, "bingos a player")
         driver.send_signal(number)
@@ -94,16 +97,16 @@ def test_signals_and_kills(cluster, finished, tmp_path):
         driver.communicate()
         driver = spawn("resume", tmp_path, *where)
     finish(driver)
-    assert_same_results(finished, tmp_path)
+    assert_same_results(undisturbed, tmp_path)
 
 
-def test_a_full_disk_and_truncated_files(cluster, finished, tmp_path):
+def test_a_full_disk_and_truncated_files(cluster, undisturbed, tmp_path):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))
 
     shutil.copy(DATA / "small_tiles.csv", tiles := tmp_path / "tiles.csv")
     out = tmp_path / "run"
-    simctl(*LAUNCH, "--tiles", tiles, "--max-time", "0.1s", "--out", out)
+    simctl(*BRIEF, "--tiles", tiles, "--max-time", "0.1s", "--out", out)
     driver = spawn(
         "resume", out, "--max-time", "1h", "--address", cluster.address, preexec_fn=limit_files
     )
@@ -117,7 +120,7 @@ def test_a_full_disk_and_truncated_files(cluster, finished, tmp_path):
         os.truncate(out / name, 20)
     _, err = simctl("resume", out, "--max-time", "1h")
     assert "state.npz is damaged or truncated" in err
-    assert_same_results(finished, out)
+    assert_same_results(undisturbed, out)
     for name in ("state.npz", "state.spare.npz"):
         os.truncate(out / name, 1000)
     assert "no copy of the state" in simctl("resume", out, status=1)[1]

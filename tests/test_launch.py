@@ -9,7 +9,16 @@ import pytest
 
 from sim.formats.tilesets import FILE_NAMES, read_tiles
 from sim.formats.values import load_values
-from tests.helpers import DATA, LAUNCH, SMALL, assert_same_results, refusal, simctl, simctl_json
+from tests.helpers import (
+    BRIEF,
+    DATA,
+    LAUNCH,
+    SMALL,
+    assert_same_results,
+    refusal,
+    simctl,
+    simctl_json,
+)
 
 pytestmark = pytest.mark.usefixtures("in_process")
 TILES = read_tiles(DATA / "small_tiles.csv")
@@ -85,17 +94,17 @@ def test_whole_numbers_within_bounds(tmp_path, finished):
     assert "stay unfair" in out
 
 
-def test_caps_end_a_run_that_can_still_be_resumed(finished, tmp_path):
-    out, _ = simctl(*LAUNCH, "--iterations", 1, "--pin", "Z=7", "--out", tmp_path / "capped")
+def test_caps_end_a_run_that_can_still_be_resumed(undisturbed, tmp_path):
+    out, _ = simctl(*BRIEF, "--iterations", 1, "--pin", "Z=7", "--out", tmp_path / "capped")
     assert "not converged" in out
     assert values_of(summary_of(tmp_path / "capped"))["Z"] == 7
     assert (
-        simctl_json(*LAUNCH, "--max-time", "0.1s", "--out", tmp_path / "late")["stop_reason"]
+        simctl_json(*BRIEF, "--max-time", "0.1s", "--out", tmp_path / "late")["stop_reason"]
         == "time"
     )
     assert simctl_json("status", tmp_path / "late")["state"] == "stopped"
     simctl("resume", tmp_path / "late", "--max-time", "1h")
-    assert_same_results(finished, tmp_path / "late")
+    assert_same_results(undisturbed, tmp_path / "late")
 
 
 def test_a_run_is_never_overwritten(finished, tmp_path):
@@ -137,19 +146,19 @@ SWEEP = f"""
 tiles = '{DATA / "small_tiles.csv"}'
 Board = '{DATA / "small_board.txt"}'
 [base]
-tolerance = 2
-games = 3000
+tolerance = 5
+games = 1000
 [grid]
 seed = [5]
 values = ["standard", "=mine.csv", "lost.csv"]
 """
 
 
-def test_a_sweep_outlives_a_failed_cell_and_a_lack_of_time(finished, tmp_path):
+def test_a_sweep_outlives_a_failed_cell_and_a_lack_of_time(undisturbed, tmp_path):
     (path := tmp_path / "sweep.toml").write_text(SWEEP, "utf-16")
-    shutil.copy(finished / "values.csv", tmp_path / "=mine.csv")
+    shutil.copy(undisturbed / "values.csv", tmp_path / "=mine.csv")
     assert "cell 003" in refusal("sweep", path, "--dry-run")
-    shutil.copy(finished / "values.csv", tmp_path / "lost.csv")
+    shutil.copy(undisturbed / "values.csv", tmp_path / "lost.csv")
     assert len(simctl_json("sweep", path, "--dry-run")["cells"]) == 3
     cells = simctl_json("sweep", path, "--out", out := tmp_path / "out", "--max-time", "0.2s")[
         "cells"
@@ -160,10 +169,10 @@ def test_a_sweep_outlives_a_failed_cell_and_a_lack_of_time(finished, tmp_path):
     cells = simctl_json("status", out)["cells"]
     assert [cell["state"] for cell in cells] == ["finished", "finished", "failed"]
     assert "lost.csv has changed" in cells[2]["failure"]
-    assert_same_results(finished, out / "cells" / cells[0]["name"])
+    assert_same_results(undisturbed, out / "cells" / cells[0]["name"])
     table = pl.read_csv(out / "comparison.csv")
     assert table["values"].to_list() == ["standard", "'=mine.csv", "lost.csv"]
-    assert table["Z"][0] == values_of(summary_of(finished))["Z"]
+    assert table["Z"][0] == values_of(summary_of(undisturbed))["Z"]
     assert "3 cells compared" in Page(out / "report.html").text
 
 

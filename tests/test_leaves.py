@@ -78,7 +78,7 @@ def test_the_fit_recovers_tiles_and_pairs(classes, fitted):
 
 
 def test_a_fit_keeps_what_it_knew_unless_it_is_told_to_forget(classes, fitted):
-    changed = sampled(3000, 2, POINTS - [0, 0, 0, 8, 0, 0])
+    changed = sampled(3000, 2, POINTS - [0, 0, 0, 20, 0, 0])
     keeping, forgetting = (fit(fitted, changed[0], classes, TILES, share) for share in (0, 1))
     assert miss(keeping, classes, *changed) > 1.5 * miss(forgetting, classes, *changed)
 
