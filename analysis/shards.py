@@ -9,6 +9,7 @@ made in the shard's games that it won, tied or lost:
 mean is the bid (docs/method.md). Covariances and the Jacobian are matrices, and stay in numpy.
 """
 
+import functools
 import itertools
 from collections.abc import Sequence
 
@@ -41,13 +42,18 @@ def _rows(tally: Tally, tiles: TileSet) -> Floats:
     return np.concatenate([sums["drawn"][:, :, None, :kinds], sums["seat_series"][..., :kinds]], 2)
 
 
+@functools.cache
+def _keys(letters: tuple[str, ...]) -> pl.DataFrame:
+    cells = [(name, *cell) for *cell, name in itertools.product(range(2), OUTCOMES, letters)]
+    return pl.DataFrame(cells, schema=KEYS, orient="row")
+
+
 def _frame(shards: Sequence[Floats], tiles: TileSet) -> pl.DataFrame:
-    cells = [(name, *cell) for *cell, name in itertools.product(range(2), OUTCOMES, tiles.names)]
-    keys = pl.DataFrame(cells, schema=KEYS, orient="row")
+    keys = _keys(tuple(tiles.names))
+    numbers, cells = np.divmod(np.arange(len(shards) * keys.height), keys.height)
     columns = np.moveaxis(np.stack(shards), 3, 0).reshape(len(SUMMED), -1)
-    numbers = pl.DataFrame({"shard": range(len(shards))})
-    rows = numbers.join(keys, how="cross", maintain_order="left_right")
-    return rows.with_columns(map(pl.Series, SUMMED, columns))
+    sums = dict(zip(SUMMED, columns, strict=True))
+    return pl.DataFrame({"shard": numbers, **keys[cells].to_dict(), **sums})
 
 
 class ShardTable:

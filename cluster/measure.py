@@ -54,6 +54,7 @@ def rows_again(experiment: Evaluation, state: FixedState, table: str) -> pl.Data
     batch = replace(experiment.batches(state.warm_up.learner)[0], extras=Extras(rows=True))
 
     def keep(shard: ShardResult) -> None:
+        assert shard.rows is not None
         frames.append(FRAMES[table](shard.rows, game.rules.tiles))
 
     conduct(OneBatch(game, batch), Placement(workers=0), keep)

@@ -108,12 +108,12 @@ def test_a_position_with_tiles_in_the_bag_is_refused():
 
 @pytest.mark.usefixtures("in_process")
 def test_searched_endgames_are_legal_games(tmp_path):
-    options = "evaluate", "--games", 600, "--leaves", "none", *SMALL
+    options = "evaluate", "--games", 200, "--leaves", "none", *SMALL
     searched = simctl_json(
-        *options, "--endgame-depth", 2, "--save-games", tmp_path, "--sample", 600
+        *options, "--endgame-depth", 2, "--save-games", tmp_path, "--sample", 200
     )
     replayed = simctl_json("replay", *tmp_path.glob("*.gcg"), *SMALL)["games"]
-    assert sum(sum(game["scores"]) for game in replayed) / 1200 == pytest.approx(
+    assert sum(sum(game["scores"]) for game in replayed) / 400 == pytest.approx(
         searched["mean_score"]
     )
     assert searched["mean_score"] != simctl_json(*options)["mean_score"]

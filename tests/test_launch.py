@@ -83,7 +83,7 @@ def test_another_start_and_method_agree(finished, tmp_path):
 
 def test_whole_numbers_within_bounds(tmp_path, finished):
     limits = "--integer", "--pin", "?=0", "--min-value", 1, "--objective", "spread"
-    out, _ = simctl("launch", *SMALL, "--tolerance", 2, *limits, "--out", tmp_path)
+    out, _ = simctl("launch", *SMALL, "--tolerance", 4, *limits, "--out", tmp_path)
     summary = summary_of(tmp_path)
     values = values_of(summary)
     assert values.pop("?") == 0

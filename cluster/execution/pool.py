@@ -20,6 +20,7 @@ _DEPTH = 2  # tasks in flight for each actor, so that it never waits for the dri
 # Of one task. An error most likely comes again; a death is most likely a spot machine's.
 _MOST_ERRORS, _MOST_DEATHS = 3, 6
 _SURVEY_SECONDS = 1.0  # between looks at the nodes
+_FEW_ACTORS = 4  # with more, it pays to look for other results once one is in
 _OVERDUE_FACTOR, _OVERDUE_SECONDS = 4, 3.0  # past the usual time, a task also runs elsewhere
 _FROZEN_SECONDS = 300.0  # longer than any task, a first compilation included
 _NOTICE_SECONDS = 20.0  # between warnings that there is no actor
@@ -79,9 +80,11 @@ class Pool:
             time.sleep(0.1)
             return
         calls = list(self._waiting)
-        if ray.wait(calls, timeout=0.25)[0]:
-            for call in ray.wait(calls, num_returns=len(calls), timeout=0)[0]:
-                self._collect(self._waiting.pop(call))
+        done = ray.wait(calls, timeout=0.25)[0]
+        if done and len(calls) > _FEW_ACTORS:
+            done = ray.wait(calls, num_returns=len(calls), timeout=0)[0]
+        for call in done:
+            self._collect(self._waiting.pop(call))
 
     def _request(self, cpus: int | None) -> None:
         if self._autoscale:

@@ -37,7 +37,9 @@ def saving_data(folder: Path, tiles: TileSet) -> Iterator[Watcher]:
     parts: dict[str, list[Path]] = {table: [] for table in FRAMES}
 
     def save(shard: ShardResult) -> None:
-        for table, paths in parts.items() if len(shard.rows.games) else ():
+        if shard.rows is None:
+            return
+        for table, paths in parts.items():
             paths.append(Path(scratch, f"{table}.{shard.games.start}").absolute())
             frame = FRAMES[table](shard.rows, tiles)
             frame.write_parquet(paths[-1], compression="lz4", statistics=False)

@@ -69,7 +69,7 @@ class ShardResult:
     games: range
     tally: Tally
     samples: Samples
-    rows: Rows
+    rows: Rows | None
     transcripts: tuple[str, ...]  # of its first games
 
 
@@ -128,7 +128,7 @@ class SelfPlay:
             games,
             Tally(tally.flat, int(recorders["totals"]["signature"])),
             sampled[: recorders["samples"]["count"]].copy(),
-            rows.filled(recorders["rows"], listed),
+            rows.filled(recorders["rows"], listed) if extras.rows else None,
             tuple(transcripts),
         )
 
