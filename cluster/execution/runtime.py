@@ -129,7 +129,7 @@ def _start_embedded(cpus: int, stack: contextlib.ExitStack) -> None:
     with _environment(embedded_environment(home)):
         import ray
         from ray._private import ray_constants
-        from ray._raylet import AuthenticationTokenLoader
+        from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 
         if ray_constants.ENABLE_RAY_CLUSTER:
             raise RunError(
