@@ -14,18 +14,14 @@ from cluster.api.declaration import declared
 from cluster.commands.runs import print_verdict
 from cluster.terminal import print_json
 
-_JSON = Parameter(
-    "json",
-    Parameter.KEYWORD_ONLY,
-    default=False,
-    annotation=Annotated[bool, typer.Option("--json", help="Print one JSON document.")],
-)
+_Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+_JSON = Parameter("json", Parameter.KEYWORD_ONLY, default=False, annotation=_Json)
 
 
 def command(function: Callable[..., Result], show: Callable[[Any], None]) -> Callable[..., None]:
     """`show` prints the result for a person."""
 
-    def run(*, json: bool = False, **arguments: Any) -> None:
+    def run(*, json: _Json = False, **arguments: Any) -> None:
         result = function(**arguments)
         if not json:
             show(result)
