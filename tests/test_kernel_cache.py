@@ -1,7 +1,15 @@
+import contextlib
 import os
+import resource
 import shutil
 
-from tests.helpers import ROOT, python
+import numba
+import numpy as np
+
+from cluster.execution import endgames
+from sim.game import load_game
+from sim.jit.stored import StoredKernel
+from tests.helpers import ROOT, SMALL_GAME, python
 
 
 def test_the_kernels_key_covers_every_source_file_and_numbas_settings(tmp_path):
@@ -18,3 +26,58 @@ os.environ["NUMBA_OPT"] = "1"
 print(len(keys | {sim.jit._kernel_key()}) - len(paths))
 """
     assert python(script, cwd=tmp_path, env=os.environ)[0] == "2\n"
+
+
+def total(numbers):
+    found = 0
+    for number in numbers:
+        found += number
+    return found
+
+
+def stored_total(folder):
+    """A new dispatcher knows no more than a new process would."""
+    dispatcher = numba.njit(total)
+    StoredKernel(folder, dispatcher)
+    assert dispatcher(np.arange(5)) == 10
+    return bool(dispatcher.stats.cache_hits)
+
+
+def test_damaged_machine_code_is_never_run(tmp_path):
+    assert [stored_total(tmp_path), stored_total(tmp_path)] == [False, True]
+    [path] = tmp_path.glob("*.npz")
+    whole = path.read_bytes()
+    code = whole.index(b"\x7fELF") + 64
+    for damaged in (b"", whole[:-30], whole[:code] + b"\xcc" * 64 + whole[code + 64 :]):
+        path.write_bytes(damaged)
+        assert [stored_total(tmp_path), stored_total(tmp_path)] == [False, True]
+
+
+def test_a_cache_that_cannot_be_written_costs_only_time(tmp_path):
+    (tmp_path / "file").touch()
+    assert not stored_total(tmp_path / "file" / "kernels")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))  # as on a full disk
+    try:
+        assert [stored_total(tmp_path), stored_total(tmp_path)] == [False, False]
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+def test_damage_cannot_change_a_remembered_endgame(tmp_path, monkeypatch):
+    monkeypatch.setattr(endgames, "cache_root", lambda: tmp_path)
+    game, results = load_game(**SMALL_GAME), {"a": -1, "b": 0, "c": 1}
+
+    def remembered():
+        with contextlib.closing(endgames._Memory(game)) as memory:
+            known = {cgp: memory.get(cgp) for cgp in results}
+            for cgp, result in results.items():
+                memory.add(cgp, result)
+            return known
+
+    assert [remembered(), remembered()] == [dict.fromkeys(results), results]
+    [path] = tmp_path.iterdir()
+    whole = path.read_bytes()
+    for place in np.flatnonzero(np.frombuffer(whole, dtype=np.uint8))[::3]:
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 0x81]) + whole[place + 1 :])
+        assert all(found in (None, results[cgp]) for cgp, found in remembered().items())

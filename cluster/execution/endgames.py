@@ -28,28 +28,36 @@ log = logging.getLogger(__name__)
 
 
 class _Memory:
-    """Results by position, for one game. Losing it costs only time."""
+    """Results by position, for one game. Losing it costs only time.
+
+    Only a hash of each position with its result is kept, so damage cannot change a result."""
 
     def __init__(self, game: Game) -> None:
         key = digest(source_digest(), repr((game.rules, game.values)), game.lexicon.digest)
         path = cache_root() / f"endgames-{key[:32]}.sqlite"
         try:
             self._connect(str(path))
-        except sqlite3.OperationalError:  # locked or full, but not damaged
+        except (sqlite3.Error, UnicodeError) as error:
+            if not isinstance(error, sqlite3.OperationalError):  # that is a lock or a full disk
+                with contextlib.suppress(OSError):
+                    path.unlink()
             self._connect(":memory:")
-        except sqlite3.DatabaseError:
-            path.unlink(missing_ok=True)
-            self._connect(str(path))
 
     def _connect(self, name: str) -> None:
         self._database = sqlite3.connect(name, timeout=30, isolation_level=None)
+        self._database.text_factory = bytes
         self._database.execute("pragma synchronous = off")
-        self._database.execute("create table if not exists results (cgp text primary key, result)")
-        self.known: dict[str, int] = dict(self._database.execute("select cgp, result from results"))
+        self._database.execute("create table if not exists results (hash text primary key)")
+        self._known = {row[0] for row in self._database.execute("select hash from results")}
+
+    def get(self, cgp: str) -> int | None:
+        known = (r for r in (-1, 0, 1) if digest(cgp, str(r)).encode() in self._known)
+        return next(known, None)
 
     def add(self, cgp: str, result: int) -> None:
         with contextlib.suppress(sqlite3.Error):
-            self._database.execute("insert or replace into results values (?, ?)", (cgp, result))
+            row = (digest(cgp, str(result)),)
+            self._database.execute("insert or replace into results values (?)", row)
 
     def close(self) -> None:
         self._database.close()
@@ -80,7 +88,7 @@ class _Endgames:
     def solve(self, endgames: list[Endgame], label: str, deadline: float) -> bool:
         """Returns whether all were solved in time."""
         for endgame in endgames:
-            if (result := self._memory.known.get(self._cgp(endgame))) is None:
+            if (result := self._memory.get(self._cgp(endgame))) is None:
                 self._queue.append((endgame, _FIRST_SECONDS))
             else:
                 self._keep(endgame, result)

@@ -9,23 +9,21 @@ other kernels, which check every access to a table or a record, and the board an
 every move. It plays the same games, many times more slowly.
 """
 
-import contextlib
 import functools
 import logging
 import os
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import llvmlite
 import numba
 import numpy as np
-from filelock import FileLock
 from numba.core import event
 from numpy.typing import NDArray
 
 from sim.cache import cache_root, digest, source_digest
 from sim.jit.inner import InnerCompiler
+from sim.jit.stored import StoredKernel
 
 Record = Any  # one element of a structured array, seen from inside a kernel
 Array = Any  # an array, or an array field of a record, seen from inside a kernel
@@ -40,7 +38,7 @@ log = logging.getLogger(__name__)
 
 
 def _kernel_key() -> str:
-    """numba looks only at an entry point's own file, its own version and the processor."""
+    """All that a kernel can depend on, but for its arguments' types and the processor."""
     versions = numba.__version__, llvmlite.__version__, np.__version__
     settings = sorted(item for item in os.environ.items() if item[0].startswith("NUMBA_"))
     return digest(source_digest(), repr((versions, settings, CHECKED)))
@@ -61,27 +59,9 @@ def inline(function: Function) -> Function:
 
 def entry(function: Function) -> Function:
     """A kernel that Python calls. It is cached on disk, and releases the GIL."""
-    before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(KERNEL_CACHE)
-    try:
-        dispatcher = numba.njit(function, cache=True, nogil=True, **_OPTIONS)
-    finally:
-        numba.config.CACHE_DIR = before
-    dispatcher.compile = functools.partial(_compile_once, dispatcher, dispatcher.compile)
+    dispatcher = numba.njit(function, nogil=True, **_OPTIONS)
+    StoredKernel(KERNEL_CACHE, dispatcher)
     return cast(Function, dispatcher)
-
-
-def _compile_once(dispatcher: Any, compile_or_load: Callable[[Any], Any], signature: Any) -> Any:
-    """numba's cache has no lock and no repair. Here one process compiles while others wait."""
-    function = dispatcher.py_func
-    name = f"{Path(function.__code__.co_filename).stem}.{function.__name__}"
-    stored = list(KERNEL_CACHE.glob(f"*/{name}-*.nb?"))
-    if stored:
-        with contextlib.suppress(Exception):  # a damaged pickle can raise anything
-            return compile_or_load(signature)
-        for path in stored:
-            path.unlink(missing_ok=True)
-    with FileLock(KERNEL_CACHE / f"{name}.lock"):
-        return compile_or_load(signature)
 
 
 def record_type(**fields: Any) -> np.dtype[np.void]:

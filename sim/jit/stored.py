@@ -1,0 +1,64 @@
+"""Compiled kernels on disk (see `sim.jit`).
+
+numba's own cache has no checksum, and would run damaged machine code. It has no lock either, and
+fails on a full disk. This one takes its place, and at worst costs the time to compile.
+"""
+
+import contextlib
+import inspect
+import pickle
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from filelock import FileLock
+from numba.core import caching, compiler, serialize, sigutils
+
+from sim.cache import digest, pack_arrays, read_arrays, write_atomically
+
+_UNUSABLE = OSError, TypeError  # of the disk, and of a kernel that has no source file
+
+
+class StoredKernel(caching.NullCache):  # type: ignore[misc]
+    """A file for each signature of one dispatcher. `folder` is particular to the code in `sim`."""
+
+    def __init__(self, folder: Path, dispatcher: Any) -> None:
+        self._folder, self._dispatcher = folder, dispatcher
+        self._compile: Callable[[Any], Any] = dispatcher.compile
+        dispatcher._cache, dispatcher.compile = self, self._compile_once
+
+    def _path(self, signature: Any) -> Path:
+        function, processor = self._dispatcher.py_func, self._dispatcher.targetctx.codegen()
+        source = inspect.getsource(
+            inspect.getmodule(function) or function
+        )  # it may be outside `sim`
+        arguments = sigutils.normalize_signature(signature)[0]
+        key = digest(source, repr((tuple(arguments), processor.magic_tuple())))
+        return self._folder / f"{function.__module__}.{function.__name__}-{key[:16]}.npz"
+
+    def _compile_once(self, signature: Any) -> Any:
+        """One process compiles, while the others wait and then load."""
+        with contextlib.ExitStack() as held:
+            with contextlib.suppress(*_UNUSABLE):
+                if read_arrays(path := self._path(signature)) is None:
+                    held.enter_context(FileLock(path.with_suffix(".lock")))
+            return self._compile(signature)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        with contextlib.suppress(*_UNUSABLE):
+            stored = read_arrays(path := self._path(signature)) or {}
+            if path.stem in stored:  # and not some other kernel under this name
+                return compiler.CompileResult._rebuild(
+                    context, *pickle.loads(stored[path.stem].data)
+                )
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        if compiled.library.has_dynamic_globals:  # addresses that hold in this process alone
+            return
+        code = np.frombuffer(serialize.dumps(compiled._reduce()), dtype=np.uint8)
+        with contextlib.suppress(*_UNUSABLE):
+            path = self._path(signature)
+            write_atomically(path, pack_arrays({path.stem: code}))
