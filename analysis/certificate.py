@@ -23,6 +23,11 @@ def critical_value(tiles: int, check: int | None = None) -> float:
     return float(-ndtri(risk / (2 * tiles)))
 
 
+def risk_spent(checks: int) -> float:
+    """At most this is the chance that any of a run's first checks had an interval that missed."""
+    return RISK * checks / (checks + 1)
+
+
 def passes(bids: Estimate, tolerance: float, check: int) -> bool:
     reach = np.abs(bids.mean) + critical_value(len(bids.mean), check) * bids.se
     return bool((reach <= tolerance).all())

@@ -38,10 +38,10 @@ def _inert(value: Any) -> str:
 
 def comparison_csv(cells: list[Document]) -> str:
     """A row for each cell: its place in the grid, its figures, and each tile's value."""
-    rows = []
+    rows, keys = [], dict.fromkeys(key for cell in cells for key in cell["axes"])
     for cell in cells:
         result = cell["result"] or {"tiles": {}}
-        axes = {key: _inert(value) for key, value in cell["axes"].items()}
+        axes = {key: _inert(cell["axes"][key]) if key in cell["axes"] else None for key in keys}
         figures = {key: result.get(key) for key in FIGURES}
         values = {letter: tile["value"] for letter, tile in result["tiles"].items()}
         rows.append({"cell": cell["name"], **axes, "state": cell["state"], **figures, **values})

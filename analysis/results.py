@@ -41,7 +41,8 @@ def summary(study: Study, state: State) -> Document:
             "bid_interval": _interval(bids.mean[tile], margin[tile]),
             "fair_value_interval": [min(reach), max(reach)],
         }
-    unfair = np.flatnonzero((abs(bids.mean) > settings.tolerance) & (abs(bids.mean) > margin))
+    tolerance = study.tolerance(state)
+    unfair = np.flatnonzero((abs(bids.mean) > tolerance) & (abs(bids.mean) > margin))
     matches = {name: match_result(tally) for name, tally in state.matches.items()}
     before = state.baseline
     return document | {
@@ -52,7 +53,10 @@ def summary(study: Study, state: State) -> Document:
         "total_games": state.total_games,
         "iterations": len(_rounds(state)),
         "objective": settings.objective,
-        "tolerance": settings.tolerance,
+        "tolerance": tolerance,
+        "checks": state.checks,
+        "risk_spent": certificate.risk_spent(state.checks),
+        "earlier": _earlier(study, state),
         "unfair": {
             study.tiles.names[tile]: float(bids.mean[tile])
             for tile in sorted(unfair, key=lambda tile: -abs(bids.mean[tile]))
@@ -73,6 +77,21 @@ def summary(study: Study, state: State) -> Document:
             for name, row in zip(study.tiles.names, jacobian.tolist(), strict=True)
         },
     }
+
+
+def _earlier(study: Study, state: State) -> list[Document]:
+    """The run's results before each extension."""
+    tolerances = [study.settings.tolerance, *(e.tolerance for e in state.extensions)]
+    return [
+        {
+            "tolerance": tolerance,
+            "converged": extension.outcome == "converged",
+            "iterations": extension.iterations,
+            "checks": extension.checks,
+            "total_games": extension.total_games,
+        }
+        for tolerance, extension in zip(tolerances, state.extensions, strict=False)
+    ]
 
 
 def _interval(middle: float, margin: float) -> list[float]:
@@ -107,6 +126,14 @@ def verdict(document: Document) -> list[str]:
         ]
     else:
         lines = [f"The run has not converged: {_REASONS[document['stop_reason']]}."]
+    if earlier := document.get("earlier"):  # a summary of format 1 or 2 lacks it
+        ending = "converged" if earlier[-1]["converged"] else "stopped"
+        lines.append(
+            f"It had {ending} at tolerance {earlier[-1]['tolerance']:g} after "
+            f"{earlier[-1]['total_games']:,} games, and that result is kept in "
+            f"earlier/{len(earlier)}. All its checks together have spent "
+            f"{document['risk_spent']:.2%} of the {certificate.RISK:.0%} risk."
+        )
     if unfair := document["unfair"]:
         listed = ", ".join(f"{name} {bid:+.1f}" for name, bid in unfair.items())
         lines.append(f"Tiles that stay unfair, with their bids in points: {listed}.")

@@ -1,4 +1,7 @@
-"""Ctrl-C and SIGTERM: acted on at once, except where work has to be saved first."""
+"""Ctrl-C and SIGTERM: acted on at once, except where work has to be saved first.
+
+SIGHUP says that the terminal has closed. It ends only work whose result would be printed there.
+"""
 
 import contextlib
 import os
@@ -8,6 +11,7 @@ from collections.abc import Iterator
 from types import FrameType
 
 _STOPPING = (signal.SIGINT, signal.SIGTERM)
+_HANGUP = getattr(signal, "SIGHUP", None)
 
 
 class Interrupted(BaseException):
@@ -17,7 +21,7 @@ class Interrupted(BaseException):
 
 
 class _Signals:
-    deferring = 0
+    deferring = outliving = hangups = 0
     pending: int | None = None
 
 
@@ -29,10 +33,33 @@ def _handle(number: int, frame: FrameType | None) -> None:
     _Signals.pending = number
 
 
+def _hang_up(number: int, frame: FrameType | None) -> None:
+    """Both the shell and the system may send it, so a second one is no hurry."""
+    _Signals.hangups += 1
+    if not _Signals.outliving and _Signals.hangups == 1:
+        _handle(number, frame)
+
+
+def hangups() -> int:
+    return _Signals.hangups
+
+
+@contextlib.contextmanager
+def outliving_terminal(is_wanted: bool = True) -> Iterator[None]:
+    """For work that writes its results to files."""
+    _Signals.outliving += is_wanted
+    try:
+        yield
+    finally:
+        _Signals.outliving -= is_wanted
+
+
 def install() -> None:
     if threading.current_thread() is threading.main_thread():
         for number in _STOPPING:
             signal.signal(number, _handle)
+        if _HANGUP and signal.getsignal(_HANGUP) != signal.SIG_IGN:  # as under `nohup`
+            signal.signal(_HANGUP, _hang_up)
 
 
 def check() -> None:
@@ -56,8 +83,11 @@ def deferred() -> Iterator[None]:
 
 @contextlib.contextmanager
 def kept() -> Iterator[None]:
-    """For `ray.init`, which replaces the SIGTERM handler."""
+    """For `ray.init`, which replaces the SIGTERM handler. The processes that it starts ignore
+    SIGHUP, which reaches them with the driver."""
     before = {number: signal.getsignal(number) for number in _STOPPING}
+    if _HANGUP and signal.getsignal(_HANGUP) is _hang_up:
+        before[_HANGUP] = signal.signal(_HANGUP, signal.SIG_IGN)
     try:
         yield
     except SystemExit as error:  # from Ray's handler

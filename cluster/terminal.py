@@ -1,8 +1,10 @@
 """What reaches the terminal. Names and paths are printed as text, never as markup or codes."""
 
 import contextlib
+import io
 import json
 import logging
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,8 +16,30 @@ from rich.table import Table
 from rich.text import Text
 
 LOGGERS = [logging.getLogger(package) for package in ("sim", "analysis", "cluster")]
-errors = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+class _Commentary(Console):
+    def on_broken_pipe(self) -> None:
+        self.quiet = True  # rich would end the process
+
+
+errors = _Commentary(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+class _Forgiving(io.FileIO):
+    def write(self, data: Any) -> int:
+        with contextlib.suppress(OSError):
+            super().write(data)
+        return len(data)
+
+
+def forgive_lost_errors() -> None:
+    """From now on, what standard error cannot take is dropped, whoever writes it: its terminal or
+    its pipe may close, or its disk fill, while the work goes on."""
+    raw = _Forgiving(sys.stderr.fileno(), "w", False) if sys.stderr else _Forgiving(os.devnull, "w")
+    encoding = getattr(sys.stderr, "encoding", None)
+    sys.stderr = io.TextIOWrapper(raw, encoding, "backslashreplace", write_through=True)
 
 
 def printable(text: str) -> str:

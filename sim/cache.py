@@ -9,7 +9,7 @@ import tempfile
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import platformdirs
@@ -72,7 +72,7 @@ def pack_arrays(arrays: Arrays) -> bytes:
     return buffer.getvalue()
 
 
-def read_arrays(path: Path) -> Arrays | None:
+def read_arrays(path: Path | IO[bytes]) -> Arrays | None:
     """The arrays of an .npz archive, or None if it is missing or damaged."""
     try:
         with zipfile.ZipFile(path) as archive:

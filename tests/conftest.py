@@ -100,6 +100,45 @@ def finished(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def begun(tmp_path_factory):
+    """`helpers.BRIEF`, stopped for time as soon as it began."""
+    return _launched(tmp_path_factory, tolerance=5, games=1000, max_time=0.1)
+
+
+@pytest.fixture(scope="session")
 def undisturbed(tmp_path_factory):
     """`helpers.BRIEF`, with no Ray. Runs on Ray must equal it, whatever happens to them."""
     return _launched(tmp_path_factory, tolerance=5, games=1000)
+
+
+@pytest.fixture(scope="session")
+def _aws_url():
+    from moto.server import ThreadedMotoServer
+
+    from tests.helpers import free_port
+
+    server = ThreadedMotoServer("127.0.0.1", free_port(), verbose=False)
+    server.start()
+    yield "http://{}:{}".format(*server.get_host_and_port())
+    server.stop()
+
+
+@pytest.fixture
+def aws(_aws_url, monkeypatch):
+    """Every AWS client talks to moto's server, and none asks the metadata address."""
+    monkeypatch.setenv("AWS_ENDPOINT_URL", _aws_url)
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    monkeypatch.setenv("AWS_DEFAULT_REGION", "us-east-1")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
+        monkeypatch.setenv(name, "test")
+
+
+@pytest.fixture
+def bucket(aws):
+    """A store with one empty bucket, `runs`."""
+    import s3fs
+
+    (store := s3fs.S3FileSystem(skip_instance_cache=True, use_listings_cache=False)).mkdir("runs")
+    yield store
+    store.rm("runs", recursive=True)

@@ -1,7 +1,9 @@
 import contextlib
 import functools
+import html.parser
 import io
 import json
+import socket
 import subprocess
 import sys
 import time
@@ -25,6 +27,7 @@ SMALL = ("--tiles", SMALL_GAME["tiles"], "--board", SMALL_GAME["board"])
 LAUNCH = ("launch", *SMALL, "--tolerance", 2, "--games", 3000, "--seed", 5)
 # The same steps in a fifth of the games, for tests of what happens to a run.
 BRIEF = ("launch", *SMALL, "--tolerance", 5, "--games", 1000, "--seed", 5)
+BRIEF_SETTINGS = {**SMALL_GAME, "tolerance": 5, "games": 1000, "seed": 5}
 
 
 def shared(name):
@@ -94,6 +97,11 @@ def read_until(process, text):
     raise AssertionError(f"the driver ended without saying {text!r}: {seen}")
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
 def wait_for(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
@@ -105,8 +113,13 @@ def wait_for(condition, seconds=120):
 def assert_same_results(first, second):
     for name in ("summary.json", "values.csv", "leaves.klv2"):
         assert (first / name).read_bytes() == (second / name).read_bytes(), name
-    histories = [pl.read_parquet(run / "history.parquet") for run in (first, second)]
+    histories = [pl.read_parquet(run / "history.parquet", glob=False) for run in (first, second)]
     assert histories[0].equals(histories[1])
+
+
+def released_numbers(summary):
+    """Those under the keys that a summary of format 1 has."""
+    return numbers_in({k: v for k, v in summary.items() if k not in ("checks", "risk_spent")})
 
 
 def numbers_in(document):
@@ -115,6 +128,20 @@ def numbers_in(document):
     if isinstance(document, list):
         return [number for part in document for number in numbers_in(part)]
     return [document] if isinstance(document, int | float) else []
+
+
+class Page(html.parser.HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.links, self.text = set(), [], ""
+        self.feed(path.read_text("utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.links += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
 
 
 @functools.cache

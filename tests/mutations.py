@@ -35,7 +35,7 @@ FAULTS = {
     "no-spending": (CERTIFICATE, "RISK / (check * (check + 1))", "RISK / 2", CHECKS),
     "one-side": (CERTIFICATE, "np.abs(bids.mean) +", "bids.mean +", CHECKS),
     "any-tile": (CERTIFICATE, "tolerance).all()", "tolerance).any()", CHECKS),
-    "uncounted-checks": (STUDY, "self._passes(tally, checks)", "self._passes(tally, 1)", CHECKS),
+    "uncounted-checks": (STUDY, "(state), state.checks)", "(state), 1)", CHECKS),
     "any-iteration": (STUDY, 'step.purpose != "iteration" and self', "self", CHECKS),
     "stale-games": (
         BATCHES,

@@ -1,6 +1,5 @@
-"""Whole runs of a small game, and sweeps of them."""
+"""Whole runs of a small game."""
 
-import html.parser
 import json
 import shutil
 
@@ -14,6 +13,7 @@ from tests.helpers import (
     DATA,
     LAUNCH,
     SMALL,
+    Page,
     assert_same_results,
     refusal,
     simctl,
@@ -113,20 +113,6 @@ def test_a_run_is_never_overwritten(finished, tmp_path):
     assert "would be overwritten" in refusal(*LAUNCH, "--out", tmp_path)
 
 
-class Page(html.parser.HTMLParser):
-    def __init__(self, path):
-        super().__init__()
-        self.tags, self.links, self.text = set(), [], ""
-        self.feed(path.read_text("utf-8"))
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.add(tag)
-        self.links += [value for name, value in attributes if name in ("src", "href")]
-
-    def handle_data(self, data):
-        self.text += data
-
-
 def test_the_report_stands_alone_and_names_stay_text(finished, tmp_path):
     copy = shutil.copytree(finished, tmp_path / "[red]run\x1b[2J")
     manifest = json.loads((copy / "manifest.json").read_text())
@@ -140,55 +126,3 @@ def test_the_report_stands_alone_and_names_stay_text(finished, tmp_path):
     assert all(link.startswith("data:image/svg") for link in page.links)
     for text in ("<script>$x$</script>", "Converged", manifest["lexicon"]["sha256"]):
         assert text in page.text
-
-
-SWEEP = f"""
-tiles = '{DATA / "small_tiles.csv"}'
-Board = '{DATA / "small_board.txt"}'
-[base]
-tolerance = 5
-games = 1000
-[grid]
-seed = [5]
-values = ["standard", "=mine.csv", "lost.csv"]
-"""
-
-
-def test_a_sweep_outlives_a_failed_cell_and_a_lack_of_time(undisturbed, tmp_path):
-    (path := tmp_path / "sweep.toml").write_text(SWEEP, "utf-16")
-    shutil.copy(undisturbed / "values.csv", tmp_path / "=mine.csv")
-    assert "cell 003" in refusal("sweep", path, "--dry-run")
-    shutil.copy(undisturbed / "values.csv", tmp_path / "lost.csv")
-    assert len(simctl_json("sweep", path, "--dry-run")["cells"]) == 3
-    cells = simctl_json("sweep", path, "--out", out := tmp_path / "out", "--max-time", "0.2s")[
-        "cells"
-    ]
-    assert [cell["state"] for cell in cells] == ["stopped", "stopped", "waiting"]
-    (tmp_path / "lost.csv").write_text("changed")
-    simctl("resume", out, "--max-time", "1h", status=1)
-    cells = simctl_json("status", out)["cells"]
-    assert [cell["state"] for cell in cells] == ["finished", "finished", "failed"]
-    assert "lost.csv has changed" in cells[2]["failure"]
-    assert_same_results(undisturbed, out / "cells" / cells[0]["name"])
-    table = pl.read_csv(out / "comparison.csv")
-    assert table["values"].to_list() == ["standard", "'=mine.csv", "lost.csv"]
-    assert table["Z"][0] == values_of(summary_of(undisturbed))["Z"]
-    assert "3 cells compared" in Page(out / "report.html").text
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("[grid]\n\ntolerence = [1]", "line 3: 'tolerence' is not a setting"),
-        ("[grid]\nseed = 3", "line 2: seed under [grid] needs a list"),
-        ("[grid]\nseed = [1, 1]", "repeats a choice"),
-        ("seed = 1\nseed = 2", "line 2"),
-        ("max_value = 5\n[grid]\npin.Q = [4, 6]", "Q=6 lies outside"),
-        (f"[grid]\nseed = {list(range(40))}\nbingo_bonus = {list(range(40))}", "limit is 1,000"),
-    ],
-    ids=range(6),
-)
-def test_bad_sweeps(text, cause, tmp_path):
-    (path := tmp_path / "sweep.toml").write_text(text)
-    assert cause in refusal("sweep", path, "--out", tmp_path / "out")
-    assert not (tmp_path / "out").exists()

@@ -6,7 +6,7 @@ import os
 
 from cluster import api
 from sim.rules.ruleset import Rules
-from tests.helpers import SMALL_GAME, finish, numbers_in, python, simctl_json, spawn
+from tests.helpers import SMALL_GAME, finish, python, released_numbers, simctl_json, spawn
 
 MOVES = "5c47f3066a4573d3"
 SIGNED_MOVES = "57850f459f9ef095"
@@ -24,7 +24,7 @@ def test_the_moves(tmp_path):
 def test_the_leaves_and_the_statistics(finished):
     """A whole run's: every generation of leaves, each estimator and the solver bear on them."""
     summary = json.loads((finished / "summary.json").read_text())
-    figures = " ".join(f"{round(number, 6) + 0.0:.6f}" for number in numbers_in(summary))
+    figures = " ".join(f"{round(number, 6) + 0.0:.6f}" for number in released_numbers(summary))
     leaves = (finished / "leaves.klv2").read_bytes()
     signatures = [hashlib.sha256(data).hexdigest()[:16] for data in (leaves, figures.encode())]
     assert signatures == [LEAVES, STATISTICS]

@@ -10,7 +10,7 @@ from cluster.store import checkpoint, schema
 from cluster.store.directory import FORMAT_VERSION
 from cluster.store.run import RunDirectory
 from sim.cache import read_arrays
-from tests.helpers import DATA, assert_same_results, numbers_in, refusal, simctl, simctl_json
+from tests.helpers import DATA, assert_same_results, refusal, released_numbers, simctl, simctl_json
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
@@ -48,9 +48,10 @@ def test_a_half_finished_sweep_ends_as_it_would_have(tmp_path, version):
     stored = read(done.path / "summary.json")
     assert stored["candidates"]
     again = simctl_json("resume", done.path)  # from its state alone
-    assert numbers_in(again) == pytest.approx(numbers_in(stored), abs=1e-9)
+    assert released_numbers(again) == pytest.approx(released_numbers(stored), abs=1e-9)
     ended = [cell["result"] for cell in simctl_json("resume", sweep)["cells"]]
-    assert numbers_in(ended) == pytest.approx(numbers_in(read(tmp_path / "ended.json")), abs=1e-9)
+    for ours, theirs in zip(ended, read(tmp_path / "ended.json"), strict=True):
+        assert released_numbers(ours) == pytest.approx(released_numbers(theirs), abs=1e-9)
 
 
 def test_a_commit_holds_what_the_last_release_stored(tmp_path):

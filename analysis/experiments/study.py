@@ -5,6 +5,7 @@
 
 The search is iterations at better and better values, some of them checks. The leave check is a
 match of the last leaves against those before, and is left out if the leaves were given.
+A study that is done can be *extended* to a tighter tolerance, which takes it back to the search.
 """
 
 from dataclasses import dataclass, field, replace
@@ -54,6 +55,17 @@ class Candidate:
     trial: Tally | None = None
 
 
+@dataclass(frozen=True)
+class Extension:
+    """A tighter tolerance, and where the study stood when it was given one."""
+
+    tolerance: float
+    outcome: Outcome | None
+    iterations: int
+    checks: int
+    total_games: int
+
+
 @dataclass(frozen=True, eq=False)
 class State:
     learner: Learner  # from "leave check" on, the one who played the final games
@@ -69,6 +81,7 @@ class State:
     final: Round | None = None
     outcome: Outcome | None = None
     matches: dict[str, Tally] = field(default_factory=dict)
+    extensions: tuple[Extension, ...] = ()
 
 
 class Study(Experiment[State]):
@@ -85,6 +98,25 @@ class Study(Experiment[State]):
     def is_done(self, state: State) -> bool:
         return state.phase == "done"
 
+    def tolerance(self, state: State) -> float:
+        return state.extensions[-1].tolerance if state.extensions else self.settings.tolerance
+
+    def extended(self, state: State, tolerance: float) -> State:
+        """A finished state, on its way to a tighter tolerance. It keeps its leaves, its belief and
+        its count of checks, so that all its certificates together stay within the one risk."""
+        belief, final = state.belief, state.final
+        assert belief is not None
+        assert final is not None
+        stood = state.outcome, len(state.rounds), state.checks, state.total_games
+        state = replace(state, extensions=(*state.extensions, Extension(tolerance, *stood)))
+        step = self._next_step(state, belief, self.measure(state.rounds[-1].tally))
+        ahead = belief.moved(step.values, state.learner.spread_sd)
+        # With whole numbers, the learner played at other values than the belief's.
+        gains = ahead.bids.mean - belief.bids_at(final.values)
+        learner = state.learner.shifted(gains, shares(self.tiles))
+        state = replace(state, phase="search", progress=0, step=step, belief=ahead, learner=learner)
+        return replace(state, candidates=(), final=None, outcome=None, matches={})
+
     def measure(self, tally: Tally) -> Measurement:
         return Measurement(tally, self.tiles)
 
@@ -93,6 +125,8 @@ class Study(Experiment[State]):
 
     def next_batch(self, state: State) -> Batch:
         seed, given, learner, step = self.settings.seed, self.game.leaves, state.learner, state.step
+        # A label picks the games, and none may be played twice.
+        again = f" (extension {len(state.extensions)})" if state.extensions else ""
         if state.phase == "warm-up":
             return self._warm_up.next_batch(WarmUpState(learner, state.progress))
         if state.phase == "search":
@@ -102,17 +136,17 @@ class Study(Experiment[State]):
         if state.phase == "candidates":
             index, part = divmod(state.progress, _CANDIDATE_BATCHES)
             values, learner = state.candidates[index].values, state.candidates[index].learner
-            label = f"whole-number set {index + 1}"
+            label = f"whole-number set {index + 1}{again}"
             if part == _CANDIDATE_BATCHES - 1:
                 return learner.batch(label, values, seed, max(step.games // 2, 1), given)
             games = min(step.games, steps.FIRST_GAMES)
             label += f", leaves {part + 1}"
             return learner.learning(learner.batch(label, values, seed, games, given))
         if state.phase == "final":
-            return learner.batch("final check", step.values, seed, step.games, given)
+            return learner.batch(f"final check{again}", step.values, seed, step.games, given)
         rival = learner.earlier if state.phase == "leave check" else no_leaves(self.tiles)
         games = min(_MATCH_GAMES, self.settings.games or _MATCH_GAMES)
-        return match_batch(state.phase, step.values, seed, games, self.leaves(state), rival)
+        return match_batch(state.phase + again, step.values, seed, games, self.leaves(state), rival)
 
     def advance(self, state: State, tally: Tally, fitted: RackModel | None) -> State:
         state = replace(state, total_games=state.total_games + tally.games)
@@ -156,11 +190,20 @@ class Study(Experiment[State]):
         noise = np.array([_GAME_SD * state.learner.spread_sd])
         if state.rounds:
             noise = steps.game_sd(self.measure(state.rounds[-1].tally), self.settings)
-        full_size = certificate.least_games(noise, self.settings.tolerance, state.checks + 1)
+        full_size = certificate.least_games(noise, self.tolerance(state), state.checks + 1)
         ahead = 0 if state.step.purpose != "iteration" else 2 * full_size
         if self.settings.games:
-            ahead = min(ahead, self.settings.games * (self.settings.iterations - len(state.rounds)))
+            ahead = min(ahead, self.settings.games * self._iterations_left(state))
         return state.step.games + ahead + 2 * _MATCH_GAMES + self.settings.integer * 3 * full_size
+
+    def _iterations_left(self, state: State) -> int:
+        """Each extension has the whole cap."""
+        before = state.extensions[-1].iterations if state.extensions else 0
+        return self.settings.iterations - (len(state.rounds) - before)
+
+    def _next_step(self, state: State, belief: Belief, measured: Measurement) -> Step:
+        settings = self.settings.model_copy(update={"tolerance": self.tolerance(state)})
+        return steps.next_step(belief, measured, settings, self.constraints, state.checks + 1)
 
     def _informed(self, belief: Belief, measured: Measurement) -> Belief:
         bids = measured.bids(self.settings.objective)
@@ -190,11 +233,11 @@ class Study(Experiment[State]):
         checks += step.purpose != "iteration"
         state = replace(state, rounds=(*state.rounds, played), belief=belief, checks=checks)
         outcome: Outcome | None = None
-        if step.purpose != "iteration" and self._passes(tally, checks):
+        if step.purpose != "iteration" and self._passes(tally, state):
             outcome = "converged"
         elif step.purpose == "last check":
             outcome = "constraints"
-        elif len(state.rounds) >= settings.iterations:
+        elif self._iterations_left(state) <= 0:
             outcome = "iterations"
         if outcome and not settings.integer:
             return self._concluded(replace(state, final=played, outcome=outcome))
@@ -206,7 +249,7 @@ class Study(Experiment[State]):
             return replace(
                 state, phase="candidates", progress=0, candidates=candidates, outcome=outcome
             )
-        step = steps.next_step(belief, measured, settings, self.constraints, checks + 1)
+        step = self._next_step(state, belief, measured)
         belief, learner = self._moved(belief, learner, step.values)
         return replace(state, step=step, belief=belief, learner=learner)
 
@@ -232,12 +275,12 @@ class Study(Experiment[State]):
         state = replace(state, final=final, checks=state.checks + 1)
         if state.outcome == "time":
             return replace(state, phase="done")
-        outcome = "converged" if self._passes(tally, state.checks) else state.outcome
+        outcome = "converged" if self._passes(tally, state) else state.outcome
         return self._concluded(replace(state, outcome=outcome))
 
-    def _passes(self, tally: Tally, check: int) -> bool:
+    def _passes(self, tally: Tally, state: State) -> bool:
         bids = self.measure(tally).bids(self.settings.objective)
-        return certificate.passes(bids, self.settings.tolerance, check)
+        return certificate.passes(bids, self.tolerance(state), state.checks)
 
     def _concluded(self, state: State) -> State:
         return replace(state, phase="leave check" if self.game.leaves is None else "skill")

@@ -14,6 +14,7 @@ from matplotlib.ticker import MaxNLocator, NullFormatter, ScalarFormatter
 
 from analysis.certificate import critical_value
 from analysis.letters import Document
+from analysis.trends import Trend
 
 BEFORE, AFTER, FAINT = "#c2571a", "#1f6f8b", "#b8b8b8"
 _WIDTH = 4.7  # inches
@@ -143,6 +144,27 @@ def interactions(summary: Document) -> Figure:
     axes.set(xlabel="one point more for this tile", ylabel="changes this tile's bid", aspect=1)
     axes.invert_yaxis()
     figure.colorbar(mesh, location="top", extend="max", shrink=0.7, label="points")
+    return figure
+
+
+def trend(along: Trend) -> Figure:
+    """Each tile's change along one axis of a sweep. Up to four that moved clearly are named."""
+    figure, axes = _figure(3.2)
+    levels, labels = along.levels, [along.start, *(level.label for level in along.levels)]
+    sizes = along.sizes
+    for place, (name, size) in enumerate(sizes.items()):
+        is_named, changes = place < 4 and size > 0, [level.changes.get(name) for level in levels]
+        style: Any = (
+            {"label": name, "zorder": 3} if is_named else {"color": FAINT, "linewidth": 0.7}
+        )
+        axes.plot([0, *(c.points if c else np.nan for c in changes)], marker=".", **style)
+    shown = range(0, len(labels), -(-len(labels) // 10))
+    short = [label if len(label) <= 20 else f"\u2026{label[-19:]}" for label in labels]
+    slant: Any = {"rotation": 30, "ha": "right"} if max(map(len, short)) > 4 else {}
+    axes.set_xticks(shown, [short[index] for index in shown], **slant)
+    axes.set(xlabel=along.name[:50], ylabel="change in value")
+    if any(sizes.values()):
+        _legend(figure, 4)
     return figure
 
 

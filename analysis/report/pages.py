@@ -12,6 +12,7 @@ from analysis.comparison import axis_text, cell_label
 from analysis.letters import Document
 from analysis.report import charts
 from analysis.results import verdict
+from analysis.trends import trends
 
 # What the games were like: a label, a key of the summary, and its format.
 _FIGURES = (
@@ -26,11 +27,26 @@ _FIGURES = (
     ("Skill: leaves beat no leaves", "skill_win_rate", "{:.1%}"),
     ("Games measured", "games", "{:,}"),
 )
+_CELL_FIGURES = (
+    ("Tolerance", "tolerance", "{:g}"),
+    ("Error", "error", "{:.2f}"),
+    ("Score", "mean_score", "{:.0f}"),
+    ("Luck", "luck_share", "{:.1%}"),
+    ("Skill", "skill_win_rate", "{:.1%}"),
+    ("Bingos a player", "bingos_per_player", "{:.2f}"),
+    ("First player wins", "first_player_win_rate", "{:.1%}"),
+    ("Games", "total_games", "{:,}"),
+)
+_MOST_CHARTED = 6  # cells whose dots can be told apart on one tile's row
 
 
 def _points(value: float, decimals: int = 1) -> str:
     text = f"{round(value, decimals) + 0.0:.{0 if value == round(value) else decimals}f}"
     return text.replace("-", "\u2212")
+
+
+def _signed(value: float) -> str:
+    return f"{round(value, 1) + 0.0:+.1f}".replace("-", "\u2212")
 
 
 def _image(figure: Figure) -> str:
@@ -41,8 +57,8 @@ def _render(template: str, **context: Any) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("analysis.report"), autoescape=True, trim_blocks=True
     )
-    environment.filters.update(points=_points, setting=axis_text, label=cell_label)
-    page = environment.get_template(template).render(figures=_FIGURES, **context)
+    environment.filters.update(points=_points, signed=_signed, setting=axis_text, label=cell_label)
+    page = environment.get_template(template).render(**context)
     return page.encode(errors="replace").decode()
 
 
@@ -60,12 +76,19 @@ def run_report(summary: Document, history: pl.DataFrame, manifest: Document) -> 
         images = {name: _image(figure) for name, figure in figures.items()}
     rounds = history.unique("iteration", keep="first", maintain_order=True).to_dicts()
     context = {"summary": summary, "manifest": manifest, "rounds": rounds, "images": images}
-    return _render("run.html", verdict=verdict(summary), **context)
+    return _render("run.html", figures=_FIGURES, verdict=verdict(summary), **context)
 
 
-def sweep_report(cells: list[Document]) -> str:
+def sweep_report(cells: list[Document], axes: list[list[str]] | None = None) -> str:
+    """Cells are rows, so that many of them only make the page longer."""
     results = {f"cell {n}": cell["result"] for n, cell in enumerate(cells, 1) if cell["result"]}
     letters = list(dict.fromkeys(name for result in results.values() for name in result["tiles"]))
     with mpl.rc_context(charts.STYLE):
-        image = _image(charts.cell_values(results)) if results else None
-    return _render("sweep.html", cells=cells, letters=letters, image=image)
+        is_few = 0 < len(results) <= _MOST_CHARTED
+        image = _image(charts.cell_values(results)) if is_few else None
+        along = [
+            (trend, _image(charts.trend(trend)) if len(trend.levels) > 1 else None)
+            for trend in trends(cells, axes)
+        ]
+    context = {"cells": cells, "letters": letters, "image": image, "trends": along}
+    return _render("sweep.html", figures=_CELL_FIGURES, **context)

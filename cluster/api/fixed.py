@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated, Unpack
 
 from analysis import defaults
+from cluster import signals
 from cluster.api import options as o
 from cluster.api.declaration import Option, public
 from cluster.api.results import EvaluationResult, MatchResult, Result
@@ -50,7 +51,8 @@ def evaluate(
     if save_games is not None:
         records = [Path(save_games, f"game-{n + 1:04}.gcg") for n in range(min(sample, games))]
     make_room([*records, *(data_paths(data).values() if data else ())])
-    state = measure.evaluate(experiment, placement, records, data)
+    with signals.outliving_terminal(bool(records or data)):
+        state = measure.evaluate(experiment, placement, records, data)
     rows = functools.partial(measure.rows_again, experiment, state)
     if data:
         rows = functools.partial(read_data, data.absolute())
@@ -74,8 +76,9 @@ def leaves(
         raise InputError(f"{path}: a leave table is written as {' or '.join(WRITABLE)}")
     game, placement = o.game_of(options, LEARN), o.placement_of(options)
     make_room([path])
-    table, played = measure.learn_leaves(game, placement, games, options["seed"])
-    write_new(path, leaves_bytes(table, game.rules.tiles, path.suffix))
+    with signals.outliving_terminal():
+        table, played = measure.learn_leaves(game, placement, games, options["seed"])
+        write_new(path, leaves_bytes(table, game.rules.tiles, path.suffix))
     return Result({"file": str(path), "games": played})
 
 

@@ -1,6 +1,7 @@
 """Making, continuing and reading the directories of runs and sweeps."""
 
 import itertools
+import re
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -21,11 +22,30 @@ _Directory = Annotated[o.File, Option("The directory of a run or a sweep.", meta
 _Mirror = Annotated[
     str | None, Option("Keep a copy at this URL, as in s3://bucket/name.", panel=o.WORK)
 ]
+_Resume = Annotated[
+    bool, Option("Go on if --out or --mirror holds this same work; else start it.", panel=o.WORK)
+]
 
 
-def _directory(out: o.File | None, kind: str) -> Path:
+def _fetched_to(url: str) -> Path:
+    from cluster.store.urls import public_url
+
+    return Path("runs", Path(public_url(url)).name)
+
+
+def _local(path: o.File) -> Path:
+    if re.match(r"\w\w+::?/", str(path)):  # it is not quoted, since it may hold a password
+        raise InputError("this needs a directory, not a URL; `simctl resume URL` fetches a mirror")
+    return Path(path)
+
+
+def _directory(out: o.File | None, kind: str, resume: bool, mirror: str | None) -> Path:
     if out is not None:
-        return Path(out)
+        return _local(out)
+    if resume:
+        if mirror is None or mirror == "none":
+            raise InputError("--resume needs --out or --mirror, to know where to look")
+        return _fetched_to(mirror)
     stem = f"{kind}-{time.strftime('%Y%m%d-%H%M%S')}"
     paths = (Path("runs", stem + (f"-{n}" if n > 1 else "")) for n in itertools.count(1))
     return next(path for path in paths if not path.exists())
@@ -62,6 +82,7 @@ def launch(
     integer: Annotated[bool, Option("Whole numbers, for printing.", panel=_LIMITS)] = False,
     leaves: o.Leaves = LEARN,
     mirror: _Mirror = None,
+    resume: _Resume = False,
     **options: Unpack[o.PlayOptions],
 ) -> RunResult:
     """Find fair tile values by self-play."""
@@ -87,8 +108,9 @@ def launch(
     settings = Settings.checked(
         {name: str(v) if isinstance(v, Path) else v for name, v in given.items() if v is not None}
     )
-    directory = RunDirectory(_directory(out, "run"))
-    return RunResult(launch(settings, directory, o.placement_of(options), mirror), directory.path)
+    directory = RunDirectory(_directory(out, "run", resume, mirror))
+    summary = launch(settings, directory, o.placement_of(options), mirror, resume)
+    return RunResult(summary, directory.path)
 
 
 @public
@@ -98,31 +120,38 @@ def resume(
     ],
     *,
     out: Annotated[o.File | None, Option("Where to fetch a mirror to.")] = None,
+    tolerance: Annotated[
+        float | None, Option("Carry on to this tighter tolerance, keeping the earlier result.")
+    ] = None,
     max_time: o.MaxTime = None,
     mirror: _Mirror = None,
     **options: Unpack[o.WorkOptions],
 ) -> RunResult | SweepResult:
     """Continue a run or a sweep."""
-    from cluster.store.mirror import Mirror
+    from analysis.settings import Settings
     from cluster.store.run import RunDirectory
-    from cluster.studies.launch import open_mirror, resume_run
+    from cluster.store.urls import public_url
+    from cluster.studies.launch import mirror_of, resume_run, stored_manifest
     from cluster.studies.sweep import resume_sweep
 
-    placement, budget, path = o.placement_of(options), o.seconds_of(max_time), Path(source)
+    placement, budget = o.placement_of(options), o.seconds_of(max_time)
+    if tolerance is not None:
+        Settings.checked({"tolerance": tolerance})
     if isinstance(source, str) and "://" in source:
-        mirror, path = source, o.path_of(out) or Path("runs", path.name)
+        mirror, path = source, _local(out or _fetched_to(source))
     elif out is not None:
         raise InputError("--out goes with the URL of a mirror; a directory is resumed in place")
+    else:
+        path = _local(source)
     directory = RunDirectory(path)
-    if mirror and not directory.has_manifest:
-        with directory.locked():
-            Mirror(mirror).download(directory)
-    manifest = directory.manifest()
+    if not stored_manifest(directory, mirror) and mirror and not directory.has_manifest:
+        raise InputError(f"{public_url(mirror)} holds no run or sweep")
+    kind = directory.manifest()["kind"]
     with directory.locked():
-        copy = open_mirror(mirror or manifest.get("mirror"), directory)
-        if manifest["kind"] == "sweep":
-            return SweepResult(resume_sweep(directory, placement, copy, budget), path)
-        return RunResult(resume_run(directory, placement, copy, budget), path)
+        copy = mirror_of(directory, mirror)
+        if kind == "sweep":
+            return SweepResult(resume_sweep(directory, placement, copy, budget, tolerance), path)
+        return RunResult(resume_run(directory, placement, copy, budget, tolerance), path)
 
 
 @public
@@ -130,7 +159,7 @@ def status(path: _Directory, **options: Unpack[o.Common]) -> DirectoryResult:
     """Show the progress of a run or a sweep, live or ended."""
     from cluster.store.directory import Directory
 
-    directory = Directory(Path(path))
+    directory = Directory(_local(path))
     kind = directory.manifest()["kind"]
     document = {"kind": kind, **directory.status(directory.is_live)}
     if kind == "sweep":
@@ -145,7 +174,7 @@ def report(path: _Directory, **options: Unpack[o.Common]) -> DirectoryResult:
     from cluster.store.run import RunDirectory
     from cluster.studies.sweep import write_comparison
 
-    directory = RunDirectory(Path(path))
+    directory = RunDirectory(_local(path))
     if directory.manifest()["kind"] == "sweep":
         write_comparison(directory)
     else:
@@ -161,6 +190,7 @@ def sweep(
     dry_run: Annotated[bool, Option("Check and list the cells.")] = False,
     max_time: o.MaxTime = None,
     mirror: _Mirror = None,
+    resume: _Resume = False,
     **options: Unpack[o.WorkOptions],
 ) -> SweepResult | SweepPlan:
     """Run a grid of launches on one pool of actors."""
@@ -172,5 +202,6 @@ def sweep(
     if dry_run:
         check_cells(grid)
         return SweepPlan({"cells": [cell.document() for cell in grid.cells]})
-    directory = Directory(_directory(out, "sweep"))
-    return SweepResult(start_sweep(grid, directory, placement, mirror, budget), directory.path)
+    directory = Directory(_directory(out, "sweep", resume, mirror))
+    summary = start_sweep(grid, directory, placement, mirror, budget, resume)
+    return SweepResult(summary, directory.path)

@@ -12,7 +12,7 @@ import typer
 from cluster import api, signals
 from cluster.commands import measure, positions, records, runs, words
 from cluster.commands.generate import command
-from cluster.terminal import reporting
+from cluster.terminal import forgive_lost_errors, reporting
 from sim.errors import InputError, RunError
 
 app = typer.Typer(
@@ -99,6 +99,7 @@ def _run(arguments: list[str]) -> int:
 
 def main() -> None:
     signals.install()
+    forgive_lost_errors()
     # The driver's matrices are tiny, and idle BLAS threads would spin on the actors' cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.exit(run(sys.argv[1:]))

@@ -6,7 +6,8 @@ in which `{"array": "7"}` stands for the archive's member 7.
 
 import json
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import IO, Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from analysis.experiments.study import State
 from cluster.execution.jobs import Played
 from cluster.store import migrations, schema
 from cluster.store.directory import FORMAT_VERSION, check_version
-from sim.cache import Arrays, pack_arrays
+from sim.cache import Arrays, pack_arrays, read_arrays
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,3 +47,27 @@ def unpack(arrays: Arrays) -> Checkpoint:
     version = document.get("format_version", 1)
     check_version(version, "the run's state")
     return Checkpoint(*schema.read(migrations.migrate(document, version)))
+
+
+@dataclass(frozen=True, order=True)
+class Reach:
+    """How far a commit has come. Equal settings give one path, so this orders a run's commits.
+
+    `tolerances` are those that the run has been carried on to."""
+
+    tolerances: tuple[float, ...] = ()
+    games: int = -1
+    games_of_whole_batches: int = -1
+
+    def is_along(self, other: "Reach") -> bool:
+        return all(a == b for a, b in zip(self.tolerances, other.tolerances, strict=False))
+
+
+def reach(file: Path | IO[bytes]) -> Reach:
+    """A file that is missing or damaged has come least far."""
+    if not (arrays := read_arrays(file)) or "tree" not in arrays:
+        return Reach()
+    saved = unpack(arrays)
+    state, more = saved.state, saved.played.tally.games if saved.played else 0
+    tolerances = tuple(extension.tolerance for extension in state.extensions)
+    return Reach(tolerances, state.total_games + more, state.total_games)

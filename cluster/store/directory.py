@@ -2,36 +2,38 @@
 
 import contextlib
 import datetime
+import hashlib
+import itertools
 import json
 import logging
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
+from cluster.store.urls import public_url
 from sim.cache import write_atomically
 from sim.errors import InputError
+from sim.formats.tilesets import FILE_NAMES
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST, STATUS, SUMMARY, REPORT = "manifest.json", "status.json", "summary.json", "report.html"
-SPARE_MANIFEST = "manifest.spare.json"
-LOCK, CELLS = ".lock", "cells"
-# What a new run would overwrite.
-_OURS = (
-    MANIFEST,
-    SPARE_MANIFEST,
-    SUMMARY,
-    REPORT,
+SPARE_MANIFEST, STATE, SPARE_STATE = "manifest.spare.json", "state.npz", "state.spare.npz"
+MANIFESTS, STATES = (MANIFEST, SPARE_MANIFEST), (STATE, SPARE_STATE)
+VALUES, LEAVES, HISTORY, COMPARISON = (
     "values.csv",
-    "history.parquet",
-    "state.npz",
     "leaves.klv2",
+    "history.parquet",
     "comparison.csv",
-    "tiles.magpie.csv",
-    "tiles.macondo.csv",
-    "tiles.quackle_alphabet",
 )
+LOCK, CELLS, INPUTS, EARLIER = ".lock", "cells", "inputs", "earlier"
+RUN_RESULTS = (VALUES, *FILE_NAMES.values(), LEAVES, HISTORY, REPORT, SUMMARY)
+SWEEP_RESULTS = (COMPARISON, REPORT, SUMMARY)
+# What new work would overwrite. Every other file in a directory is the user's, and is left alone.
+RESERVED = (*MANIFESTS, *STATES, *RUN_RESULTS, COMPARISON, STATUS)
+_SCRATCH = re.compile(rf"\.({'|'.join(map(re.escape, RESERVED))})\.\d+\.tmp")  # `write_atomically`
 
 Document = dict[str, Any]
 
@@ -50,6 +52,37 @@ def check_version(version: object, what: object) -> None:
         )
 
 
+def parse_json(data: bytes | None) -> Document | None:
+    """None if it is missing or damaged."""
+    with contextlib.suppress(ValueError):
+        document = json.loads(data or b"")
+        return document if isinstance(document, dict) else None
+    return None
+
+
+def parse_manifest(data: bytes | None, where: object) -> Document | None:
+    """None if it is missing or damaged. A manifest may come from a mirror, and names files."""
+    manifest = parse_json(data)
+    if manifest is None or not {"format_version", "kind"} <= manifest.keys():
+        return None
+    check_version(manifest["format_version"], where)
+    try:
+        is_sweep = manifest["kind"] == "sweep"
+        runs = manifest["cells"] if is_sweep else [manifest]
+        names = [f"{CELLS}/{cell['name']}" for cell in runs if is_sweep]
+        names += [entry["copy"] for run in runs for entry in run.get("inputs", {}).values()]
+        is_whole = all("settings" in run for run in runs)
+    except (KeyError, TypeError, AttributeError):
+        return None
+    inside = re.compile(rf"({CELLS}|{INPUTS})/\w[^/\\]*")
+    return manifest if is_whole and all(inside.fullmatch(str(name)) for name in names) else None
+
+
+def earlier_names(number: int) -> list[str]:
+    """The files of a run's result before it was carried on for the `number`-th time."""
+    return [f"{EARLIER}/{number}/{name}" for name in RUN_RESULTS]
+
+
 class Directory:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -60,55 +93,93 @@ class Directory:
     def write_json(self, name: str, document: Document) -> None:
         self.write(name, json.dumps(document, indent=1, allow_nan=False) + "\n")
 
-    def read_json(self, name: str) -> Document | None:
-        """None if the file is missing or damaged."""
-        with contextlib.suppress(OSError, ValueError):
-            document = json.loads((self.path / name).read_bytes())
-            return document if isinstance(document, dict) else None
+    def read(self, name: str) -> bytes | None:
+        with contextlib.suppress(OSError):
+            return (self.path / name).read_bytes()
         return None
 
-    def refuse_if_used(self) -> None:
+    def read_json(self, name: str) -> Document | None:
+        """None if the file is missing or damaged."""
+        return parse_json(self.read(name))
+
+    def summary(self) -> Document | None:
+        """A run's, if it is there and whole."""
+        summary = self.read_json(SUMMARY) or {}
+        return summary if {"tiles", "converged", "tolerance"} <= summary.keys() else None
+
+    def earlier_results(self) -> list[str]:
+        folders = (earlier_names(number) for number in itertools.count(1))
+        kept = itertools.takewhile(lambda names: (self.path / names[-1]).exists(), folders)
+        return list(itertools.chain(*kept))
+
+    def refuse_if_used(self, more_names: Iterable[str] = ()) -> None:
         if self.path.exists() and not self.path.is_dir():
             raise InputError(f"{self.path}: not a directory")
-        if self.has_manifest:
+        if self.whole_manifest():
             raise InputError(
-                f"{self.path} already holds a run: continue it with `simctl resume`, "
+                f"{self.path} already holds a run: continue it with --resume or `simctl resume`, "
                 "or give another --out"
             )
-        for name in _OURS:
-            if (self.path / name).exists():
-                raise InputError(f"{self.path / name} would be overwritten: give another --out")
+        for path in (self.path / name for name in (*RESERVED, *more_names)):
+            if path.exists() or path.is_symlink():
+                raise InputError(f"{path} would be overwritten: give another --out")
 
     @property
     def has_manifest(self) -> bool:
-        return any((self.path / name).exists() for name in (MANIFEST, SPARE_MANIFEST))
+        return any((self.path / name).exists() for name in MANIFESTS)
 
     def write_manifest(self, kind: str, contents: Document) -> None:
+        """The spare is written first, so that even one copy shows the directory to be simctl's."""
         manifest = {"format_version": FORMAT_VERSION, "kind": kind, "created": now(), **contents}
-        for name in (MANIFEST, SPARE_MANIFEST):
+        if manifest.get("mirror"):
+            manifest["mirror"] = public_url(manifest["mirror"])
+        for name in reversed(MANIFESTS):
             self.write_json(name, manifest)
+
+    def adopt(self, manifest: Document, mirror: str) -> None:
+        """Become a copy of a mirror. Its manifest is enough: `resume` fetches the rest."""
+        if not (self.path / SPARE_MANIFEST).exists():
+            cells = [f"{CELLS}/{cell['name']}" for cell in manifest.get("cells", ())]
+            self.refuse_if_used(cells)
+            self.refuse_other_inputs(manifest.get("inputs", {}))
+        self.write_manifest(manifest["kind"], manifest | {"mirror": mirror})
+
+    def refuse_other_inputs(self, inputs: Document) -> None:
+        """An equal copy is one that a killed driver left, or the very file that was given."""
+        for entry in inputs.values():
+            data = self.read(entry["copy"])
+            if data is not None and hashlib.sha256(data).hexdigest() != entry["sha256"]:
+                raise InputError(
+                    f"{self.path / entry['copy']} would be overwritten: give another --out"
+                )
 
     def upgrade(self) -> None:
         """Call this before writing to a directory that may be of an earlier format, so that an
-        earlier simctl refuses it and does not take the new files for damaged ones."""
-        manifest = self.manifest()
-        if manifest["format_version"] < FORMAT_VERSION:
+        earlier simctl refuses it and does not take the new files for damaged ones. It also mends
+        a damaged copy of the manifest."""
+        manifest = self.whole_manifest()
+        is_sound = self.read(MANIFEST) == self.read(SPARE_MANIFEST)
+        if manifest and (manifest["format_version"] < FORMAT_VERSION or not is_sound):
             self.write_manifest(manifest["kind"], manifest | {"format_version": FORMAT_VERSION})
+
+    def whole_manifest(self) -> Document | None:
+        copies = (parse_manifest(self.read(name), self.path) for name in MANIFESTS)
+        return next(filter(None, copies), None)
 
     def manifest(self) -> Document:
         if not self.has_manifest:
             raise InputError(f"{self.path}: not the directory of a run or a sweep")
-        manifest = self.read_json(MANIFEST)
-        if manifest is None and (manifest := self.read_json(SPARE_MANIFEST)):
-            log.warning(f"{self.path / MANIFEST} is damaged; using its spare copy")
-        if manifest is None or not {"format_version", "kind"} <= manifest.keys():
+        if (manifest := self.whole_manifest()) is None:
             raise InputError(f"{self.path / MANIFEST}: damaged or truncated")
-        check_version(manifest["format_version"], self.path)
+        if self.read_json(MANIFEST) != manifest:
+            log.warning(f"{self.path / MANIFEST} is damaged; using its spare copy")
         return manifest
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
         """Be the directory's only driver. The system frees the lock if the process dies."""
+        if self.read(LOCK):  # simctl's is empty, and locking would empty this one
+            raise InputError(f"{self.path / LOCK} would be overwritten: give another --out")
         lock = FileLock(self.path / LOCK, timeout=1)  # `status` may hold it for an instant
         try:
             self.path.mkdir(parents=True, exist_ok=True)
@@ -118,8 +189,9 @@ class Directory:
         except (NotADirectoryError, FileExistsError, FileNotFoundError, PermissionError) as error:
             raise InputError(f"{self.path}: {str(error.strerror).lower()}") from None
         try:
-            for scratch in self.path.glob(".*.tmp"):  # left by a driver that was killed
-                scratch.unlink()
+            for path in self.path.glob(".*.tmp"):
+                if _SCRATCH.fullmatch(path.name):  # left by a driver that was killed
+                    path.unlink()
             yield
         finally:
             lock.release()
@@ -142,7 +214,7 @@ class Directory:
     def status(self, is_live: bool) -> Document:
         """`state` is waiting, running, interrupted, stopped (for time), failed or finished."""
         status = self.read_json(STATUS)
-        if status is None:
+        if status is None or not isinstance(status.get("state"), str):
             summary = self.read_json(SUMMARY) or {}
             known: Document = {
                 key: summary[key]

@@ -74,8 +74,12 @@ def _tally_from_1(flat: Any) -> Document:
     return tally | {"seat_series": seat_series}
 
 
+def _from_2(document: Document) -> Document:
+    return document | {"extensions": []}
+
+
 # The step from each version to the next.
-STEPS: dict[int, Callable[[Document], Document]] = {1: _from_1}
+STEPS: dict[int, Callable[[Document], Document]] = {1: _from_1, 2: _from_2}
 
 
 def migrate(document: Document, version: int) -> Document:

@@ -1,7 +1,6 @@
 """One run's directory: its inputs, its commits and its results."""
 
 import contextlib
-import hashlib
 import io
 import logging
 from pathlib import Path
@@ -14,8 +13,24 @@ from analysis.settings import Settings
 from cluster.execution.actor import engine_version
 from cluster.store import checkpoint
 from cluster.store.checkpoint import Checkpoint
-from cluster.store.directory import MANIFEST, REPORT, SUMMARY, Directory, Document
+from cluster.store.directory import (
+    HISTORY,
+    INPUTS,
+    LEAVES,
+    MANIFEST,
+    REPORT,
+    RUN_RESULTS,
+    SPARE_STATE,
+    STATE,
+    STATES,
+    SUMMARY,
+    VALUES,
+    Directory,
+    Document,
+    earlier_names,
+)
 from cluster.store.game_data import read_frame
+from cluster.store.work import describe, sha256
 from sim.cache import read_arrays
 from sim.errors import InputError, RunError
 from sim.formats.leaves import leaves_bytes
@@ -26,43 +41,38 @@ from sim.game import Game
 from sim.leaves.classes import rack_classes
 from sim.leaves.model import RackModel, expand
 
-STATE, SPARE_STATE = "state.npz", "state.spare.npz"
-HISTORY = "history.parquet"
-
 log = logging.getLogger(__name__)
-
-
-def _sha256(path: Path) -> str:
-    return hashlib.sha256(read_bytes(path, LARGE_FILE)).hexdigest()
 
 
 class RunDirectory(Directory):
     def create(self, settings: Settings, game: Game, mirror: str | None = None) -> None:
+        work = describe(settings)
+        self.refuse_other_inputs(work["inputs"])
+        self._lay_out(work, game, mirror)
+
+    def create_cell(self, cell: Document) -> None:
+        """From its entry in the sweep's manifest. Whatever is left of the cell stays."""
+        settings = Settings.checked(cell["settings"])
+        inputs = cell.get("inputs") or describe(settings, self.path)["inputs"]
+        game = settings.with_files({role: self._input(e) for role, e in inputs.items()}).load()
+        self._lay_out({"settings": cell["settings"], "inputs": inputs}, game, None)
+
+    def _lay_out(self, work: Document, game: Game, mirror: str | None) -> None:
         """Inputs are copied in, so that the run can go on anywhere. The manifest comes last."""
-        inputs = {}
-        for role, source in settings.files.items():
-            data, copy = read_bytes(source, LARGE_FILE), f"inputs/{role}{source.suffix.lower()}"
-            (self.path / "inputs").mkdir(parents=True, exist_ok=True)
-            self.write(copy, data)
-            sha256 = hashlib.sha256(data).hexdigest()
-            inputs[role] = {"path": str(source.absolute()), "sha256": sha256, "copy": copy}
-        lexicon = {"name": game.lexicon.name, "words": len(game.lexicon.words)}
-        self.write_manifest(
-            "run",
-            {
-                "engine": engine_version(),
-                "settings": settings.model_dump(mode="json"),
-                "mirror": mirror,
-                "inputs": inputs,
-                "lexicon": lexicon | {"sha256": game.lexicon.digest},
-            },
-        )
+        for entry in work["inputs"].values():
+            if (source := self._input(entry)) != self.path / entry["copy"]:
+                (self.path / INPUTS).mkdir(parents=True, exist_ok=True)
+                self.write(entry["copy"], read_bytes(source, LARGE_FILE))
+        name = Path(work["settings"]["lexicon"]).name
+        lexicon = {"name": name, "words": len(game.lexicon.words), "sha256": game.lexicon.digest}
+        facts = {"engine": engine_version(), **work, "mirror": mirror, "lexicon": lexicon}
+        self.write_manifest("run", facts)
 
     def check_originals(self) -> None:
         """An input that has gone is no matter; one that has changed may be meant to count."""
         for entry in self.manifest().get("inputs", {}).values():
             original = Path(entry["path"])
-            if original.is_file() and _sha256(original) != entry["sha256"]:
+            if original.is_file() and sha256(original) != entry["sha256"]:
                 raise InputError(
                     f"{original} has changed since the run began (its hash differs): restore it, "
                     f"or move it away to go on with the copy in {self.path / 'inputs'}"
@@ -83,7 +93,7 @@ class RunDirectory(Directory):
 
     def _input(self, entry: Document) -> Path:
         for path in (self.path / entry["copy"], Path(entry["path"])):
-            if path.is_file() and _sha256(path) == entry["sha256"]:
+            if path.is_file() and sha256(path) == entry["sha256"]:
                 return path
         raise InputError(
             f"{self.path / entry['copy']} is damaged, and {entry['path']} is gone or has changed"
@@ -96,11 +106,11 @@ class RunDirectory(Directory):
         """
         self.upgrade()
         data = checkpoint.pack(saved)
-        for name in (STATE, SPARE_STATE):
+        for name in STATES:
             self.write(name, data)
 
     def last_commit(self) -> Checkpoint | None:
-        present = [self.path / name for name in (STATE, SPARE_STATE) if (self.path / name).exists()]
+        present = [self.path / name for name in STATES if (self.path / name).exists()]
         for path in present:
             if (arrays := read_arrays(path)) and "tree" in arrays:
                 return checkpoint.unpack(arrays)
@@ -119,18 +129,29 @@ class RunDirectory(Directory):
         assert state.final is not None
         tiles, values = study.tiles, state.final.values
         summary, history = results.summary(study, state), results.history(study, state)
-        self.write("values.csv", values_csv(values, tiles))
+        self.write(VALUES, values_csv(values, tiles))
         for style, name in FILE_NAMES.items():
             self.write(name, tiles_text(tiles, values, style))
         leaves = study.leaves(state)
         if isinstance(leaves, RackModel):
             leaves = expand(leaves, rack_classes(study.game.lexicon, tiles), tiles)[0]
-        self.write("leaves.klv2", leaves_bytes(leaves, tiles, ".klv2"))
+        self.write(LEAVES, leaves_bytes(leaves, tiles, ".klv2"))
         history.write_parquet(parquet := io.BytesIO())
         self.write(HISTORY, parquet.getvalue())
         self.write(REPORT, run_report(summary, history, self.manifest()))
         self.write_json(SUMMARY, summary)
         return summary
+
+    def keep_results(self, number: int) -> None:
+        """Copy the result, before the run is carried on for the `number`-th time."""
+        names = zip(RUN_RESULTS, earlier_names(number), strict=True)
+        copies = {copy: (self.path / name).read_bytes() for name, copy in names}
+        for copy, data in copies.items():
+            if self.read(copy) not in (None, data):
+                raise InputError(f"{self.path / copy} would be overwritten: move it away")
+        for copy, data in copies.items():
+            (self.path / copy).parent.mkdir(parents=True, exist_ok=True)
+            self.write(copy, data)
 
     def history(self) -> pl.DataFrame:
         return read_frame(self.path / HISTORY)
@@ -139,7 +160,7 @@ class RunDirectory(Directory):
         """Of the result if there is one, else of the run as far as it has come."""
         from analysis.report.pages import run_report
 
-        summary, history = self.read_json(SUMMARY), None
+        summary, history = self.summary(), None
         with contextlib.suppress(InputError):
             history = self.history()
         if summary is None or history is None:

@@ -15,7 +15,7 @@ import numpy as np
 from analysis.batches import Learner
 from analysis.belief import Belief
 from analysis.bids import Estimate
-from analysis.experiments.study import Candidate, Round, State
+from analysis.experiments.study import Candidate, Extension, Round, State
 from analysis.steps import Step
 from cluster.execution.jobs import Played
 from sim.leaves.model import RackModel
@@ -67,6 +67,7 @@ def write(state: State, played: Played | None) -> Document:
         "final": _optional(_write_round, state.final),
         "candidates": list(map(_write_candidate, state.candidates)),
         "matches": {name: _write_tally(tally) for name, tally in state.matches.items()},
+        "extensions": list(map(_write_extension, state.extensions)),
         "unfinished_batch": _optional(_write_played, played),
     }
 
@@ -87,6 +88,7 @@ def read(stored: Document) -> tuple[State, Played | None]:
         final=_optional(_read_round, stored["final"]),
         candidates=tuple(map(_read_candidate, stored["candidates"])),
         matches={name: _read_tally(tally) for name, tally in stored["matches"].items()},
+        extensions=tuple(map(_read_extension, stored["extensions"])),
     )
     return state, _optional(_read_played, stored["unfinished_batch"])
 
@@ -178,6 +180,26 @@ def _write_candidate(candidate: Candidate) -> Document:
 def _read_candidate(stored: Document) -> Candidate:
     trial = _optional(_read_tally, stored["trial"])
     return Candidate(stored["values"], _read_learner(stored["learner"]), trial)
+
+
+def _write_extension(extension: Extension) -> Document:
+    return {
+        "tolerance": extension.tolerance,
+        "stop_reason_before": extension.outcome,
+        "iterations_before": extension.iterations,
+        "checks_before": extension.checks,
+        "games_before": extension.total_games,
+    }
+
+
+def _read_extension(stored: Document) -> Extension:
+    return Extension(
+        tolerance=stored["tolerance"],
+        outcome=stored["stop_reason_before"],
+        iterations=stored["iterations_before"],
+        checks=stored["checks_before"],
+        total_games=stored["games_before"],
+    )
 
 
 def _write_played(played: Played) -> Document:

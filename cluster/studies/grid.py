@@ -1,10 +1,10 @@
-"""Sweep files: base settings, and a grid over any of them."""
+"""Sweep files: base settings, a list of cells, and a grid over any settings."""
 
 import itertools
 import math
 import re
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -32,8 +32,11 @@ class Cell:
 
 @dataclass(frozen=True)
 class Grid:
+    """An axis is the settings that change together: those of the listed cells, or one of [grid]."""
+
     cells: list[Cell]
     max_time: float | None
+    axes: list[list[str]] = field(default_factory=list)
 
 
 def read_grid(path: Path) -> Grid:
@@ -73,7 +76,10 @@ def _grid(top: dict[str, Any], folder: Path) -> Grid:
     if not top:
         raise InputError("it has no settings")
     budget, base, axes = top.pop("max_time", None), top.pop("base", {}), top.pop("grid", {})
-    base, axes = _keyed(base), _keyed(axes)
+    base, axes, listed = _keyed(base), _keyed(axes), _listed(top)
+    together = list(dict.fromkeys(key for cell in listed for key in cell))
+    if repeated := axes.keys() & together:
+        raise InputError(f"{min(repeated)} is set both under [[cells]] and under [grid]")
     if repeated := top.keys() & base.keys():
         raise InputError(f"{min(repeated)} is set both at the top and under [base]")
     for key, choices in axes.items():
@@ -81,20 +87,34 @@ def _grid(top: dict[str, Any], folder: Path) -> Grid:
             raise InputError(f"{key} under [grid] needs a list of one or more choices")
         if len({repr(choice) for choice in choices}) < len(choices):
             raise InputError(f"{key} under [grid] repeats a choice")
-    if (size := math.prod(map(len, axes.values()))) > MAX_CELLS:
+    if (size := len(listed) * math.prod(map(len, axes.values()))) > MAX_CELLS:
         raise InputError(f"the grid has {size:,} cells, and the limit is {MAX_CELLS:,}")
     cells = []
-    for number, choices in enumerate(itertools.product(*axes.values()), 1):
-        chosen = dict(zip(axes, choices, strict=True))
-        settings = _settings({**top, **base}, chosen, folder)
-        cells.append(Cell(_name(number, chosen), chosen, settings))
-    return Grid(cells, None if budget is None else parse_duration(budget))
+    for number, (own, *choices) in enumerate(itertools.product(listed, *axes.values()), 1):
+        crossed = dict(zip(axes, choices, strict=True))
+        settings = _settings([{**top, **base}, own, crossed], folder)
+        cells.append(Cell(_name(number, own | crossed), own | crossed, settings))
+    groups = [keys for keys in (together, *([key] for key in axes)) if keys]
+    return Grid(cells, None if budget is None else parse_duration(budget), groups)
 
 
-def _settings(base: dict[str, Any], chosen: dict[str, Any], folder: Path) -> Settings:
-    """Pins add up, the grid's overriding the base's; files are relative to the sweep file."""
+def _listed(top: dict[str, Any]) -> list[dict[str, Any]]:
+    """Takes the cells that are given one by one out of `top`. With none, there is one."""
+    if {"cell", "cells"} <= top.keys():
+        raise InputError("cells are listed under both [[cell]] and [[cells]]: use one")
+    given = top.pop("cells", top.pop("cell", [{}]))
+    if not isinstance(given, list) or not given or not all(isinstance(c, dict) for c in given):
+        raise InputError("cells are listed one by one, each under its own line [[cells]]")
+    listed = list(map(_keyed, given))
+    if len({repr(sorted(cell.items())) for cell in listed}) < len(listed):
+        raise InputError("two [[cells]] have the same settings")
+    return listed
+
+
+def _settings(layers: list[dict[str, Any]], folder: Path) -> Settings:
+    """Later layers override earlier ones, but pins add up. Files are relative to the sweep file."""
     pins: list[tuple[str, float]] = []
-    for layer in (base, chosen):
+    for layer in layers:
         given = [(key.removeprefix(_PIN), v) for key, v in layer.items() if key.startswith(_PIN)]
         added = [
             pin
@@ -103,7 +123,7 @@ def _settings(base: dict[str, Any], chosen: dict[str, Any], folder: Path) -> Set
         ]
         overridden = {name.upper() for name, _ in added}
         pins = [pin for pin in pins if pin[0].upper() not in overridden] + added
-    merged = {key: value for key, value in {**base, **chosen}.items() if not key.startswith(_PIN)}
+    merged = {k: value for layer in layers for k, value in layer.items() if not k.startswith(_PIN)}
     settings = Settings.checked({**merged, "pins": pins})
     return settings.with_files(
         {role: folder / p.expanduser() for role, p in settings.files.items()}

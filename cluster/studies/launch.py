@@ -2,11 +2,14 @@
 
 import contextlib
 import logging
+import math
+import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from analysis.experiments.study import Study
 from analysis.settings import Settings
+from cluster import signals
 from cluster.execution.actor import engine_version
 from cluster.execution.driver import Driver
 from cluster.execution.jobs import game_tables
@@ -15,8 +18,9 @@ from cluster.progress import Progress
 from cluster.signals import Interrupted
 from cluster.store.directory import Directory, Document
 from cluster.store.run import RunDirectory
+from cluster.store.work import describe, refuse_other_work
 from cluster.studies.run import Run
-from sim.errors import RunError
+from sim.errors import InputError, RunError
 
 if TYPE_CHECKING:
     from cluster.store.mirror import Mirror
@@ -24,15 +28,54 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-def open_mirror(url: str | None, directory: Directory) -> "Mirror | None":
-    if url in (None, "none"):
+def _mirror_at(url: str | None, directory: Directory) -> "Mirror | None":
+    if url is None or url == "none":
         return None
     from cluster.store.mirror import Mirror
 
-    mirror = Mirror(str(url))
-    mirror.refuse_other_run(directory)
-    mirror.check_writable()
+    mirror = Mirror(url)
+    return None if mirror.is_itself(directory) else mirror
+
+
+def open_mirror(url: str | None, directory: Directory) -> "Mirror | None":
+    if mirror := _mirror_at(url, directory):
+        mirror.refuse_other_run(directory)
+        mirror.check_writable()
     return mirror
+
+
+def stored_manifest(
+    directory: Directory, url: str | None, work: Document | None = None
+) -> Document | None:
+    """The manifest of the work to go on with, from the directory or else from the mirror. If `work`
+    is given, it must be that. None if there is neither."""
+    where, manifest = str(directory.path), directory.whole_manifest()
+    mirror = None if manifest else _mirror_at(url, directory)
+    if mirror:
+        where, manifest = mirror.url, mirror.manifest()
+    if manifest and work:
+        refuse_other_work(where, manifest, work, "Give the same settings, or another place")
+    if manifest and mirror:
+        with directory.locked():
+            directory.adopt(manifest, mirror.url)
+    return manifest
+
+
+def mirror_of(directory: Directory, url: str | None) -> "Mirror | None":
+    """The one that is given, or else the one that the work began with."""
+    try:
+        return open_mirror(url or directory.manifest().get("mirror"), directory)
+    except InputError as error:
+        hint = "--mirror URL gives it again, with any password, and --mirror none does without"
+        raise InputError(str(error) if url else f"{error}; {hint}") from None
+
+
+@contextlib.contextmanager
+def keeping(directory: Directory, mirror: "Mirror | None") -> Iterator[None]:
+    """Within this the work outlives its terminal, and the mirror is kept up to date."""
+    following = mirror.following(directory) if mirror else contextlib.nullcontext()
+    with signals.outliving_terminal(), following:
+        yield
 
 
 @contextlib.contextmanager
@@ -40,7 +83,7 @@ def resumable(directory: Directory, mirror: "Mirror | None") -> Iterator[None]:
     """Keep the mirror up to date, and say how to go on if the work is cut short."""
     hint = f"continue with `simctl resume {directory.path}`"
     try:
-        with mirror.following(directory) if mirror else contextlib.nullcontext():
+        with keeping(directory, mirror):
             yield
     except (Interrupted, KeyboardInterrupt):
         log.info(f"Interrupted; {hint}")
@@ -50,9 +93,17 @@ def resumable(directory: Directory, mirror: "Mirror | None") -> Iterator[None]:
 
 
 def launch(
-    settings: Settings, directory: RunDirectory, placement: Placement, mirror_url: str | None = None
+    settings: Settings,
+    directory: RunDirectory,
+    placement: Placement,
+    mirror_url: str | None = None,
+    resume: bool = False,
 ) -> Document:
-    """Returns the run's summary."""
+    """Returns the run's summary. With `resume`, the same work goes on if it has begun."""
+    if resume and stored_manifest(directory, mirror_url, {"kind": "run", **describe(settings)}):
+        with directory.locked():
+            mirror, budget = mirror_of(directory, mirror_url), settings.max_time or math.inf
+            return _go_on(directory, placement, mirror, budget)
     directory.refuse_if_used()
     game = settings.load()
     Study(settings, game)  # refuses contradictory constraints
@@ -60,22 +111,45 @@ def launch(
     with directory.locked():
         directory.refuse_if_used()
         directory.create(settings, game, mirror_url)
-        return _drive(Run(directory), placement, mirror)
+        return _go_on(directory, placement, mirror, None)
 
 
 def resume_run(
-    directory: RunDirectory, placement: Placement, mirror: "Mirror | None", max_time: float | None
+    directory: RunDirectory,
+    placement: Placement,
+    mirror: "Mirror | None",
+    max_time: float | None,
+    tolerance: float | None = None,
 ) -> Document:
-    """The directory must be locked."""
-    run = Run(directory, max_time=max_time)
+    """The directory must be locked. A run is extended to `tolerance` once it has finished."""
     directory.check_originals()
-    if directory.manifest().get("engine") != engine_version() and not run.is_done:
-        log.warning("this run began under another version of simctl; it goes on under this one")
-    return _drive(run, placement, mirror)
+    return _go_on(directory, placement, mirror, max_time, tolerance)
 
 
-def _drive(run: Run, placement: Placement, mirror: "Mirror | None") -> Document:
-    with resumable(run.directory, mirror):
+def _go_on(
+    directory: RunDirectory,
+    placement: Placement,
+    mirror: "Mirror | None",
+    max_time: float | None,
+    tolerance: float | None = None,
+) -> Document:
+    with keeping(directory, mirror):
+        run, began = Run(directory, max_time=max_time), time.monotonic()
+        if tolerance and tolerance > (present := run.study.tolerance(run.state)):
+            raise InputError(f"tolerance: {tolerance:g} is looser than the run's own, {present:g}")
+        if directory.manifest().get("engine") != engine_version() and not run.is_done:
+            log.warning("this run began under another version of simctl; it goes on under this one")
+        summary = _drive(run, placement)
+        left = (run.max_time or math.inf) - (time.monotonic() - began)
+        if tolerance and tolerance < summary["tolerance"] and left > 0:
+            run = Run(directory, max_time=left)
+            run.extend(tolerance)
+            summary = _drive(run, placement)
+    return summary
+
+
+def _drive(run: Run, placement: Placement) -> Document:
+    with resumable(run.directory, None):
         if run.is_done:
             run.finish()
         else:

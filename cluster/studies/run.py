@@ -8,6 +8,7 @@ from typing import Any
 from analysis.batches import Batch
 from analysis.bids import Measurement, error
 from analysis.experiments.study import State
+from cluster import signals
 from cluster.execution.active import ActiveExperiment
 from cluster.execution.tasks import Executor
 from cluster.progress import Progress
@@ -38,6 +39,15 @@ class Run(ActiveExperiment[State]):
         self.summary: Document | None = None
         self._is_hurried = False  # then the directory keeps the last state before the hurry
         self._began = self._committed = self._reported = 0.0
+        self._hangups = signals.hangups()
+
+    def extend(self, tolerance: float) -> None:
+        """If the run has ended at a looser tolerance, keep that result and go on to this one."""
+        if self.is_done and tolerance < self.study.tolerance(self.state):
+            self.directory.keep_results(len(self.state.extensions) + 1)
+            self.state = self.study.extended(self.state, tolerance)
+            self.write_status("running")
+            self.commit()
 
     @property
     def games(self) -> int:
@@ -53,7 +63,9 @@ class Run(ActiveExperiment[State]):
         super().tend(progress)
         if self.job is job and self.max_time and now - self._began > self.max_time:
             self.hurry()
-        if now - self._committed > _COMMIT_SECONDS:
+        # Whatever closed the terminal may go on to end its processes.
+        if now - self._committed > _COMMIT_SECONDS or self._hangups < signals.hangups():
+            self._hangups = signals.hangups()
             self.commit()
         if now - self._reported > _STATUS_SECONDS and not self.is_done:
             self.write_status("running", games_per_second=round(progress.rate))

@@ -2,19 +2,21 @@
 
 import contextlib
 import logging
+import math
+import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from analysis.comparison import comparison_csv
 from analysis.experiments.study import Study
-from analysis.settings import Settings
 from cluster.execution.driver import Driver
 from cluster.execution.placement import Placement
 from cluster.progress import Progress
-from cluster.store.directory import CELLS, REPORT, SUMMARY, Directory, Document
+from cluster.store.directory import CELLS, COMPARISON, REPORT, STATES, SUMMARY, Directory, Document
 from cluster.store.run import RunDirectory
+from cluster.store.work import describe
 from cluster.studies.grid import Grid
-from cluster.studies.launch import open_mirror, resumable
+from cluster.studies.launch import mirror_of, open_mirror, resumable, stored_manifest
 from cluster.studies.run import Run
 from sim.errors import InputError, RunError
 
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from cluster.store.mirror import Mirror
 
 _DETAILS = ("jacobian", "before", "candidates")  # left to each cell's own summary
+_LEAST_SECONDS = 0.1  # however little time is left, the first cells begin and give a result
 
 log = logging.getLogger(__name__)
 
@@ -41,18 +44,28 @@ def start_sweep(
     placement: Placement,
     mirror_url: str | None = None,
     max_time: float | None = None,
+    resume: bool = False,
 ) -> Document:
-    """Returns the sweep's summary."""
-    directory.refuse_if_used()
+    """Returns the sweep's summary. With `resume`, the same work goes on if it has begun."""
+    folders, budget = [f"{CELLS}/{cell.name}" for cell in grid.cells], max_time or grid.max_time
+    if not resume:
+        directory.refuse_if_used(folders)
     check_cells(grid)
+    cells = [cell.document() | describe(cell.settings) for cell in grid.cells]
+    if resume and stored_manifest(directory, mirror_url, {"kind": "sweep", "cells": cells}):
+        with directory.locked():
+            mirror = mirror_of(directory, mirror_url)
+            return resume_sweep(directory, placement, mirror, budget or math.inf)
+    directory.refuse_if_used(folders)
     mirror = open_mirror(mirror_url, directory)
     with directory.locked():
-        directory.refuse_if_used()
-        cells = [cell.document() for cell in grid.cells]
-        budget = max_time or grid.max_time
-        directory.write_manifest(
-            "sweep", {"max_time": budget, "mirror": mirror_url, "cells": cells}
-        )
+        directory.refuse_if_used(folders)
+        plan = {"max_time": budget, "mirror": mirror_url, "axes": grid.axes, "cells": cells}
+        directory.write_manifest("sweep", plan)
+        for cell in cells:  # so that the mirror gets every input before the sweep's manifest
+            with _failing_alone(place := _cell_directory(directory, cell), cell["name"]):
+                place.path.mkdir(parents=True)
+                place.create_cell(cell)
         return resume_sweep(directory, placement, mirror, None)
 
 
@@ -61,74 +74,118 @@ def _cell_directory(directory: Directory, cell: Document) -> RunDirectory:
 
 
 def resume_sweep(
-    directory: Directory, placement: Placement, mirror: "Mirror | None", max_time: float | None
+    directory: Directory,
+    placement: Placement,
+    mirror: "Mirror | None",
+    max_time: float | None,
+    tolerance: float | None = None,
 ) -> Document:
-    """The directory must be locked. Cells that failed before are tried again."""
+    """The directory must be locked. Cells that failed before are tried again. Then those that have
+    finished at a looser `tolerance` are extended."""
     manifest = directory.manifest()
-    with resumable(directory, mirror), contextlib.ExitStack() as locks:
+    deadline = time.monotonic() + (max_time or manifest["max_time"] or math.inf)
+
+    def reached(cell: Document) -> float | None:
+        place = _cell_directory(directory, cell)
+        is_whole = place.status(False)["state"] == "finished" and _has_manifest(place)
+        summary = place.summary() if is_whole else None
+        return summary["tolerance"] if summary else None
+
+    with resumable(directory, mirror):
         directory.upgrade()
         directory.write_status("running")
-        unfinished = []
-        for cell in manifest["cells"]:
-            place = _cell_directory(directory, cell)
-            if place.status(False)["state"] != "finished" or not place.read_json(SUMMARY):
-                with _failing_alone(place, cell["name"]), place.locked():
-                    if not place.has_manifest:
-                        settings = Settings.checked(cell["settings"])
-                        place.create(settings, settings.load())
-                    place.check_originals()
-                    unfinished.append((cell["name"], place))
-
-        def runs() -> Iterator[Run]:
-            for name, place in unfinished:
-                with _failing_alone(place, name):
-                    held = locks.enter_context(contextlib.ExitStack())
-                    held.enter_context(place.locked())
-                    yield Run(place, name, release=held.close)
-
-        if unfinished:
-            with placement.executor() as executor, Progress() as progress:
-                Driver(executor, progress).drive(runs(), max_time or manifest["max_time"])
+        unfinished = [cell for cell in manifest["cells"] if reached(cell) is None]
+        _play(directory, unfinished, placement, deadline)
+        if tolerance and time.monotonic() < deadline:
+            loose = [cell for cell in manifest["cells"] if (reached(cell) or 0) > tolerance]
+            _play(directory, loose, placement, deadline, tolerance)
         summary = write_comparison(directory)
         states = {cell["state"] for cell in summary["cells"]}
-        ended = (
-            "finished" if states == {"finished"} else "failed" if "failed" in states else "stopped"
+        is_loose = tolerance and any((reached(c) or 0) > tolerance for c in manifest["cells"])
+        is_finished = states == {"finished"} and not is_loose
+        directory.write_status(
+            "finished" if is_finished else "failed" if "failed" in states else "stopped"
         )
-        directory.write_status(ended)
     return summary
+
+
+def _has_manifest(place: Directory) -> bool:
+    with contextlib.suppress(InputError):  # one of a later format
+        return place.whole_manifest() is not None
+    return False
+
+
+def _play(
+    directory: Directory,
+    cells: list[Document],
+    placement: Placement,
+    deadline: float,
+    tolerance: float = math.inf,
+) -> None:
+    ready = []
+    for cell in cells:
+        place = _cell_directory(directory, cell)
+        with _failing_alone(place, cell["name"]), place.locked():
+            _mend(place, cell)
+            place.check_originals()
+            ready.append((cell["name"], place))
+
+    def runs() -> Iterator[Run]:
+        for name, place in ready:
+            with _failing_alone(place, name):
+                held = locks.enter_context(contextlib.ExitStack())
+                held.enter_context(place.locked())
+                (run := Run(place, name, release=held.close)).extend(tolerance)
+                yield run
+
+    if ready:
+        budget = deadline - time.monotonic()
+        with contextlib.ExitStack() as locks, placement.executor() as executor, Progress() as shown:
+            Driver(executor, shown).drive(runs(), max(budget, _LEAST_SECONDS))
+
+
+def _mend(place: RunDirectory, cell: Document) -> None:
+    """A cell's games follow from its settings, so starting again loses only time."""
+    if place.whole_manifest() is None:
+        if place.has_manifest:
+            log.warning(f"{cell['name']}: its manifests are damaged; using the sweep's")
+        place.create_cell(cell)
+    try:
+        place.last_commit()
+    except RunError:
+        log.warning(f"{cell['name']}: no copy of its state is whole, so it starts again")
+        for name in STATES:
+            (place.path / name).unlink(missing_ok=True)
 
 
 @contextlib.contextmanager
 def _failing_alone(place: RunDirectory, name: str) -> Iterator[None]:
     try:
         yield
-    except (InputError, RunError) as error:
+    except (InputError, RunError, OSError) as error:
         log.warning(f"{name} failed: {error}")
         if not place.is_live:
-            place.write_status("failed", failure=str(error))
+            with contextlib.suppress(OSError):
+                place.write_status("failed", failure=str(error))
 
 
 def write_comparison(directory: Directory) -> Document:
     """The sweep's summary, table and report, from whatever its cells have reached."""
     from analysis.report.pages import sweep_report
 
-    cells = []
-    for status in directory.cell_statuses():
+    cells, plan = [], directory.manifest()
+    for planned, status in zip(plan["cells"], directory.cell_statuses(), strict=True):
         place = _cell_directory(directory, status)
-        result = place.read_json(SUMMARY)
+        result = place.summary()
         result = result and {key: value for key, value in result.items() if key not in _DETAILS}
-        manifest = place.manifest() if result else {}
+        manifest = place.manifest() if result and _has_manifest(place) else {}
         facts = {key: status.get(key) for key in ("name", "axes", "state", "failure")}
+        settings = planned["settings"] if result else None
         cells.append(
-            {
-                **facts,
-                "lexicon": manifest.get("lexicon"),
-                "settings": manifest.get("settings"),
-                "result": result,
-            }
+            {**facts, "lexicon": manifest.get("lexicon"), "settings": settings, "result": result}
         )
     summary = {"cells": cells}
-    directory.write("comparison.csv", comparison_csv(cells))
-    directory.write(REPORT, sweep_report(cells))
+    directory.write(COMPARISON, comparison_csv(cells))
+    directory.write(REPORT, sweep_report(cells, plan.get("axes")))
     directory.write_json(SUMMARY, summary)
     return summary

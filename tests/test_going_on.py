@@ -1,0 +1,92 @@
+"""`launch --resume`, and `resume --tolerance`."""
+
+import json
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from analysis.certificate import critical_value
+from analysis.experiments.study import Candidate
+from cluster.store.run import RunDirectory
+from tests.helpers import BRIEF, DATA, Page, assert_same_results, refusal, simctl, simctl_json
+
+pytestmark = pytest.mark.usefixtures("in_process")
+
+
+def read(path):
+    return json.loads(path.read_text())
+
+
+def test_the_same_line_goes_on_and_then_prints_the_result(begun, undisturbed, tmp_path):
+    line = *BRIEF, "--resume", "--out", shutil.copytree(begun, tmp_path / "run")
+    first = simctl_json(*line)  # with no limit on its time, unlike the line that began it
+    assert_same_results(undisturbed, tmp_path / "run")
+    moved = shutil.copy(DATA / "small_tiles.csv", tmp_path / "moved.csv")
+    out, err = simctl(*line, "--tiles", moved, "--json")
+    assert json.loads(out) == first
+    assert "bingos a player" not in err
+
+
+@pytest.mark.parametrize("place", ["--out", "--mirror"])
+def test_other_settings_are_refused_by_name(begun, tmp_path, monkeypatch, place):
+    monkeypatch.chdir(tmp_path)
+    line = *BRIEF, "--resume", place, shutil.copytree(begun, tmp_path / "stored")
+    message = refusal(*line, "--seed", 6, "--pin", "z=7")
+    assert "seed is 5 there and 6 here; pin is not set there and Z=7.0 here" in message
+    (tiles := tmp_path / "t.csv").write_text((DATA / "small_tiles.csv").read_text() + "\n# more")
+    assert "t.csv has other contents" in refusal(*line, "--tiles", tiles)
+    (tmp_path / "sweep.toml").write_text("seed = 1")
+    assert "this is a sweep" in refusal("sweep", "sweep.toml", *line[-3:])
+    assert not (tmp_path / "runs").exists()
+
+
+def test_resume_needs_a_place():
+    assert "--resume needs --out or --mirror" in refusal(*BRIEF, "--resume")
+
+
+def test_a_second_night(undisturbed, tmp_path):
+    run, before = shutil.copytree(undisturbed, tmp_path / "run"), read(undisturbed / "summary.json")
+    assert "looser than the run's own, 5" in refusal("resume", run, "--tolerance", 6)
+    line = "resume", run, "--tolerance", 2.5, "--mirror", tmp_path / "mirror", "--json"
+    assert json.loads(simctl(*line, "--max-time", "0.01s")[0]) == before  # no time to begin
+    out, err = simctl(*line)
+    after, fresh = json.loads(out), simctl_json(*BRIEF, "--tolerance", 2.5, "--out", tmp_path / "x")
+    assert "warm-up" not in err
+    assert (after["converged"], fresh["converged"], after["tolerance"]) == (True, True, 2.5)
+    assert after["total_games"] - before["total_games"] < fresh["total_games"]
+    assert_same_results(undisturbed, run / "earlier" / "1")
+    assert_same_results(undisturbed, tmp_path / "mirror" / "earlier" / "1")
+    assert after["earlier"] == [{key: before[key] for key in after["earlier"][0]}]
+
+    # The risk goes on from the first night's checks.
+    checks = RunDirectory(run).history().filter("is_check")["iteration"].n_unique()
+    assert after["checks"] == checks > before["checks"] > 0
+    assert after["risk_spent"] == pytest.approx(
+        sum(0.05 / k / (k + 1) for k in range(1, checks + 1))
+    )
+    for tile in after["tiles"].values():
+        low, high = tile["bid_interval"]
+        margin = critical_value(len(after["tiles"]), checks) * tile["bid_se"]
+        assert (high - low) / 2 == pytest.approx(margin, abs=1e-5)
+        assert -2.5 <= low < high <= 2.5
+    assert "kept in earlier/1" in Page(run / "report.html").text
+
+    assert json.loads(simctl(*line)[0]) == after  # a scheduler's retry
+    other = shutil.copytree(undisturbed, tmp_path / "other")
+    simctl("resume", other, "--tolerance", 4.9)
+    assert "different tolerances" in refusal("resume", other, "--mirror", tmp_path / "mirror")
+
+
+def test_an_extension_plays_no_game_twice(undisturbed):
+    directory = RunDirectory(undisturbed)
+    study, done = directory.study(), directory.last_commit().state
+    candidates = (Candidate(done.step.values, done.learner),)
+    labels = [
+        study.next_batch(
+            replace(state, phase=phase, progress=0, candidates=candidates)
+        ).conditions.stream
+        for state in (done, study.extended(done, 1))
+        for phase in ("candidates", "final", "leave check", "skill")
+    ]
+    assert len(set(labels)) == 8

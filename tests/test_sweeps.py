@@ -1,0 +1,200 @@
+"""Sweep files, sweeps that are damaged or go on, and their report."""
+
+import copy
+import json
+import shutil
+
+import polars as pl
+import pytest
+
+from analysis.report.pages import sweep_report
+from analysis.trends import trends
+from cluster.studies.grid import read_grid
+from tests.helpers import DATA, ROOT, Page, assert_same_results, refusal, simctl, simctl_json
+
+pytestmark = pytest.mark.usefixtures("in_process")
+
+
+def read(path):
+    return json.loads(path.read_text())
+
+
+SWEEP = f"""
+tiles = '{DATA / "small_tiles.csv"}'
+Board = '{DATA / "small_board.txt"}'
+[base]
+tolerance = 5
+games = 1000
+[grid]
+seed = [5]
+values = ["standard", "=mine.csv", "lost.csv"]
+"""
+
+
+def test_a_sweep_outlives_a_failed_cell_and_a_lack_of_time(undisturbed, tmp_path):
+    (path := tmp_path / "sweep.toml").write_text(SWEEP, "utf-16")
+    shutil.copy(undisturbed / "values.csv", tmp_path / "=mine.csv")
+    assert "cell 003" in refusal("sweep", path, "--dry-run")
+    shutil.copy(undisturbed / "values.csv", tmp_path / "lost.csv")
+    assert len(simctl_json("sweep", path, "--dry-run")["cells"]) == 3
+    cells = simctl_json("sweep", path, "--out", out := tmp_path / "out", "--max-time", "0.2s")[
+        "cells"
+    ]
+    assert [cell["state"] for cell in cells] == ["stopped", "stopped", "waiting"]
+    (tmp_path / "lost.csv").write_text("changed")
+    simctl("resume", out, "--max-time", "1h", status=1)
+    cells = simctl_json("status", out)["cells"]
+    assert [cell["state"] for cell in cells] == ["finished", "finished", "failed"]
+    assert "lost.csv has changed" in cells[2]["failure"]
+    assert_same_results(undisturbed, out / "cells" / cells[0]["name"])
+    table = pl.read_csv(out / "comparison.csv")
+    assert table["values"].to_list() == ["standard", "'=mine.csv", "lost.csv"]
+    assert table["Z"][0] == read(undisturbed / "summary.json")["tiles"]["Z"]["value"]
+    assert "3 cells compared" in Page(out / "report.html").text
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[grid]\n\ntolerence = [1]", "line 3: 'tolerence' is not a setting"),
+        ("[grid]\nseed = 3", "line 2: seed under [grid] needs a list"),
+        ("[grid]\nseed = [1, 1]", "repeats a choice"),
+        ("seed = 1\nseed = 2", "line 2"),
+        ("max_value = 5\n[grid]\npin.Q = [4, 6]", "Q=6 lies outside"),
+        (f"[grid]\nseed = {list(range(40))}\nbingo_bonus = {list(range(40))}", "limit is 1,000"),
+        ("[cells]\nseed = 1", "each under its own line [[cells]]"),
+        ("[[cells]]\nseed = 1\n[[cells]]\nSeed = 1", "the same settings"),
+        ("[[cells]]\nseed = 1\n[grid]\nseed = [2]", "both under [[cells]] and under [grid]"),
+        ("[[cells]]\nseed = 1\n[[cells]]\nsead = 2", "line 4: 'sead' is not a setting"),
+    ],
+    ids=range(10),
+)
+def test_bad_sweeps(text, cause, tmp_path):
+    (path := tmp_path / "sweep.toml").write_text(text)
+    assert cause in refusal("sweep", path, "--out", tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_example_sweeps():
+    sizes = {
+        path.stem: len(read_grid(path).cells) for path in (ROOT / "docs/examples").glob("*.toml")
+    }
+    assert sizes == {"two-lexica": 2, "hold-a-letter": 3}
+
+
+def test_listed_cells_are_crossed_with_the_grid(tmp_path):
+    (path := tmp_path / "sweep.toml").write_text(
+        "pin.Q = 9\n[[cells]]\n[[cells]]\nlexicon = 'fr.txt'\ntiles = 'fr.csv'\npin.Z = 7\n"
+        "[grid]\nseed = [1, 2]"
+    )
+    grid, french = read_grid(path), (str(tmp_path / "fr.txt"), str(tmp_path / "fr.csv"))
+    assert [
+        (s.lexicon, s.tiles, dict(s.pins), s.seed) for s in (c.settings for c in grid.cells)
+    ] == [
+        *(("built-in", "standard", {"Q": 9}, seed) for seed in (1, 2)),
+        *((*french, {"Q": 9, "Z": 7}, seed) for seed in (1, 2)),
+    ]
+    assert grid.axes == [["lexicon", "tiles", "pin.Z"], ["seed"]]
+
+
+LISTED = """
+board = "board.txt"
+tiles = "tiles.csv"
+tolerance = 8
+games = 300
+iterations = 2
+leaves = "none"
+[[cells]]
+[[cells]]
+bingo_bonus = 0
+seed = 1
+"""
+
+
+@pytest.fixture(scope="module")
+def swept(tmp_path_factory):
+    """A folder with a sweep's file, its inputs, its directory and its mirror."""
+    from cluster import api
+
+    folder = tmp_path_factory.mktemp("swept")
+    shutil.copy(DATA / "small_tiles.csv", folder / "tiles.csv")
+    shutil.copy(DATA / "small_board.txt", folder / "board.txt")
+    (folder / "sweep.toml").write_text(LISTED)
+    places = {"out": folder / "out", "mirror": str(folder / "mirror")}
+    api.sweep(folder / "sweep.toml", resume=True, workers=0, **places)
+    return folder
+
+
+def test_the_same_line_finds_a_sweep_in_its_mirror(swept, tmp_path):
+    line = "sweep", swept / "sweep.toml", "--resume", "--mirror", swept / "mirror"
+    out, err = simctl(*line, "--out", tmp_path / "new", "--json")
+    assert "games" not in err
+    assert json.loads(out) == read(swept / "out" / "summary.json")
+    moved = shutil.copytree(swept, tmp_path / "moved") / "sweep.toml"
+    assert simctl_json("sweep", moved, "--resume", "--out", tmp_path / "new") == json.loads(out)
+    moved.write_text(LISTED.replace("bingo_bonus = 0", "bingo_bonus = 1"))
+    message = refusal("sweep", moved, "--resume", "--out", tmp_path / "new")
+    assert "in cell 002_bingo_bonus_0_seed_1, bingo-bonus is 0 there and 1 here" in message
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"manifest.json": "", "manifest.spare.json": ""},
+        {"state.npz": "", "state.spare.npz": "", "summary.json": "{}", "status.json": "{}"},
+        None,
+    ],
+    ids=["manifests", "states", "gone"],
+)
+def test_a_cells_damage_is_its_own(swept, tmp_path, damage):
+    out = shutil.copytree(swept / "out", tmp_path / "out")
+    cell = out / "cells" / "001"
+    for name, text in (damage or {}).items():
+        (cell / name).write_text(text)
+    if damage is None:
+        shutil.rmtree(cell)
+    simctl("report", out)
+    assert len(simctl_json("status", out)["cells"]) == 2
+    summary, err = simctl("resume", out, "--mirror", "none", "--json")
+    assert json.loads(summary) == read(swept / "out" / "summary.json")
+    assert ("001 warm-up" in err) == ("manifest.json" not in (damage or ""))
+    assert "002" not in err
+
+
+def test_a_sweep_is_carried_on_to_a_tighter_tolerance(swept, tmp_path):
+    out = shutil.copytree(swept / "out", tmp_path / "out")
+    cells = simctl_json("resume", out, "--mirror", "none", "--tolerance", 6)["cells"]
+    for cell in cells:
+        assert (cell["result"]["tolerance"], cell["result"]["earlier"][0]["tolerance"]) == (6, 8)
+        name = f"cells/{cell['name']}"
+        assert_same_results(swept / "out" / name, out / name / "earlier" / "1")
+    links = [link for link in Page(out / "report.html").links if not link.startswith("data:")]
+    assert set(links) == {f"cells/{cell['name']}/report.html" for cell in cells}
+
+
+def made_up_cells(result):
+    """Fifty. Z rises by 1 with each step of `a`, and E by a twentieth. Intervals reach 0.3."""
+    cells = []
+    for a in range(10):
+        for b in "vwxy<":
+            ours = copy.deepcopy(result)
+            for letter, tile in ours["tiles"].items():
+                value = tile["value"] = {"Z": a, "E": a / 20}.get(letter, 0) + ord(b) / 1000
+                tile["fair_value_interval"] = [value - 0.3, value + 0.3]
+            cells.append({"name": f"{len(cells)}", "axes": {"a": a, "b": b}, "result": ours})
+    return cells
+
+
+def test_only_changes_beyond_the_noise_are_marked(undisturbed, tmp_path):
+    cells = made_up_cells(read(undisturbed / "summary.json"))
+    cells[-1]["result"]["stop_reason"] = "time"
+    cells[-1]["result"]["tiles"]["Z"]["value"] = 99
+    along_a, along_b = trends(cells)
+    assert [level.changes["Z"].points for level in along_a.levels] == pytest.approx(range(1, 10))
+    assert [level.pairs for level in along_a.levels] == [5] * 8 + [4]
+    clear = [{n for n, c in level.changes.items() if c.is_clear} for level in along_a.levels]
+    assert clear == [{"Z"}] * 8 + [{"Z", "E"}]  # 0.45 is beyond 0.3 and 0.3 combined; 0.4 is not
+    assert not any(c.is_clear for level in along_b.levels for c in level.changes.values())
+    (path := tmp_path / "report.html").write_text(sweep_report(cells), "utf-8")
+    assert len({link for link in Page(path).links if link.startswith("cells/")}) == 50
+    assert "b <" in Page(path).text
