@@ -149,3 +149,18 @@ def test_actors_must_run_the_drivers_engine(monkeypatch):
     monkeypatch.setattr("cluster.execution.pool.engine_version", lambda: "another")
     with Placement(1).executor() as pool, pytest.raises(RunError, match="the driver another"):
         outcome_of(pool, lambda worker: 1)
+
+
+@pytest.mark.usefixtures("cluster")
+def test_actors_that_cannot_start_end_the_wait(monkeypatch):
+    class Stillborn:
+        def __init__(self):
+            raise ImportError("no numba on this node")
+
+        def version(self):
+            pass
+
+    monkeypatch.setattr("cluster.execution.pool.Worker", Stillborn)
+    monkeypatch.setattr("cluster.execution.pool._MOST_DEATHS", 1)
+    with Placement(1).executor() as pool, pytest.raises(RunError, match=r"to start: .*no numba"):
+        outcome_of(pool, lambda worker: 1)

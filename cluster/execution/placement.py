@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from cluster import signals
 from cluster.defaults import MAX_WAIT_SECONDS
 from cluster.execution.local import LocalExecutor
-from cluster.execution.runtime import is_ray_running, ray_runtime, usable_cpus
+from cluster.execution.runtime import ray_runtime
 from cluster.execution.tasks import Executor
 
 
@@ -26,10 +26,9 @@ class Placement:
             with signals.deferred():
                 yield LocalExecutor()
             return
-        # A request to the autoscaler replaces any other, so none is made on the caller's own Ray.
-        autoscale = self.address is not None and not is_ray_running()
-        with ray_runtime(self.address, self.workers or usable_cpus()):
+        with ray_runtime(self.address, self.workers):
             from cluster.execution.pool import Pool
 
-            with contextlib.closing(Pool(self.workers, self.max_wait, autoscale)) as pool:
+            is_shared = self.address is not None
+            with contextlib.closing(Pool(self.workers, self.max_wait, is_shared)) as pool:
                 yield pool

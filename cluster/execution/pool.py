@@ -1,6 +1,7 @@
 """The executor on Ray: an elastic pool of actors, one for each live CPU, up to a ceiling."""
 
 import logging
+import math
 import time
 from collections import deque
 from collections.abc import Sequence
@@ -8,9 +9,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import ray
-from ray.exceptions import RayError, RayTaskError
+from ray.exceptions import ActorUnschedulableError, RayError, RayTaskError
 
 from cluster import signals
+from cluster.execution import demand
 from cluster.execution.actor import Worker, engine_version
 from cluster.execution.tasks import Source, Task, next_task
 from sim.errors import RunError
@@ -20,6 +22,7 @@ _DEPTH = 2  # tasks in flight for each actor, so that it never waits for the dri
 # Of one task. An error most likely comes again; a death is most likely a spot machine's.
 _MOST_ERRORS, _MOST_DEATHS = 3, 6
 _SURVEY_SECONDS = 1.0  # between looks at the nodes
+_CLAIM_SECONDS = 5.0  # between looks at other jobs' actors, which may be thousands
 _FEW_ACTORS = 4  # with more, it pays to look for other results once one is in
 _OVERDUE_FACTOR, _OVERDUE_SECONDS = 4, 3.0  # past the usual time, a task also runs elsewhere
 _FROZEN_SECONDS = 300.0  # longer than any task, a first compilation included
@@ -38,11 +41,12 @@ class _Actor:
 
 
 class Pool:
-    """Call `step` in a loop. Ray must be running."""
+    """Call `step` in a loop. Ray must be running. With `autoscale` the pool also asks for CPUs
+    that the cluster lacks, and shares it with other jobs (`cluster.execution.demand`)."""
 
     def __init__(self, ceiling: int | None, max_wait: float, autoscale: bool = False) -> None:
         self.ceiling, self.max_wait = ceiling, max_wait
-        self._autoscale = autoscale and ceiling is not None
+        self._autoscale = autoscale
         self._actors: list[_Actor] = []
         self._waiting: dict[Any, _Actor] = {}  # by the first call of each busy actor
         self._again: deque[Task] = deque()
@@ -50,8 +54,9 @@ class Pool:
         self._version, self._remote = engine_version(), ray.remote(num_cpus=1)(Worker)
         self._size = self._failed_starts = 0
         self._surveyed, self._staffed = 0.0, time.monotonic()
-        self._noticed = self._staffed
-        self._request(ceiling)
+        self._noticed, self._failed_at = self._staffed, 0.0
+        self._claims: list[demand.Claim] = []
+        self._claimed = -math.inf
 
     @property
     def ready(self) -> int:
@@ -62,7 +67,6 @@ class Pool:
         return ray.put(value)
 
     def close(self) -> None:
-        self._request(0)
         self.dismiss()
 
     def dismiss(self) -> None:
@@ -86,35 +90,39 @@ class Pool:
         for call in done:
             self._collect(self._waiting.pop(call))
 
-    def _request(self, cpus: int | None) -> None:
-        if self._autoscale:
-            from ray.autoscaler.sdk import request_resources
-
-            request_resources(num_cpus=cpus)
-
     def _survey(self) -> None:
         now = self._surveyed = time.monotonic()
         for actor in [actor for actor in self._actors if actor.is_ready and actor.calls]:
             self._watch(actor, now - actor.busy_since)
         nodes: list[dict[str, Any]] = ray.nodes()  # type: ignore[no-untyped-call]
         cpus = sum(int(node["Resources"].get("CPU", 0)) for node in nodes if node["Alive"])
-        size = min(cpus, self.ceiling or cpus)
-        if size != self._size and size:
-            reason = (
-                f": --workers {self.ceiling} is a ceiling" if size < (self.ceiling or 0) else ""
-            )
-            log.info(
-                f"Using {size} actor{'s' * (size > 1)} on {cpus} CPU{'s' * (cpus > 1)}{reason}"
-            )
-        self._size = size
-        # Actors that wait for a CPU in vain would keep it from their replacements.
-        surplus = max(0, len(self._actors) - size)
-        for actor in [actor for actor in self._actors if not actor.is_ready][:surplus]:
+        asked = min(cpus, self.ceiling or cpus)
+        if self._autoscale:
+            if now - self._claimed > _CLAIM_SECONDS:
+                self._claims, self._claimed = demand.other_claims(), now
+            asked = demand.asked(self.ceiling, cpus, self._claims)
+        size = max(0, min(asked, cpus - sum(claim.running for claim in self._claims)))
+        if size != self._size:
+            self._size, self._failed_starts = size, 0
+            self._announce(cpus)
+        # Those that still wait go first. Any of them that stays takes the next free CPU.
+        by_use = sorted(self._actors, key=lambda actor: not actor.is_ready)
+        for actor in by_use[asked:]:
             self._drop(actor)
-        while len(self._actors) < size:
+            self._again.extend(task for _, task in actor.calls if task)
+        while len(self._actors) < asked:
             self._actors.append(actor := _Actor(self._remote.remote()))
             self._call(actor, actor.handle.version.remote(), None)
         self._mind_capacity(now, cpus)
+
+    def _announce(self, cpus: int) -> None:
+        size = self._size
+        reason = f": --workers {self.ceiling} is a ceiling" * (size < (self.ceiling or 0))
+        if size < min(cpus, self.ceiling or cpus):
+            reason = ", which other jobs share"
+        if size:
+            actors = f"{size} actor{'s' * (size > 1)}"
+            log.info(f"Using {actors} on {cpus} CPU{'s' * (cpus > 1)}{reason}")
 
     def _watch(self, actor: _Actor, seconds: float) -> None:
         task = actor.calls[0][1]
@@ -165,6 +173,9 @@ class Pool:
             result = ray.get(call, timeout=_NOTICE_SECONDS)
         except RayTaskError as error:
             failure = error.cause
+        except ActorUnschedulableError:  # the autoscaler is at its limit; it is asked for again
+            self._drop(actor)
+            return
         except RayError as error:  # the actor, or its node with the result
             self._lose(actor, str(error).strip().splitlines()[-1])
             return
@@ -207,10 +218,12 @@ class Pool:
 
     def _lose(self, actor: _Actor, cause: str) -> None:
         self._drop(actor)
-        self._failed_starts += not actor.is_ready
-        if self._failed_starts > _MOST_DEATHS * max(1, self._size) and not self.ready:
-            raise RunError(f"actors keep failing to start: {cause}")
-        log.warning("lost an actor; its work will be done again elsewhere")
+        if actor.is_ready:
+            log.warning("lost an actor; its work will be done again elsewhere")
+        elif self._failed_at < self._surveyed:  # all that wait for one node die with it: count one
+            self._failed_at, self._failed_starts = self._surveyed, self._failed_starts + 1
+            if self._failed_starts > _MOST_DEATHS and not self.ready:
+                raise RunError(f"actors keep failing to start: {cause}")
         for index, (_, task) in enumerate(actor.calls):
             if task is not None:
                 task.deaths += index == 0

@@ -5,7 +5,6 @@ Ray reads its settings when it is imported, so nothing may import it before `ray
 
 import contextlib
 import logging
-import math
 import os
 import secrets
 import shutil
@@ -21,6 +20,7 @@ import psutil
 
 from cluster import signals
 from cluster.execution import janitor
+from cluster.execution.allowance import usable_actors, usable_cpus, usable_memory
 from sim.cache import CACHE_VARIABLE, cache_root
 from sim.errors import InputError, RunError
 
@@ -34,14 +34,7 @@ LOOPBACK_ONLY = {
 _STORE_BYTES = 1 << 30  # address space; only the pages in use take memory
 _LONGEST_TEMP_PATH = 20  # Ray's sockets lie 70 characters deeper, and a socket's path is short
 
-
-def usable_cpus() -> int:
-    """The cores that this process may use, within its container's quota."""
-    cpus = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    with contextlib.suppress(OSError, ValueError):
-        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
-        cpus = min(cpus, max(1, math.floor(int(quota) / int(period))))
-    return cpus
+log = logging.getLogger(__name__)
 
 
 def cluster_address(given: str | None) -> str | None:
@@ -119,7 +112,10 @@ def ray_runtime(address: str | None, workers: int | None) -> Iterator[None]:
         if address:
             _join(address, stack)
         else:
-            _start_embedded(min(workers or usable_cpus(), usable_cpus()), stack)
+            cpus = min(workers or usable_cpus(), usable_cpus())
+            if (actors := usable_actors()) < cpus:
+                log.info(f"{usable_memory() >> 20:,} MB of memory allow {actors} of {cpus} actors")
+            _start_embedded(min(cpus, actors), stack)
         yield
 
 
@@ -148,7 +144,7 @@ def _start_embedded(cpus: int, stack: contextlib.ExitStack) -> None:
                 num_cpus=cpus,
                 num_gpus=0,
                 include_dashboard=False,
-                object_store_memory=min(_STORE_BYTES, psutil.virtual_memory().total // 4),
+                object_store_memory=min(_STORE_BYTES, usable_memory() // 4),
                 log_to_driver=False,
                 logging_level=logging.ERROR,
                 _temp_dir=str(home),
