@@ -1,5 +1,6 @@
 """Work goes on when nobody is left to watch it."""
 
+import json
 import os
 import pty
 import signal
@@ -39,9 +40,8 @@ def test_a_closed_pipe_stops_nothing_and_a_hangup_commits(cluster, tmp_path):
         try:
             read_until(driver, "Using")
             driver.stderr.close()
-            wait_for(
-                lambda: '"warm-up 2"' in (tmp_path / "status.json").read_text() or driver.poll()
-            )
+            status = tmp_path / "status.json"  # by 5,000 games, progress has been printed
+            wait_for(lambda: json.loads(status.read_text())["total_games"] > 5000)
             assert not (tmp_path / "state.npz").exists()
             driver.send_signal(signal.SIGHUP)
             wait_for(lambda: checkpoint.reach(tmp_path / "state.npz").games > 0, 30)
