@@ -3,9 +3,15 @@
 from dataclasses import dataclass, field, replace
 
 from analysis.bids import Measurement
+from analysis.outlook import outlook_of
+from sim.defaults import PLAYER
 from sim.formats.leaves import LeaveTable
 from sim.leaves.model import RackModel
+from sim.lexicon.words import Lexicon
+from sim.play.outlook import Outlook
+from sim.players import PLAYERS
 from sim.rules.ruleset import Floats, Values
+from sim.selfplay.recorders.replays import MEAN_SHARE
 from sim.selfplay.shard import Conditions, Extras
 
 LeaveSource = RackModel | LeaveTable  # a model stands for the table that it expands to
@@ -16,12 +22,16 @@ _MOST_FORGETTING = 0.5  # the shift by the predicted bids leaves most of the mod
 # A batch's first quarter is sampled, within these limits. The fit then ends before the batch does,
 # and the samples, some 160 bytes a game, stay small enough to commit.
 _LEAST_SAMPLED, MOST_SAMPLED = 12_000, 100_000
+# A slow player replays at least about so many deals, or else plays them all. With fewer, a rare
+# replay's weight would leave the means far from normal, and their errors unsure.
+_LEAST_REPLAYS = 2000
 
 
 @dataclass(frozen=True, eq=False)
 class Batch:
     """With a `rival`, a match. Otherwise `model` measures luck, and is fitted anew to the first
-    `sampled` games, after `forgetting` some of what it knew."""
+    `sampled` games, after `forgetting` some of what it knew. `rival_words` are the rival's, if she
+    knows others than the game's."""
 
     label: str
     conditions: Conditions
@@ -32,6 +42,7 @@ class Batch:
     sampled: int = 0
     forgetting: float = 0.0
     extras: Extras = field(default_factory=Extras)
+    rival_words: Lexicon | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +54,7 @@ class Learner:
     forgetting: float = 1.0
     spread_sd: float = Conditions.spread_sd
     turn_score: float = Conditions.turn_score
+    outlook: Outlook = field(default_factory=Outlook)
 
     @staticmethod
     def untrained(kinds: int) -> "Learner":
@@ -52,11 +64,23 @@ class Learner:
         return Conditions(tuple(map(float, values)), seed, stream, self.spread_sd, self.turn_score)
 
     def batch(
-        self, label: str, values: Values, seed: int, games: int, given: LeaveTable | None
+        self,
+        label: str,
+        values: Values,
+        seed: int,
+        games: int,
+        given: LeaveTable | None,
+        player: str = PLAYER,
     ) -> Batch:
         """Self-play with the `given` leaves, or else the model's. The label picks the games."""
-        leaves = self.model if given is None else given
-        return Batch(label, self.conditions(values, seed, label), games, leaves, self.model)
+        share = max(PLAYERS[player].replayed_share, _LEAST_REPLAYS / games)
+        conditions = replace(
+            self.conditions(values, seed, label),
+            players=(player, player),
+            outlook=self.outlook,
+            replayed_share=share if share <= MEAN_SHARE else 0.0,
+        )
+        return Batch(label, conditions, games, self.model if given is None else given, self.model)
 
     def learning(self, batch: Batch, all_games: bool = False) -> Batch:
         """The same batch, learned from. Fitting overlaps with the games that are not sampled."""
@@ -66,9 +90,10 @@ class Learner:
 
     def taught(self, measured: Measurement, fitted: RackModel | None) -> "Learner":
         turn_score = measured.per_game("score") / measured.per_game("turns")
+        figures = measured.spread_sd, turn_score, outlook_of(measured)
         if fitted is None:
-            return replace(self, spread_sd=measured.spread_sd, turn_score=turn_score)
-        return Learner(fitted, self.model, _LEAST_FORGETTING, measured.spread_sd, turn_score)
+            return Learner(self.model, self.earlier, self.forgetting, *figures)
+        return Learner(fitted, self.model, _LEAST_FORGETTING, *figures)
 
     def shifted(self, gains: Floats, shares: Floats) -> "Learner":
         """Ready for values under which each tile's bid is expected to change by `gains`."""
@@ -79,8 +104,19 @@ class Learner:
 
 
 def match_batch(
-    label: str, values: Values, seed: int, games: int, first: LeaveSource, second: LeaveSource
+    label: str,
+    values: Values,
+    seed: int,
+    games: int,
+    first: LeaveSource,
+    second: LeaveSource,
+    players: tuple[str, str] = (PLAYER, PLAYER),
 ) -> Batch:
     """Paired games: their number is rounded up to an even one."""
-    conditions = Conditions(tuple(map(float, values)), seed, label)
+    conditions = Conditions(tuple(map(float, values)), seed, label, players=players)
     return Batch(label, conditions, games + games % 2, first, rival=second)
+
+
+def unequal_match(label: str, values: Values, seed: int, games: int, leaves: LeaveSource) -> Batch:
+    """For `better_player_win_rate`: the same words and leaves, but one side overlooks plays."""
+    return match_batch(label, values, seed, games, leaves, leaves, ("static", "careless"))

@@ -20,6 +20,8 @@ from sim.rules.ruleset import Floats
 _NONLINEARITY = 0.2  # the error of a predicted change in a tile's bid, as a share of it
 _SPILL = 0.1  # the same for every tile, as a share of the typical change
 _DRIFT = 3e-4  # what learning the leaves again does to a bid, in spread deviations: 0.03 points
+# How far a slow player's bid lies from her stand-in's: in spread deviations, and by its value.
+_OTHER_PLAYER, _OTHER_ENDING = 1.5e-3, 0.04
 # A step that misses by this share of its prediction, and by so many standard errors, corrects the
 # Jacobian. The share is over twice _NONLINEARITY, and under half of the miss with frozen leaves.
 _MISJUDGED, _SIGNIFICANT = 0.45, 4
@@ -82,6 +84,13 @@ class Belief:
         kept = 1 / (1 + typical / (spread_sd / 100) ** 2)
         evidence, step = self.jacobian_games * kept, values - self.values
         return Belief(values, bids, self.jacobian, evidence, self.correction, step)
+
+    def for_slow_player(self, spread_sd: float) -> "Belief":
+        """From games of her stand-in. She differs most in the ending, where a tile counts by its
+        value, so those furthest from zero are doubted most."""
+        doubt = (_OTHER_PLAYER * spread_sd + _OTHER_ENDING * np.abs(self.values)) ** 2
+        bids = Estimate(self.bids.mean, self.bids.covariance + np.diag(doubt))
+        return replace(self, bids=bids, step=None)
 
     def bids_at(self, values: Floats) -> Floats:
         return self.bids.mean + self.jacobian @ (values - self.values)

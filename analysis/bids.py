@@ -116,6 +116,16 @@ class Measurement:
         covariance = self._moments(index)[1] * np.outer(scale, scale) / max(self.games - 1, 1)
         return Estimate(bids, covariance + unit_variance * np.outer(bids, bids))
 
+    def rough_bids(self, objective: Objective) -> Estimate:
+        """For steering alone. With replays they are less noisy than `bids`, but may be a little
+        biased (`sim.selfplay.recorders.replays`). Without, they are the same."""
+        bids, index = self.bids(objective), _SERIES[objective, True]
+        spent, squares = self.tally.sums["spent"][:, index, : self.tiles.kinds]
+        whole = np.diag(self.tally.sums["products"][index])[: self.tiles.kinds]
+        kept = np.sqrt(np.maximum(1 - squares / np.where(whole > 0, whole, np.inf), 0))
+        mean = bids.mean - spent / (self.games * self.drawn * self._unit(objective, True)[0])
+        return Estimate(mean, bids.covariance * np.outer(kept, kept))
+
     @property
     def jacobian(self) -> Floats:
         """How tile i's bid changes with tile j's value, if the moves stay the same."""
@@ -150,3 +160,9 @@ def match_result(tally: Tally) -> dict[str, float]:
     variance = max(float(tally.sums["pair_wins_squared"]) / pairs - lead**2, 0.0)
     se = math.sqrt(variance / max(pairs - 1, 1)) / 2
     return {"games": tally.games, "win_rate": 0.5 + lead / 2, "win_rate_se": se}
+
+
+def match_figures(name: str, tally: Tally | None) -> dict[str, float | None]:
+    """`name`_win_rate and its error: None for a match that was not played."""
+    result = match_result(tally) if tally else {}
+    return {f"{name}_{key}": result.get(key) for key in ("win_rate", "win_rate_se")}

@@ -6,6 +6,8 @@ from typing import Any
 import polars as pl
 
 from analysis.bids import Measurement, Objective, error
+from analysis.stages import rack_luck_share, stage_bids
+from sim.game import Game
 from sim.rules.ruleset import Values
 
 Document = dict[str, Any]
@@ -41,4 +43,14 @@ def game_statistics(measured: Measurement, objective: Objective) -> Document:
 
 def evaluation(measured: Measurement, values: Values, objective: Objective) -> Document:
     rows = letter_table(measured, values).to_dicts()
-    return game_statistics(measured, objective) | {"tiles": {r.pop("letter"): r for r in rows}}
+    return game_statistics(measured, objective) | {
+        "player_games": int(measured.tally.sums["replays"]) or measured.games,
+        "rack_luck_share": rack_luck_share(measured),
+        "tiles": {row.pop("letter"): row for row in rows},
+        "stages": stage_bids(measured),
+    }
+
+
+def who_plays(game: Game) -> Document:
+    known = game.vocabulary and {"name": game.vocabulary.name, "words": len(game.vocabulary.words)}
+    return {"player": game.player, "vocabulary": known}

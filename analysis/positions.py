@@ -7,7 +7,7 @@ from sim.formats.leaves import LeaveTable
 from sim.game import Game
 from sim.rules.position import Position, move_text
 from sim.rules.ruleset import points
-from sim.search.engine import engine_for
+from sim.search.engine import RankedMove, engine_for
 
 _OUTCOMES = {1: "win", 0: "tie", -1: "loss", None: None}
 
@@ -15,15 +15,17 @@ _OUTCOMES = {1: "win", 0: "tie", -1: "loss", None: None}
 def ranked_moves(
     game: Game, position: Position, leaves: LeaveTable, most: int | None
 ) -> list[dict[str, Any]]:
-    return [
-        {
-            "kind": ranked.move.kind,
-            "text": move_text(ranked.move, position.board, game.rules.tiles),
-            "score": points(ranked.score),
-            "equity": points(ranked.equity),
-        }
-        for ranked in engine_for(game).moves(position, leaves)[:most]
-    ]
+    ranked = engine_for(game).moves(position, leaves)[:most]
+    return [move_row(move, position, game) for move in ranked]
+
+
+def move_row(ranked: RankedMove, position: Position, game: Game) -> dict[str, Any]:
+    return {
+        "kind": ranked.move.kind,
+        "text": move_text(ranked.move, position.board, game.rules.tiles),
+        "score": points(ranked.score),
+        "equity": points(ranked.equity),
+    }
 
 
 def solved_endgame(

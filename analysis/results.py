@@ -5,9 +5,11 @@ import polars as pl
 
 from analysis import certificate
 from analysis.belief import Belief
-from analysis.bids import match_result
+from analysis.bids import match_figures
+from analysis.experiments import closing
 from analysis.experiments.study import Round, State, Study
-from analysis.letters import Document, evaluation, game_statistics, letter_table
+from analysis.letters import Document, evaluation, game_statistics, letter_table, who_plays
+from sim.defaults import PLAYER
 
 _REASONS = {
     "constraints": "the pins, bounds or whole numbers allow no fairer values",
@@ -43,11 +45,13 @@ def summary(study: Study, state: State) -> Document:
         }
     tolerance = study.tolerance(state)
     unfair = np.flatnonzero((abs(bids.mean) > tolerance) & (abs(bids.mean) > margin))
-    matches = {name: match_result(tally) for name, tally in state.matches.items()}
     before = state.baseline
+    if final.player != study.game.player:
+        document["player_games"] = 0
     return document | {
-        "skill_win_rate": matches["skill"]["win_rate"] if "skill" in matches else None,
-        "skill_win_rate_se": matches["skill"]["win_rate_se"] if "skill" in matches else None,
+        **who_plays(study.game),
+        **match_figures("skill", state.matches.get("skill")),
+        **match_figures("better_player", state.matches.get("better player")),
         "converged": state.outcome == "converged",
         "stop_reason": state.outcome,
         "total_games": state.total_games,
@@ -61,7 +65,7 @@ def summary(study: Study, state: State) -> Document:
             study.tiles.names[tile]: float(bids.mean[tile])
             for tile in sorted(unfair, key=lambda tile: -abs(bids.mean[tile]))
         },
-        "leave_check": matches.get("leave check"),
+        "leave_check": closing.leave_check(state.matches),
         "candidates": [
             {
                 "values": dict(zip(study.tiles.names, candidate.values.tolist(), strict=True)),
@@ -71,7 +75,8 @@ def summary(study: Study, state: State) -> Document:
             if candidate.trial is not None
         ],
         "before": before
-        and evaluation(study.measure(before.tally), before.values, settings.objective),
+        and evaluation(study.measure(before.tally), before.values, settings.objective)
+        | {"player": before.player},
         "jacobian": {
             name: dict(zip(study.tiles.names, row, strict=True))
             for name, row in zip(study.tiles.names, jacobian.tolist(), strict=True)
@@ -109,11 +114,24 @@ def history(study: Study, state: State) -> pl.DataFrame:
     for iteration, played in enumerate(_rounds(state), 1):
         measured = study.measure(played.tally)
         statistics = game_statistics(measured, study.settings.objective)
-        shared = {"is_check": played.purpose != "iteration", **statistics}
+        shared = {"is_check": played.purpose != "iteration", **statistics, "player": played.player}
         columns = {name: pl.lit(value) for name, value in shared.items()}
         table = letter_table(measured, played.values)
         frames.append(table.select(pl.lit(iteration).alias("iteration"), pl.all(), **columns))
     return pl.concat(frames, how="vertical_relaxed")
+
+
+def players_line(document: Document) -> str:
+    """Who played an evaluation's games. A summary of format 1 to 3 does not say."""
+    name, games = document.get("player", PLAYER), document["games"]
+    line = f"Both sides are the {name} player"
+    if known := document.get("vocabulary"):
+        line += f", who knows {known['words']:,} words"
+    if not (own := document.get("player_games", games)):
+        return f"{line}, but she has not played yet: these figures are the static player's."
+    if own < games:
+        return f"{line}. Static players played all {games:,} deals, and she replayed {own:,}."
+    return f"{line}."
 
 
 def verdict(document: Document) -> list[str]:
@@ -126,6 +144,7 @@ def verdict(document: Document) -> list[str]:
         ]
     else:
         lines = [f"The run has not converged: {_REASONS[document['stop_reason']]}."]
+    lines.append(players_line(document))
     if earlier := document.get("earlier"):  # a summary of format 1 or 2 lacks it
         ending = "converged" if earlier[-1]["converged"] else "stopped"
         lines.append(

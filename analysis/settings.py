@@ -10,13 +10,14 @@ from analysis import defaults
 from analysis.bids import Objective
 from analysis.durations import parse_duration
 from sim.constants import MAX_VALUE
-from sim.defaults import BINGO_BONUS, LEARN, NONE, STANDARD_VALUES
+from sim.defaults import BINGO_BONUS, LEARN, NONE, PLAYER, PLAYER_NAMES, STANDARD_VALUES
 from sim.errors import InputError, shown
 from sim.formats.text import parse_number, plain
 from sim.formats.values import NAMED_VALUES
 from sim.game import Game, load_game
 
 BUILT_IN = "built-in"
+OWN_WORDS = "standard"  # as a vocabulary: whatever the player knows
 # The words that a setting takes in the place of a file.
 KEYWORDS = {
     "lexicon": (BUILT_IN,),
@@ -24,6 +25,7 @@ KEYWORDS = {
     "board": ("standard",),
     "values": NAMED_VALUES,
     "leaves": (LEARN, NONE),
+    "vocabulary": (OWN_WORDS,),
 }
 
 
@@ -56,6 +58,12 @@ def _lower(given: Any) -> Any:
     return given.lower() if isinstance(given, str) else given
 
 
+def player_named(given: Any) -> str:
+    if (name := plain(str(given)).strip().lower()) not in PLAYER_NAMES:
+        raise InputError(f"{shown(str(given))} is not a player: {', '.join(PLAYER_NAMES)}")
+    return name
+
+
 _Number, _Word = BeforeValidator(_number), BeforeValidator(_lower)
 Points = Annotated[float, _Number, Field(ge=-MAX_VALUE, le=MAX_VALUE)]
 Count = Annotated[int, _Number, Field(ge=1)]
@@ -70,6 +78,8 @@ class Settings(pydantic.BaseModel):
     bingo_bonus: Points = BINGO_BONUS
     values: str = STANDARD_VALUES
     leaves: str = LEARN
+    player: Annotated[str, BeforeValidator(player_named)] = PLAYER
+    vocabulary: str = OWN_WORDS
     seed: Annotated[int, _Number] = defaults.SEED
     tolerance: Annotated[float, _Number, Field(ge=0.001)] = defaults.TOLERANCE
     objective: Annotated[Objective, _Word] = defaults.OBJECTIVE
@@ -105,4 +115,5 @@ class Settings(pydantic.BaseModel):
 
     def load(self) -> Game:
         lexicon, tiles, board = map(self.files.get, ("lexicon", "tiles", "board"))
-        return load_game(lexicon, tiles, board, self.bingo_bonus, self.values, self.leaves)
+        game = load_game(lexicon, tiles, board, self.bingo_bonus, self.values, self.leaves)
+        return game.played_by(self.player, self.files.get("vocabulary"))

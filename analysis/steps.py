@@ -11,6 +11,7 @@ from analysis.belief import Belief
 from analysis.bids import Measurement, shares
 from analysis.constraints import Constraints
 from analysis.settings import Settings
+from sim.defaults import PLAYER
 from sim.rules.ruleset import Floats
 
 # These are set by hand. They decide how many games a run takes, and not what it certifies.
@@ -29,6 +30,7 @@ class Step:
     values: Floats
     games: int
     purpose: Purpose
+    player: str = PLAYER
 
 
 def game_sd(measured: Measurement, settings: Settings) -> Floats:
@@ -37,9 +39,15 @@ def game_sd(measured: Measurement, settings: Settings) -> Floats:
 
 
 def next_step(
-    belief: Belief, measured: Measurement, settings: Settings, constraints: Constraints, check: int
+    belief: Belief,
+    measured: Measurement,
+    settings: Settings,
+    constraints: Constraints,
+    check: int,
+    fewest: int = FIRST_GAMES,
 ) -> Step:
-    """`belief` has taken in `measured`, and the next check would be the run's `check`-th."""
+    """`belief` has taken in `measured`, and the next check would be the run's `check`-th. An
+    iteration has at least the `fewest` games."""
     values = _next_values(belief, measured, settings, constraints)
     ahead = belief.moved(values, measured.spread_sd)
     noise, tolerance = game_sd(measured, settings), settings.tolerance
@@ -51,7 +59,7 @@ def next_step(
     # Enough games to halve the doubt that the step leaves: three times the evidence at hand.
     weights = shares(measured.tiles)
     wanted = 3 * float(weights @ noise**2) / float(weights @ ahead.bids.se**2)
-    games = round(max(FIRST_GAMES, min(wanted, full_size, _GROWTH * measured.games)))
+    games = round(max(fewest, min(wanted, full_size, _GROWTH * measured.games)))
     return Step(values, settings.games or games, "iteration")
 
 

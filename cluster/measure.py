@@ -3,18 +3,22 @@
 import contextlib
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
-from analysis.batches import Batch
+from analysis.batches import Batch, match_batch
+from analysis.bids import Measurement, match_result
 from analysis.experiments.fixed import Evaluation, FixedState, OneBatch
-from analysis.experiments.warm_up import WarmUp
+from analysis.experiments.warm_up import WarmUp, WarmUpState
 from analysis.game_data import FRAMES
 from analysis.letters import Document
+from analysis.outlook import outlook_of
 from cluster.execution.actor import engine_version
 from cluster.execution.driver import Driver, conduct
+from cluster.execution.jobs import game_tables
 from cluster.execution.local import LocalExecutor
 from cluster.execution.placement import Placement
 from cluster.progress import Progress
@@ -25,7 +29,12 @@ from sim.formats.leaves import LeaveTable
 from sim.game import Game
 from sim.leaves.classes import rack_classes
 from sim.leaves.model import expand
+from sim.play.outlook import Outlook
+from sim.players import PLAYERS, stand_in
 from sim.selfplay.shard import Conditions, Extras, ShardResult
+from sim.selfplay.tally import Tally
+
+_OUTLOOK_GAMES = 2000  # where no run has learned one: its deviations to about 2%
 
 log = logging.getLogger(__name__)
 
@@ -63,8 +72,13 @@ def rows_again(experiment: Evaluation, state: FixedState, table: str) -> pl.Data
 
 def learn_leaves(game: Game, placement: Placement, games: int, seed: int) -> tuple[LeaveTable, int]:
     """The table, and how many games it took."""
-    state, tiles = conduct(WarmUp(game, seed, games), placement), game.rules.tiles
-    return expand(state.learner.model, rack_classes(game.lexicon, tiles), tiles)[0], state.games
+    state = conduct(WarmUp(game, seed, games), placement)
+    return _table(game, state), state.games
+
+
+def _table(game: Game, warmed: WarmUpState) -> LeaveTable:
+    tiles = game.rules.tiles
+    return expand(warmed.learner.model, rack_classes(game.words, tiles), tiles)[0]
 
 
 def leaves_of(game: Game) -> LeaveTable:
@@ -76,14 +90,72 @@ def leaves_of(game: Game) -> LeaveTable:
         log.info("Learning leaves for this game (once)")
         return {"table": learn_leaves(game, Placement(workers=0), games=0, seed=0)[0]}
 
-    key = digest(engine_version(), repr((game.rules, game.values)), game.lexicon.digest)
-    return cached("learned", key, learn)["table"]
+    return cached("learned", _learning_key(game), learn)["table"]
+
+
+def _learning_key(game: Game) -> str:
+    terms = game.rules, game.values, stand_in(game.player)
+    return digest(engine_version(), repr(terms), game.words.digest)
+
+
+def _outlook_games(game: Game, leaves: LeaveTable) -> OneBatch:
+    conditions = Conditions(game.values, 0, "outlook")
+    return OneBatch(game, Batch("outlook", conditions, _OUTLOOK_GAMES, leaves))
+
+
+def _outlook(game: Game, tally: Tally | None) -> Outlook:
+    assert tally is not None
+    return outlook_of(Measurement(tally, game.rules.tiles))
+
+
+def learned_outlook(game: Game, leaves: LeaveTable) -> Outlook:
+    """From static games that are played here. It is kept in the cache."""
+
+    def learn() -> Arrays:
+        tally = conduct(_outlook_games(game, leaves), Placement(workers=0))
+        return {"outlook": np.array(astuple(_outlook(game, tally)))}
+
+    return Outlook(
+        *cached("outlook", digest(_learning_key(game), leaves), learn)["outlook"].tolist()
+    )
+
+
+def match(sides: tuple[Game, Game], games: int, seed: int, placement: Placement) -> Document:
+    """Paired games. The sides may differ in their players, their vocabularies and their leaves,
+    which each learns from her own games if she has none."""
+    first, second = sides
+    game_tables(first)  # built before Ray takes the cores
+    with placement.executor() as executor, Progress() as progress:
+        driver, tables = Driver(executor, progress), []
+        learned: dict[str, LeaveTable] = {}
+        for side in sides:
+            if side.leaves is None and (key := _learning_key(side)) not in learned:
+                learned[key] = _table(side, driver.complete(WarmUp(side, seed)))
+            tables.append(learned[_learning_key(side)] if side.leaves is None else side.leaves)
+        players = first.player, second.player
+        batch = match_batch("match", first.values, seed, games, tables[0], tables[1], players)
+        if second.words.digest != first.words.digest:
+            batch = replace(batch, rival_words=second.words)
+        looking = [pair for pair in zip(sides, tables, strict=True) if _needs_outlook(pair[0])]
+        if looking:
+            outlook = _outlook(first, driver.complete(_outlook_games(*looking[0])))
+            batch = replace(batch, conditions=replace(batch.conditions, outlook=outlook))
+        tally = driver.complete(OneBatch(first, batch))
+    assert tally is not None
+    return match_result(tally)
+
+
+def _needs_outlook(game: Game) -> bool:
+    return PLAYERS[game.player].has_outlook
 
 
 def benchmark(game: Game, games: int, seed: int = 0) -> Document:
     """What an actor does is on the clock: tallies, ghost draws, second endings and samples."""
-    conditions, executor = Conditions(game.values, seed, "bench"), LocalExecutor()
-    batch = Batch("bench", conditions, games, leaves_of(game), extras=Extras(samples=True))
+    leaves, executor = leaves_of(game), LocalExecutor()
+    conditions = Conditions(game.values, seed, "bench", players=(game.player, game.player))
+    if _needs_outlook(game):
+        conditions = replace(conditions, outlook=learned_outlook(game, leaves))
+    batch = Batch("bench", conditions, games, leaves, extras=Extras(samples=True))
     with Progress() as progress:
         driver = Driver(executor, progress)
         driver.complete(OneBatch(game, replace(batch, games=1)))  # compiles or loads the kernels

@@ -1,13 +1,14 @@
 """A game as the common options describe it, read from its files."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from sim.defaults import BINGO_BONUS, LEARN, NONE, STANDARD_VALUES
+from sim.defaults import BINGO_BONUS, LEARN, NONE, PLAYER, STANDARD_VALUES
 from sim.formats.layouts import read_layout
 from sim.formats.leaves import LeaveTable, no_leaves, read_leaves
 from sim.formats.tilesets import read_tiles
 from sim.formats.values import load_values
+from sim.lexicon.vocabulary import load_vocabulary
 from sim.lexicon.words import Lexicon, load_lexicon
 from sim.rules.layout import STANDARD
 from sim.rules.ruleset import Rules
@@ -16,12 +17,24 @@ from sim.rules.tiles import ENGLISH, TileSet
 
 @dataclass(frozen=True, eq=False)
 class Game:
-    """`leaves` is None where they are to be learned."""
+    """`leaves` is None where they are to be learned, and `vocabulary` where the player knows the
+    whole lexicon."""
 
     rules: Rules
     lexicon: Lexicon
     values: tuple[float, ...]
     leaves: LeaveTable | None
+    player: str = PLAYER
+    vocabulary: Lexicon | None = None
+
+    @property
+    def words(self) -> Lexicon:
+        """Those that get played."""
+        return self.vocabulary or self.lexicon
+
+    def played_by(self, player: str, vocabulary: Path | None = None) -> "Game":
+        known = load_vocabulary(vocabulary, player, self.lexicon, self.rules.tiles)
+        return replace(self, player=player, vocabulary=known)
 
 
 def load_rules(

@@ -119,7 +119,11 @@ def assert_same_results(first, second):
 
 def released_numbers(summary):
     """Those under the keys that a summary of format 1 has."""
-    return numbers_in({k: v for k, v in summary.items() if k not in ("checks", "risk_spent")})
+    later = "checks", "risk_spent", "player_games", "rack_luck_share", "stages"
+    kept = {k: v for k, v in summary.items() if k not in later and not k.startswith("better_")}
+    return numbers_in(
+        kept | ({"before": released_numbers(kept["before"])} if "before" in kept else {})
+    )
 
 
 def numbers_in(document):

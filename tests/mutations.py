@@ -20,6 +20,7 @@ BIDS, CERTIFICATE = "analysis/bids.py", "analysis/certificate.py"
 STUDY, BATCHES = "analysis/experiments/study.py", "analysis/batches.py"
 ESTIMATES = "tests/test_real_estimates.py", "tests/test_estimator.py"
 CHECKS = "tests/test_certificate.py", "tests/test_solver.py"
+REPLAYS, REPLAYED = "sim/selfplay/recorders/replays.py", ("tests/test_replays.py",)
 LEAVES = ("tests/test_leaves.py",)
 
 # Each fault's file, the text that it replaces, what it puts there, and the tests to try.
@@ -31,6 +32,8 @@ FAULTS = {
     "same-ending": (ENDING, "reshuffle(game.bag, scramble(", "(game.bag, scramble(", ESTIMATES),
     "games-for-errors": (BIDS, "max(self.games - 1, 1)", "(2 * self.games)", ESTIMATES),
     "density-noise": (BIDS, "+ unit_variance *", "+ 0 * unit_variance *", ESTIMATES),
+    "replay-weight": (REPLAYS, "_CHANCES / chances", "0.9 * _CHANCES / chances", REPLAYED),
+    "replay-noise": (REPLAYS, "weight * (weight - 1)", "0.0", REPLAYED),
     "no-bonferroni": (CERTIFICATE, "(2 * tiles)", "2", CHECKS),
     "no-spending": (CERTIFICATE, "RISK / (check * (check + 1))", "RISK / 2", CHECKS),
     "one-side": (CERTIFICATE, "np.abs(bids.mean) +", "bids.mean +", CHECKS),

@@ -8,7 +8,9 @@ import pytest
 from analysis import certificate
 from analysis.bids import Estimate
 from analysis.experiments.study import Study
+from analysis.results import summary, verdict
 from cluster.store.run import RunDirectory
+from sim.selfplay.tally import Tally
 from tests.games import rng
 
 
@@ -63,3 +65,26 @@ def test_each_check_plays_fresh_games(last_check):
     states = [replace(before, rounds=before.rounds[:count]) for count in range(3)]
     states += [replace(before, phase=phase) for phase in ("warm-up", "final", "skill")]
     assert len({study.next_batch(state).conditions.stream for state in states}) == 6
+
+
+def match_tally(win_rate, games):
+    """A fifth of the pairs are won or lost whole."""
+    tally = Tally()
+    tally.sums["games"], tally.sums["pair_wins"] = games, (win_rate - 0.5) * games
+    tally.sums["pair_wins_squared"] = games / 10
+    return tally
+
+
+def test_leaves_that_seem_to_lose_are_tried_again_on_more_games(finished):
+    directory = RunDirectory(finished)
+    study = directory.study()
+    state = replace(directory.last_commit().state, phase="leave check", matches={})
+    assert study.advance(state, match_tally(0.495, 10_000), None).phase == "skill"
+    doubted = study.advance(state, match_tally(0.49, 10_000), None)
+    first, second = study.next_batch(state), study.next_batch(doubted)
+    assert (second.games, second.rival) == (4 * first.games, first.rival)
+    assert second.conditions.stream != first.conditions.stream
+    for win_rate, is_warned in ((0.501, False), (0.49, True)):
+        document = summary(study, study.advance(doubted, match_tally(win_rate, 40_000), None))
+        assert document["leave_check"]["win_rate"] == pytest.approx(win_rate)
+        assert ("do not trust" in " ".join(verdict(document))) == is_warned

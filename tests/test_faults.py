@@ -8,6 +8,7 @@ import random
 import resource
 import shutil
 import signal
+import time
 from subprocess import TimeoutExpired
 from types import SimpleNamespace
 
@@ -16,6 +17,7 @@ import psutil
 import pytest
 import ray
 
+from cluster import api
 from cluster.execution.actor import Shared
 from cluster.execution.placement import Placement
 from cluster.execution.tasks import Task
@@ -24,6 +26,8 @@ from sim.rules.ruleset import Rules
 from tests.helpers import (
     BRIEF,
     DATA,
+    SMALL,
+    SMALL_GAME,
     assert_same_results,
     finish,
     read_until,
@@ -126,9 +130,22 @@ def test_a_full_disk_and_truncated_files(cluster, undisturbed, tmp_path):
     assert "no copy of the state" in simctl("resume", out, status=1)[1]
 
 
-def outcome_of(pool, function, *args):
+def test_a_slow_players_run_ends_alike_on_two_workers_and_after_a_kill(cluster, tmp_path):
+    settings = {"player": "strong", "tolerance": 20, "games": 300, "leaves": "none"}
+    api.launch(out=tmp_path / "here", workers=0, **settings, **SMALL_GAME)
+    options = [text for name, value in settings.items() for text in (f"--{name}", value)]
+    where, out = ("--address", cluster.address), tmp_path / "there"
+    driver = spawn("launch", *SMALL, *options, *where, "--workers", 2, "--out", out)
+    read_until(driver, "iteration 2: 300 games")
+    driver.kill()
+    driver.communicate()
+    finish(spawn("resume", out, *where, "--workers", 1))
+    assert_same_results(tmp_path / "here", out)
+
+
+def outcome_of(pool, function, *args, pace=None):
     outcomes = []
-    tasks = iter([Task(function, args, outcomes.append, outcomes.append)])
+    tasks = iter([Task(function, args, outcomes.append, outcomes.append, pace=pace)])
     source = SimpleNamespace(next_task=lambda: next(tasks, None))
     wait_for(lambda: pool.step([source]) or outcomes)
     return outcomes[0]
@@ -142,6 +159,20 @@ def test_a_shard_that_keeps_failing_gives_its_real_error():
         forged = Shared({"table": np.arange(6)}, honest.rules, honest.key)
         assert "do not match" in str(outcome_of(pool, lambda worker, shared: 1, forged))
         assert outcome_of(pool, lambda worker, shared: 1, honest) == 1
+
+
+@pytest.mark.usefixtures("cluster")
+def test_a_slow_shard_after_quick_ones_is_not_taken_for_a_frozen_one(monkeypatch, caplog):
+    def shard(worker, seconds):
+        time.sleep(seconds)
+        return os.getpid()
+
+    monkeypatch.setattr("cluster.execution.pool._FROZEN_SECONDS", 1.0)
+    with Placement(1).executor() as pool:
+        for _ in range(60):  # until the first call's start-up is forgotten
+            quick = outcome_of(pool, shard, 0, pace="static")
+        assert outcome_of(pool, shard, 5, pace="expert") == quick
+    assert "lost an actor" not in caplog.text
 
 
 @pytest.mark.usefixtures("cluster")

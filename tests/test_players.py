@@ -1,4 +1,4 @@
-"""A player of the tests' own, which takes one class and one line in `PLAYERS`."""
+"""What holds of every player, and one of the tests' own, which takes a class and a line."""
 
 from collections import Counter
 from dataclasses import replace
@@ -6,6 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from cluster import api
+from sim.defaults import PLAYER_NAMES
 from sim.jit import address, entry, record_type
 from sim.jit.scalar import at, copy_record
 from sim.play.state import MAX_TURNS
@@ -14,8 +16,11 @@ from sim.players import PLAYERS
 from sim.players.player import PLAYER, Player, ask
 from sim.players.static import StaticPlayer
 from sim.search.codes import PASS
+from sim.selfplay import loop
 from sim.selfplay.shard import SelfPlay
 from tests import games
+from tests.helpers import SMALL, SMALL_GAME, refusal, simctl, simctl_json
+from tests.oracle import Oracle, board_of, play_of
 
 STATE = record_type(static=PLAYER, views=np.int64)
 
@@ -75,6 +80,86 @@ def test_a_seat_is_shown_what_follows_from_its_rack_and_the_board(selfplay):
                 "turns": turn,
                 "number": number,
             }
-            shown = {name: view[name].tolist() for name in VIEW.names}
+            shown = {name: view[name].tolist() for name in VIEW.names if name != "seed"}
             shown["rack"] = shown["rack"][: shown["size"]]
             assert shown | {"unseen": shown["unseen"][: tiles.kinds]} == known
+
+
+@entry
+def next_choice(engine, selfplay, number, move, score):
+    """First deals game `number`, or else makes the move; either may be -1."""
+    if number >= 0:
+        loop.deal(engine, selfplay, number)
+    elif move >= 0:
+        loop.take_turn(engine, selfplay, move, score)
+    return (-1, 0) if selfplay.game.is_over else loop.choose(engine, selfplay)
+
+
+def seated(name):
+    """Under signed values."""
+    random = games.rng(5)
+    rules, words = games.variant("odd board", random)
+    static = games.random_selfplay(rules, words, random, -4, 9)
+    conditions = replace(static.conditions, players=(name, name))
+    return SelfPlay(static.engine, conditions, static.tables), Oracle(
+        rules, words, conditions.values
+    )
+
+
+@pytest.mark.parametrize("name", PLAYER_NAMES)
+def test_no_move_depends_on_the_other_rack_or_the_bags_order(name):
+    selfplay, random, changed = seated(name)[0], games.rng(0), 0
+    selfplay.enter_players()
+    terms, game = (selfplay.engine.state, selfplay.state), selfplay.state["game"]
+    for number in range(3):
+        chosen = next_choice(*terms, number, -1, 0)
+        while chosen[0] >= 0:
+            other, bag = game["seats"][1 - game["turns"] % 2], game["bag"]
+            rack, inside = other["rack"][: other["size"]], bag["tiles"][bag["front"] : bag["back"]]
+            before, unseen = rack.tolist(), random.permutation([*rack, *inside])
+            rack[:], inside[:] = sorted(unseen[: len(rack)]), unseen[len(rack) :]
+            bag["counts"] = np.bincount(inside, minlength=len(bag["counts"]))
+            changed += rack.tolist() != before
+            assert next_choice(*terms, -1, -1, 0) == chosen
+            chosen = next_choice(*terms, -1, *chosen)
+    assert changed > 10
+
+
+@pytest.mark.parametrize("name", PLAYER_NAMES)
+def test_every_play_is_legal_and_a_game_depends_only_on_its_number(name):
+    selfplay, oracle = seated(name)
+    tiles, signature = selfplay.engine.rules.tiles, 0
+    for number in range(3):
+        for position, move, score in games.turns(selfplay, number):
+            plays = oracle.plays(board_of(position, tiles), tiles.spell(position.racks[0]))
+            assert (plays | {(): 0})[play_of(move, tiles)] == score
+        signature ^= int(selfplay.state["recorders"]["totals"]["signature"])
+    assert selfplay.play_shard(range(3)).tally.signature == signature
+
+
+@pytest.mark.parametrize(
+    ("players", "count"),
+    [("club,casual", 1000), ("static,club", 400), ("strong,static", 600), ("expert,static", 200)],
+)
+def test_the_stronger_player_wins(players, count):
+    result = api.match("none", "none", players=players, games=count, workers=0, **SMALL_GAME)
+    assert result["players"] == players.split(",")
+    assert result["win_rate"] > 0.5 + 3 * result["win_rate_se"]
+
+
+@pytest.mark.usefixtures("in_process")
+def test_results_name_their_player(tmp_path):
+    options = "--player", "casual", "--games", 100, *SMALL
+    for command in (["evaluate", "--leaves", "none"], ["bench"]):
+        assert simctl_json(*command, *options)["player"] == "casual"
+        assert "casual" in simctl(*command, *options)[0]
+    assert simctl_json("leaves", "--out", tmp_path / "a.csv", *options)["player"] == "casual"
+    assert "club wins" in simctl("match", "--players", "Club, casual", *options[2:])[0]
+
+
+def test_players_that_cannot_be_meant_are_refused():
+    for command in ("evaluate", "launch", "bench"):
+        assert "not a player: casual, club" in refusal(command, "--player", "careless")
+    assert "two names" in refusal("match", "--players", "strong")
+    assert "two leave tables" in refusal("match")
+    assert "two leave tables" in refusal("match", "none", "--players", "club,static")

@@ -9,8 +9,19 @@ import pytest
 
 from analysis.report.pages import sweep_report
 from analysis.trends import trends
+from cluster import api
 from cluster.studies.grid import read_grid
-from tests.helpers import DATA, ROOT, Page, assert_same_results, refusal, simctl, simctl_json
+from tests.helpers import (
+    DATA,
+    ROOT,
+    SMALL_GAME,
+    Page,
+    assert_same_results,
+    english_words,
+    refusal,
+    simctl,
+    simctl_json,
+)
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
@@ -53,6 +64,18 @@ def test_a_sweep_outlives_a_failed_cell_and_a_lack_of_time(undisturbed, tmp_path
     assert "3 cells compared" in Page(out / "report.html").text
 
 
+def test_a_sweep_over_players_and_a_vocabulary(tmp_path):
+    (tmp_path / "short.txt").write_text("\n".join(w for w in english_words() if len(w) < 6))
+    base = "\n".join(f'{key} = "{path}"' for key, path in SMALL_GAME.items())
+    cells = '[[cells]]\nplayer = "casual"\n[[cells]]\nvocabulary = "short.txt"'
+    (path := tmp_path / "sweep.toml").write_text(f"{base}\ngames = 200\niterations = 1\n{cells}")
+    out = api.sweep(path, out=tmp_path / "out", workers=0).path
+    assert pl.read_csv(out / "comparison.csv")["player"].to_list() == ["casual", "static"]
+    (tmp_path / "short.txt").unlink()  # the cell has its copy
+    again = api.resume(max((out / "cells").iterdir()), workers=0)
+    assert (again["vocabulary"]["name"], again["bingos_per_player"]) == ("short.txt", 0)
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -62,12 +85,13 @@ def test_a_sweep_outlives_a_failed_cell_and_a_lack_of_time(undisturbed, tmp_path
         ("seed = 1\nseed = 2", "line 2"),
         ("max_value = 5\n[grid]\npin.Q = [4, 6]", "Q=6 lies outside"),
         (f"[grid]\nseed = {list(range(40))}\nbingo_bonus = {list(range(40))}", "limit is 1,000"),
+        ("[grid]\nplayer = ['club', 'best']", "line 2: player: 'best' is not a player"),
         ("[cells]\nseed = 1", "each under its own line [[cells]]"),
         ("[[cells]]\nseed = 1\n[[cells]]\nSeed = 1", "the same settings"),
         ("[[cells]]\nseed = 1\n[grid]\nseed = [2]", "both under [[cells]] and under [grid]"),
         ("[[cells]]\nseed = 1\n[[cells]]\nsead = 2", "line 4: 'sead' is not a setting"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_bad_sweeps(text, cause, tmp_path):
     (path := tmp_path / "sweep.toml").write_text(text)

@@ -1,21 +1,22 @@
-"""Experiments under fixed values: a warm-up if one is needed, then batches known in advance."""
+"""Experiments under fixed values."""
 
-from abc import abstractmethod
 from dataclasses import dataclass, field, replace
 
 from analysis import defaults
-from analysis.batches import Batch, Learner, match_batch
-from analysis.bids import Measurement, Objective, match_result
+from analysis.batches import Batch, Learner, match_batch, unequal_match
+from analysis.bids import Measurement, Objective, match_figures
 from analysis.experiments.experiment import Experiment
 from analysis.experiments.warm_up import WarmUp, WarmUpState
-from analysis.letters import Document, evaluation
-from sim.formats.leaves import LeaveTable, no_leaves
+from analysis.letters import Document, evaluation, who_plays
+from sim.formats.leaves import no_leaves
 from sim.game import Game
 from sim.leaves.model import RackModel
+from sim.players import stand_in
 from sim.selfplay.shard import Extras
 from sim.selfplay.tally import Tally
 
-_SKILL_GAMES = 20_000  # enough for a win rate to within about 0.3%
+# Enough for a win rate to within about 0.3%, and 0.4%.
+_SKILL_GAMES, _UNEQUAL_GAMES = 20_000, 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,24 +26,36 @@ class FixedState:
 
 
 @dataclass(eq=False)
-class FixedExperiment(Experiment[FixedState]):
+class Evaluation(Experiment[FixedState]):
+    """A warm-up; each tile's bid; and two matches: leaves against none, and unequal players."""
+
     game: Game
     games: int
     seed: int
+    objective: Objective = defaults.OBJECTIVE
+    endgame_depth: int = 0
+    extras: Extras = field(default_factory=Extras)
 
-    @abstractmethod
-    def batches(self, learner: Learner) -> list[Batch]: ...
-
-    @property
-    def needs_warm_up(self) -> bool:
-        return True
+    def batches(self, learner: Learner) -> list[Batch]:
+        game, seed, games, quick = self.game, self.seed, self.games, stand_in(self.game.player)
+        batch = learner.batch("evaluation", game.values, seed, games, game.leaves, game.player)
+        conditions = replace(batch.conditions, endgame_depth=self.endgame_depth)
+        if self.extras.rows:  # the rows are the games behind the bids, and all the player's own
+            conditions = replace(conditions, replayed_share=0.0)
+        tables = batch.leaves, no_leaves(game.rules.tiles)
+        return [
+            replace(batch, conditions=conditions, extras=self.extras),
+            match_batch(
+                "skill", game.values, seed, min(games, _SKILL_GAMES), *tables, (quick,) * 2
+            ),
+            unequal_match(
+                "better player", game.values, seed, min(games, _UNEQUAL_GAMES), tables[0]
+            ),
+        ]
 
     @property
     def _warm_up(self) -> WarmUp:
         return WarmUp(self.game, self.seed)
-
-    def _is_warming_up(self, state: FixedState) -> bool:
-        return self.needs_warm_up and not self._warm_up.is_done(state.warm_up)
 
     def _ahead(self, state: FixedState) -> list[Batch]:
         return self.batches(state.warm_up.learner)[len(state.tallies) :]
@@ -54,63 +67,29 @@ class FixedExperiment(Experiment[FixedState]):
         return not self._ahead(state)
 
     def next_batch(self, state: FixedState) -> Batch:
-        if self._is_warming_up(state):
+        if not self._warm_up.is_done(state.warm_up):
             return self._warm_up.next_batch(state.warm_up)
         return self._ahead(state)[0]
 
     def advance(self, state: FixedState, tally: Tally, fitted: RackModel | None) -> FixedState:
-        if self._is_warming_up(state):
+        if not self._warm_up.is_done(state.warm_up):
             return FixedState(self._warm_up.advance(state.warm_up, tally, fitted))
         return replace(state, tallies=(*state.tallies, tally))
 
     def games_left(self, state: FixedState) -> int:
-        warming = self._warm_up.games_left(state.warm_up) if self.needs_warm_up else 0
-        return warming + sum(batch.games for batch in self._ahead(state))
-
-
-@dataclass(eq=False)
-class Evaluation(FixedExperiment):
-    """Each tile's bid, and then a match of the players' leaves against none."""
-
-    objective: Objective = defaults.OBJECTIVE
-    endgame_depth: int = 0
-    extras: Extras = field(default_factory=Extras)
-
-    def batches(self, learner: Learner) -> list[Batch]:
-        game, seed = self.game, self.seed
-        batch = learner.batch("evaluation", game.values, seed, self.games, game.leaves)
-        conditions = replace(batch.conditions, endgame_depth=self.endgame_depth)
-        games, rival = min(self.games, _SKILL_GAMES), no_leaves(game.rules.tiles)
-        return [
-            replace(batch, conditions=conditions, extras=self.extras),
-            match_batch("skill", game.values, seed, games, batch.leaves, rival),
-        ]
+        ahead = sum(batch.games for batch in self._ahead(state))
+        return self._warm_up.games_left(state.warm_up) + ahead
 
     def measured(self, state: FixedState) -> Measurement:
         return Measurement(state.tallies[0], self.game.rules.tiles)
 
     def document(self, state: FixedState) -> Document:
-        skill = match_result(state.tallies[1])
-        figures = {"skill_win_rate": skill["win_rate"], "skill_win_rate_se": skill["win_rate_se"]}
-        return figures | evaluation(self.measured(state), self.game.values, self.objective)
-
-
-@dataclass(eq=False)
-class Match(FixedExperiment):
-    """Paired games between two leave tables. One that is None is learned first."""
-
-    tables: tuple[LeaveTable | None, LeaveTable | None]
-
-    @property
-    def needs_warm_up(self) -> bool:
-        return any(table is None for table in self.tables)
-
-    def batches(self, learner: Learner) -> list[Batch]:
-        first, second = (learner.model if table is None else table for table in self.tables)
-        return [match_batch("match", self.game.values, self.seed, self.games, first, second)]
-
-    def document(self, state: FixedState) -> Document:
-        return match_result(state.tallies[0])
+        return (
+            who_plays(self.game)
+            | match_figures("skill", state.tallies[1])
+            | match_figures("better_player", state.tallies[2])
+            | evaluation(self.measured(state), self.game.values, self.objective)
+        )
 
 
 @dataclass(eq=False)

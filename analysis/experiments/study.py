@@ -1,10 +1,11 @@
 """The study: the search for fair values, and all the policy of a run.
 
-    warm-up -> search -----------------------------> leave check -> skill -> done
+    warm-up -> search -----------------------------> the closing matches -> done
                   `-> candidates -> final, with --integer --^
 
-The search is iterations at better and better values, some of them checks. The leave check is a
-match of the last leaves against those before, and is left out if the leaves were given.
+The search is iterations at better and better values, some of them checks. For a slow player, her
+stand-in searches and learns the leaves until a check or the last iteration is due, and then she
+takes over.
 A study that is done can be *extended* to a tighter tolerance, which takes it back to the search.
 """
 
@@ -15,27 +16,30 @@ import numpy as np
 
 from analysis import certificate, steps
 from analysis.annealing import whole_candidates
-from analysis.batches import Batch, Learner, LeaveSource, match_batch
+from analysis.batches import Batch, Learner, LeaveSource
 from analysis.belief import Belief
 from analysis.bids import Measurement, shares
 from analysis.constraints import constraints_of
+from analysis.experiments import closing
 from analysis.experiments.experiment import Experiment
 from analysis.experiments.warm_up import WarmUp, WarmUpState
 from analysis.settings import Settings
 from analysis.steps import Step
+from sim.defaults import PLAYER
 from sim.formats.leaves import no_leaves
 from sim.game import Game
 from sim.leaves.model import RackModel
+from sim.players import stand_in
 from sim.rules.ruleset import Floats
 from sim.selfplay.tally import Tally
 
 _CANDIDATES = 4  # whole-number sets that play real games; together they cost two checks
 _CANDIDATE_BATCHES = 3  # two to learn a candidate's leaves, and one to try it
-_MATCH_GAMES = 10_000  # enough for a win rate to within about 0.4%
+_FEWEST_SLOW_GAMES = 500  # in an iteration of a slow player: enough to know her bids' noise
 _HURRIED_GAMES = 2000  # a second's play, once time is up
 _GAME_SD = 0.6  # about one game's noise in the noisiest bid, as a share of the spread's deviation
 
-Phase = Literal["warm-up", "search", "candidates", "final", "leave check", "skill", "done"]
+Phase = Literal["warm-up", "search", "candidates", "final", "done"] | closing.Match
 Outcome = Literal["converged", "constraints", "iterations", "time"]
 
 
@@ -46,6 +50,7 @@ class Round:
     values: Floats
     tally: Tally
     purpose: str
+    player: str = PLAYER
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,10 +94,12 @@ class Study(Experiment[State]):
         self.settings, self.game, self.tiles = settings, game, game.rules.tiles
         self.constraints = constraints_of(settings, game.rules, game.values)
         self._warm_up = WarmUp(game, settings.seed, most_games=settings.games)
+        self._quick = stand_in(game.player)
 
     def start(self) -> State:
         values = self.constraints.nearest(np.array(self.game.values))
-        step = Step(values, self.settings.games or steps.FIRST_GAMES, "iteration")
+        player = self.game.player if self.settings.iterations == 1 else self._quick
+        step = Step(values, self.settings.games or steps.FIRST_GAMES, "iteration", player)
         return State(self._warm_up.start().learner, step)
 
     def is_done(self, state: State) -> bool:
@@ -109,7 +116,7 @@ class Study(Experiment[State]):
         assert final is not None
         stood = state.outcome, len(state.rounds), state.checks, state.total_games
         state = replace(state, extensions=(*state.extensions, Extension(tolerance, *stood)))
-        step = self._next_step(state, belief, self.measure(state.rounds[-1].tally))
+        step, belief = self._next_step(state, belief, state.rounds[-1])
         ahead = belief.moved(step.values, state.learner.spread_sd)
         # With whole numbers, the learner played at other values than the belief's.
         gains = ahead.bids.mean - belief.bids_at(final.values)
@@ -124,29 +131,34 @@ class Study(Experiment[State]):
         return state.learner.model if self.game.leaves is None else self.game.leaves
 
     def next_batch(self, state: State) -> Batch:
-        seed, given, learner, step = self.settings.seed, self.game.leaves, state.learner, state.step
+        learner, step, quick = state.learner, state.step, self._quick
         # A label picks the games, and none may be played twice.
         again = f" (extension {len(state.extensions)})" if state.extensions else ""
+
+        def batch(learner: Learner, label: str, values: Floats, games: int, player: str) -> Batch:
+            return learner.batch(label, values, self.settings.seed, games, self.game.leaves, player)
+
         if state.phase == "warm-up":
             return self._warm_up.next_batch(WarmUpState(learner, state.progress))
         if state.phase == "search":
             label = f"iteration {len(state.rounds) + 1}"
             label += "" if step.purpose == "iteration" else " (check)"
-            return learner.learning(learner.batch(label, step.values, seed, step.games, given))
+            played = batch(learner, label, step.values, step.games, step.player)
+            return learner.learning(played) if step.player == quick else played
         if state.phase == "candidates":
             index, part = divmod(state.progress, _CANDIDATE_BATCHES)
             values, learner = state.candidates[index].values, state.candidates[index].learner
             label = f"whole-number set {index + 1}{again}"
             if part == _CANDIDATE_BATCHES - 1:
-                return learner.batch(label, values, seed, max(step.games // 2, 1), given)
+                return batch(learner, label, values, max(step.games // 2, 1), quick)
             games = min(step.games, steps.FIRST_GAMES)
             label += f", leaves {part + 1}"
-            return learner.learning(learner.batch(label, values, seed, games, given))
+            return learner.learning(batch(learner, label, values, games, quick))
         if state.phase == "final":
-            return learner.batch(f"final check{again}", step.values, seed, step.games, given)
-        rival = learner.earlier if state.phase == "leave check" else no_leaves(self.tiles)
-        games = min(_MATCH_GAMES, self.settings.games or _MATCH_GAMES)
-        return match_batch(state.phase + again, step.values, seed, games, self.leaves(state), rival)
+            return batch(learner, f"final check{again}", step.values, step.games, step.player)
+        rival = no_leaves(self.tiles) if state.phase == "skill" else learner.earlier
+        terms = step.values, self.settings.seed, self.settings.games, self.leaves(state), rival
+        return closing.batch(state.phase, state.phase + again, *terms, quick)
 
     def advance(self, state: State, tally: Tally, fitted: RackModel | None) -> State:
         state = replace(state, total_games=state.total_games + tally.games)
@@ -158,14 +170,16 @@ class Study(Experiment[State]):
             return self._after_candidate(state, tally, fitted)
         if state.phase == "final":
             return self._after_final(state, tally)
-        following: Phase = "skill" if state.phase == "leave check" else "done"
+        following = closing.following(state.phase, tally)
         return replace(state, phase=following, matches={**state.matches, state.phase: tally})
 
     def so_far(self, state: State) -> State:
         """The state as if its last iteration were its result."""
         if state.final is not None:
             return state
-        played = replace(state.learner, model=state.learner.earlier)
+        played = state.learner
+        if state.rounds[-1].player == self._quick:  # and so it was learned from
+            played = replace(played, model=played.earlier)
         return replace(state, final=state.rounds[-1], outcome=None, learner=played)
 
     def hurried(self, state: State) -> State:
@@ -178,15 +192,14 @@ class Study(Experiment[State]):
         if self.settings.integer and state.phase != "final":
             belief = state.belief or Belief.prior(values, np.eye(len(values)), 1)
             values = whole_candidates(belief, self.constraints, self.settings.seed, 1)[0]
-        return replace(
-            state, phase="final", outcome="time", step=Step(values, _HURRIED_GAMES, "check")
-        )
+        step = Step(values, _HURRIED_GAMES, "check", self._quick)
+        return replace(state, phase="final", outcome="time", step=step)
 
     def games_left(self, state: State) -> int:
         if state.phase not in ("warm-up", "search"):
             left = len(state.candidates) - state.progress // _CANDIDATE_BATCHES
             trials = {"candidates": 1 + left / 2, "final": 1}.get(state.phase, 0)
-            return round(trials * state.step.games) + _MATCH_GAMES * (1 + (state.phase != "skill"))
+            return round(trials * state.step.games) + closing.games_left(state.phase)
         noise = np.array([_GAME_SD * state.learner.spread_sd])
         if state.rounds:
             noise = steps.game_sd(self.measure(state.rounds[-1].tally), self.settings)
@@ -194,19 +207,30 @@ class Study(Experiment[State]):
         ahead = 0 if state.step.purpose != "iteration" else 2 * full_size
         if self.settings.games:
             ahead = min(ahead, self.settings.games * self._iterations_left(state))
-        return state.step.games + ahead + 2 * _MATCH_GAMES + self.settings.integer * 3 * full_size
+        ahead += self.settings.integer * 3 * full_size
+        return state.step.games + ahead + closing.games_left(state.phase)
 
     def _iterations_left(self, state: State) -> int:
         """Each extension has the whole cap."""
         before = state.extensions[-1].iterations if state.extensions else 0
         return self.settings.iterations - (len(state.rounds) - before)
 
-    def _next_step(self, state: State, belief: Belief, measured: Measurement) -> Step:
+    def _next_step(self, state: State, belief: Belief, last: Round) -> tuple[Step, Belief]:
+        """Also the belief, which widens where a slow player takes over."""
         settings = self.settings.model_copy(update={"tolerance": self.tolerance(state)})
-        return steps.next_step(belief, measured, settings, self.constraints, state.checks + 1)
+        measured, player = self.measure(last.tally), self.game.player
+        fewest = steps.FIRST_GAMES if last.player == self._quick else _FEWEST_SLOW_GAMES
+        terms = belief, measured, settings, self.constraints, state.checks + 1, fewest
+        step = steps.next_step(*terms)
+        is_due = step.purpose != "iteration" or self._iterations_left(state) == 1
+        if last.player == player or not is_due:
+            return replace(step, player=last.player), belief
+        games = settings.games or max(step.games, _FEWEST_SLOW_GAMES)
+        widened = belief.for_slow_player(measured.spread_sd)
+        return Step(step.values, games, "iteration", player), widened
 
-    def _informed(self, belief: Belief, measured: Measurement) -> Belief:
-        bids = measured.bids(self.settings.objective)
+    def _informed(self, belief: Belief, measured: Measurement, is_check: bool = False) -> Belief:
+        bids = (measured.bids if is_check else measured.rough_bids)(self.settings.objective)
         return belief.updated(bids, measured.jacobian, measured.games)
 
     def _moved(self, belief: Belief, learner: Learner, values: Floats) -> tuple[Belief, Learner]:
@@ -222,15 +246,15 @@ class Study(Experiment[State]):
             Belief.prior(start, measured.jacobian, measured.spread_sd), measured
         )
         belief, learner = self._moved(belief, warmed.learner, state.step.values)
-        baseline = Round(start, tally, "warm-up")
+        baseline = Round(start, tally, "warm-up", self._quick)
         return replace(state, phase="search", learner=learner, belief=belief, baseline=baseline)
 
     def _after_iteration(self, state: State, tally: Tally, fitted: RackModel | None) -> State:
         assert state.belief is not None
         measured, step, settings = self.measure(tally), state.step, self.settings
-        played = Round(step.values, tally, step.purpose)
-        belief, checks = self._informed(state.belief, measured), state.checks
-        checks += step.purpose != "iteration"
+        played = Round(step.values, tally, step.purpose, step.player)
+        is_check = step.purpose != "iteration"
+        belief, checks = self._informed(state.belief, measured, is_check), state.checks + is_check
         state = replace(state, rounds=(*state.rounds, played), belief=belief, checks=checks)
         outcome: Outcome | None = None
         if step.purpose != "iteration" and self._passes(tally, state):
@@ -241,7 +265,8 @@ class Study(Experiment[State]):
             outcome = "iterations"
         if outcome and not settings.integer:
             return self._concluded(replace(state, final=played, outcome=outcome))
-        learner = state.learner.taught(measured, fitted)
+        is_taught = step.player == self._quick  # a slow player stays as she was when she took over
+        learner = state.learner.taught(measured, fitted) if is_taught else state.learner
         if outcome:
             sets = whole_candidates(belief, self.constraints, settings.seed, _CANDIDATES)
             candidates = tuple(Candidate(s, self._moved(belief, learner, s)[1]) for s in sets)
@@ -249,7 +274,7 @@ class Study(Experiment[State]):
             return replace(
                 state, phase="candidates", progress=0, candidates=candidates, outcome=outcome
             )
-        step = self._next_step(state, belief, measured)
+        step, belief = self._next_step(state, belief, played)
         belief, learner = self._moved(belief, learner, step.values)
         return replace(state, step=step, belief=belief, learner=learner)
 
@@ -261,7 +286,7 @@ class Study(Experiment[State]):
         if state.progress < _CANDIDATE_BATCHES * len(candidates):
             return state
         best = min(candidates, key=self.unfairness)
-        step = Step(best.values, state.step.games, "check")
+        step = Step(best.values, state.step.games, "check", self.game.player)
         return replace(state, phase="final", step=step, learner=best.learner)
 
     def unfairness(self, candidate: Candidate) -> float:
@@ -271,7 +296,7 @@ class Study(Experiment[State]):
         return float(shares(self.tiles) @ (bids.mean**2 - bids.se**2))
 
     def _after_final(self, state: State, tally: Tally) -> State:
-        final = Round(state.step.values, tally, "check")
+        final = Round(state.step.values, tally, "check", state.step.player)
         state = replace(state, final=final, checks=state.checks + 1)
         if state.outcome == "time":
             return replace(state, phase="done")

@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from analysis.batches import MOST_SAMPLED, Batch, Learner
 from analysis.bids import Measurement
 from analysis.experiments.experiment import Experiment
+from sim.defaults import PLAYER
 from sim.formats.leaves import LeaveTable
 from sim.game import Game
 from sim.leaves.model import RackModel
+from sim.players import stand_in
 from sim.rules.ruleset import Values
 from sim.selfplay.tally import Tally
 
@@ -46,7 +48,8 @@ class WarmUp(Experiment[WarmUpState]):
 
     def next_batch(self, state: WarmUpState) -> Batch:
         values, given, most = self.game.values, self.game.leaves, self.most_games
-        return warm_up_batch(state.learner, state.generations, values, self.seed, given, most)
+        step, player = state.generations, stand_in(self.game.player)
+        return warm_up_batch(state.learner, step, values, self.seed, given, most, player)
 
     def advance(self, state: WarmUpState, tally: Tally, fitted: RackModel | None) -> WarmUpState:
         learner = state.learner.taught(Measurement(tally, self.game.rules.tiles), fitted)
@@ -71,6 +74,7 @@ def warm_up_batch(
     seed: int,
     given: LeaveTable | None,
     most: int | None,
+    player: str = PLAYER,
 ) -> Batch:
     """Generation `step`, from 0, of at most `most` games. Past the schedule they keep doubling."""
     schedule = _FROM_NOTHING if given is None else _PILOT
@@ -78,5 +82,6 @@ def warm_up_batch(
     if step >= len(schedule):
         games = min(games << (step + 1 - len(schedule)), MOST_SAMPLED)
         forgetting = _SETTLED_FORGETTING
-    batch = learner.batch(f"warm-up {step + 1}", values, seed, min(games, most or games), given)
+    games = min(games, most or games)
+    batch = learner.batch(f"warm-up {step + 1}", values, seed, games, given, player)
     return replace(learner.learning(batch, all_games=True), forgetting=forgetting)

@@ -1,6 +1,8 @@
 """Playing games under fixed values."""
 
 import functools
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Unpack
 
@@ -9,21 +11,30 @@ from cluster import signals
 from cluster.api import options as o
 from cluster.api.declaration import Option, public
 from cluster.api.results import EvaluationResult, MatchResult, Result
-from sim.defaults import LEARN, NONE
+from sim.defaults import LEARN, NONE, PLAYER
 from sim.errors import InputError
 
 _GAMES = 100_000  # the rarest tile's bid is then known to about a third of a point
-_Side = Annotated[o.NameOrFile, Option("A leave file, learn, or none.")]
+_BENCH_GAMES = 10_000
+_Games = Annotated[int | None, o.games_option(_GAMES)]
+_Side = Annotated[
+    o.NameOrFile | None,
+    Option("A leave file, learn, or none.", default_text="learn, with --players"),
+]
 
 
-class BenchOptions(o.GameOptions, o.Seeded):
+class BenchOptions(o.PlayerOptions, o.Seeded):
+    pass
+
+
+class MatchOptions(o.VocabularyOptions, o.Seeded, o.WorkOptions):
     pass
 
 
 @public
 def evaluate(
     *,
-    games: o.Games = _GAMES,
+    games: _Games = None,
     objective: o.Objective = defaults.OBJECTIVE,
     endgame_depth: Annotated[
         int, Option("Search this many turns once the bag is empty.", least=0, most=6)
@@ -46,7 +57,9 @@ def evaluate(
     from cluster.store.outputs import make_room
 
     goal = Settings.checked({"objective": objective}).objective
-    experiment = Evaluation(o.game_of(options, leaves), games, options["seed"], goal, endgame_depth)
+    game = o.played_game_of(options, leaves)
+    games = o.games_of(games, _GAMES, game.player)
+    experiment = Evaluation(game, games, options["seed"], goal, endgame_depth)
     placement, data, records = o.placement_of(options), o.path_of(save_data), []
     if save_games is not None:
         records = [Path(save_games, f"game-{n + 1:04}.gcg") for n in range(min(sample, games))]
@@ -67,6 +80,7 @@ def leaves(
     **options: Unpack[o.PlayOptions],
 ) -> Result:
     """Learn a leave table from nothing."""
+    from analysis.letters import who_plays
     from cluster import measure
     from cluster.store.outputs import make_room, write_new
     from sim.formats.leaves import WRITABLE, leaves_bytes
@@ -74,34 +88,70 @@ def leaves(
     path = Path(out)
     if path.suffix.lower() not in WRITABLE:
         raise InputError(f"{path}: a leave table is written as {' or '.join(WRITABLE)}")
-    game, placement = o.game_of(options, LEARN), o.placement_of(options)
+    game, placement = o.played_game_of(options, LEARN), o.placement_of(options)
     make_room([path])
     with signals.outliving_terminal():
         table, played = measure.learn_leaves(game, placement, games, options["seed"])
         write_new(path, leaves_bytes(table, game.rules.tiles, path.suffix))
-    return Result({"file": str(path), "games": played})
+    return Result({"file": str(path), "games": played} | who_plays(game))
 
 
 @public
 def match(
-    leaves_a: _Side, leaves_b: _Side, *, games: o.Games = _GAMES, **options: Unpack[o.PlayOptions]
+    leaves_a: _Side = None,
+    leaves_b: _Side = None,
+    *,
+    players: Annotated[
+        str | Sequence[str] | None,
+        Option("Two kinds of player, as in strong,static.", metavar="A,B", panel=o.PLAYERS),
+    ] = None,
+    games: _Games = None,
+    **options: Unpack[MatchOptions],
 ) -> MatchResult:
-    """Play paired games between two leave tables: the same deal, seats swapped."""
-    from analysis.experiments.fixed import Match
-    from cluster.execution.driver import conduct
+    """Play paired games between two players or leave tables: the same deal, seats swapped."""
+    from analysis.letters import who_plays
+    from cluster import measure
     from sim.game import load_leaves
+    from sim.lexicon.vocabulary import PEOPLE
 
-    game, sides = o.game_of(options, LEARN), (str(leaves_a), str(leaves_b))
-    first, second = (load_leaves(side, game.rules.tiles) for side in sides)
-    experiment = Match(game, games, options["seed"], (first, second))
-    return MatchResult(experiment.document(conduct(experiment, o.placement_of(options))), sides)
+    if (leaves_a is None) != (leaves_b is None) or (players is None and leaves_a is None):
+        raise InputError("give two leave tables, or --players A,B, or both")
+    names, game = _two_players(players), o.game_of(options, LEARN)
+    tables = str(leaves_a or LEARN), str(leaves_b or LEARN)
+    # Against a player who knows every word, the vocabulary is the other's alone.
+    limited = PEOPLE.keys() & names or names
+    first, second = (
+        replace(game, leaves=load_leaves(table, game.rules.tiles)).played_by(
+            name, o.path_of(options["vocabulary"]) if name in limited else None
+        )
+        for name, table in zip(names, tables, strict=True)
+    )
+    games, placement = o.games_of(games, _GAMES, *names), o.placement_of(options)
+    document = measure.match((first, second), games, options["seed"], placement)
+    known = [who_plays(side)["vocabulary"] for side in (first, second)]
+    return MatchResult(document | {"players": names, "vocabularies": known}, tables)
+
+
+def _two_players(given: str | Sequence[str] | None) -> list[str]:
+    from analysis.settings import player_named
+
+    names = given.split(",") if isinstance(given, str) else [PLAYER] * 2 if given is None else given
+    if len(names) != 2:
+        raise InputError("--players takes two names, as in strong,static")
+    return list(map(player_named, names))
 
 
 @public
 def bench(
-    *, games: o.Games = 10_000, leaves: o.Leaves = NONE, **options: Unpack[BenchOptions]
+    *,
+    games: Annotated[int | None, o.games_option(_BENCH_GAMES)] = None,
+    leaves: o.Leaves = NONE,
+    **options: Unpack[BenchOptions],
 ) -> Result:
     """Time one core on the path that actors run, with every tally on."""
+    from analysis.letters import who_plays
     from cluster.measure import benchmark
 
-    return Result(benchmark(o.game_of(options, leaves), games, options["seed"]))
+    game = o.played_game_of(options, leaves)
+    games = o.games_of(games, _BENCH_GAMES, game.player)
+    return Result(benchmark(game, games, options["seed"]) | who_plays(game))

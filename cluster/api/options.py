@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, TypedDict
 from analysis import defaults
 from cluster.api.declaration import Option
 from cluster.defaults import MAX_WAIT_SECONDS
-from sim.defaults import BINGO_BONUS, NONE, STANDARD_VALUES
+from sim.defaults import BINGO_BONUS, NONE, PLAYER, PLAYER_NAMES, STANDARD_VALUES
 from sim.errors import InputError
 
 if TYPE_CHECKING:
@@ -17,13 +17,13 @@ if TYPE_CHECKING:
     from sim.game import Game
     from sim.rules.ruleset import Rules
 
-GAME, WORK = "The game", "The work"
+GAME, PLAYERS, WORK = "The game", "The players", "The work"
+_PATIENCE = 10  # by default a slow player's games take at most so many times as long as static ones
 
 File = Path | str
 NameOrFile = str | Path  # a word such as "standard", or else a file
 Duration = str | float  # "8h", "90m", or seconds
 
-Games = Annotated[int, Option("How many games to play.", least=1)]
 Objective = Annotated[str, Option("What a lucky tile raises: win or spread.")]
 Leaves = Annotated[NameOrFile, Option("learn, none, or a .klv2, .klv or CSV file.", panel=GAME)]
 MaxTime = Annotated[Duration | None, Option("Stop after this long, as in 8h or 90m.")]
@@ -72,6 +72,17 @@ class GameOptions(WordOptions, ScoringOptions):
     pass
 
 
+class VocabularyOptions(GameOptions, total=False):
+    vocabulary: Annotated[
+        File | None,
+        Option("The words that the player knows.", default_text="her own", panel=PLAYERS),
+    ]
+
+
+class PlayerOptions(VocabularyOptions, total=False):
+    player: Annotated[str, Option(f"Who plays: {', '.join(PLAYER_NAMES)}.", PLAYER, panel=PLAYERS)]
+
+
 class WorkOptions(Common, total=False):
     # 0 is the calling process, with no Ray. The command line does not take it.
     workers: Annotated[
@@ -92,7 +103,7 @@ class WorkOptions(Common, total=False):
     ]
 
 
-class PlayOptions(GameOptions, Seeded, WorkOptions):
+class PlayOptions(PlayerOptions, Seeded, WorkOptions):
     pass
 
 
@@ -112,6 +123,25 @@ def game_of(options: GameOptions, leaves: NameOrFile = NONE) -> "Game":
     lexicon, tiles, board = map(path_of, (options["lexicon"], options["tiles"], options["board"]))
     bonus, values = options["bingo_bonus"], str(options["values"])
     return load_game(lexicon, tiles, board, bonus, values, str(leaves))
+
+
+def played_game_of(options: PlayerOptions, leaves: NameOrFile) -> "Game":
+    from analysis.settings import player_named
+
+    player = player_named(options["player"])
+    return game_of(options, leaves).played_by(player, path_of(options["vocabulary"]))
+
+
+def games_option(usual: int) -> Option:
+    text = f"{usual}; fewer for a slow player"
+    return Option("How many games to play.", least=1, default_text=text)
+
+
+def games_of(given: int | None, usual: int, *players: str) -> int:
+    from sim.players import PLAYERS as KINDS
+
+    slowness = max(KINDS[player].slowness for player in players)
+    return given or usual * _PATIENCE // max(slowness, _PATIENCE)
 
 
 def placement_of(options: WorkOptions) -> "Placement":

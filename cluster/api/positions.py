@@ -9,18 +9,24 @@ from cluster.api import options as o
 from cluster.api.declaration import Option, public
 from cluster.api.results import MovesResult, ReplayResult, Result
 from sim.defaults import NONE, STANDARD_VALUES
+from sim.errors import InputError
 
 if TYPE_CHECKING:
     from sim.game import Game
     from sim.rules.position import Position
 
 _SCOPE = "The scope"
+_MOST_ROLLOUTS, _MOST_PLIES = 1_000_000, 100
 _Position = Annotated[o.NameOrFile, Option("A CGP string, or a .gcg file.")]
 
 
 class PositionOptions(o.GameOptions, total=False):
     turn: o.Turn
     rack: Annotated[str | None, Option("The mover's rack, with ? for a blank.")]
+
+
+class MovesOptions(PositionOptions, o.Seeded):
+    pass
 
 
 class PreendgameOptions(PositionOptions, o.WorkOptions):
@@ -38,19 +44,40 @@ def moves(
     position: _Position,
     *,
     top: Annotated[int, Option("How many to list; 0 is all.", least=0)] = 10,
+    simulate: Annotated[
+        int | None,
+        Option("Weigh each listed move by so many rollouts.", least=1, most=_MOST_ROLLOUTS),
+    ] = None,
+    plies: Annotated[
+        int | None,
+        Option(
+            "The turns that a rollout plays after the move.",
+            least=1,
+            most=_MOST_PLIES,
+            default_text="2, and late in a game all",
+        ),
+    ] = None,
     leaves: o.Leaves = NONE,
-    **options: Unpack[PositionOptions],
+    **options: Unpack[MovesOptions],
 ) -> MovesResult:
-    """Rank a position's moves by score plus leave."""
+    """Rank a position's moves by score plus leave, or by simulation."""
     from analysis.positions import ranked_moves
 
+    if plies and not simulate:
+        raise InputError("--plies goes with --simulate")
     game = o.game_of(options, leaves)
     start, table = _position(position, game, options), game.leaves
     if table is None:
         from cluster.measure import leaves_of
 
         table = leaves_of(game)
-    return MovesResult({"moves": ranked_moves(game, start, table, top or None)})
+    if not simulate:
+        return MovesResult({"moves": ranked_moves(game, start, table, top or None)})
+    from analysis.simulation import simulated_moves
+    from cluster.measure import learned_outlook
+
+    terms = learned_outlook(game, table), top or None, simulate, plies, options["seed"]
+    return MovesResult(simulated_moves(game, start, table, *terms))
 
 
 @public

@@ -1,10 +1,15 @@
 """How the results of games under fixed values are shown."""
 
+from typing import Any
+
 from cluster.api import EvaluationResult, MatchResult, Result
 from cluster.terminal import print_table, say
+from sim.defaults import PLAYER
 
 
 def show_evaluation(result: EvaluationResult) -> None:
+    from analysis.results import players_line
+
     document = result.to_dict()
     rows = (
         (
@@ -18,28 +23,47 @@ def show_evaluation(result: EvaluationResult) -> None:
         for letter, tile in document["tiles"].items()
     )
     print_table(("tile", "value", "bid", "bid by spread", "winner drew", "loser drew"), rows)
-    say(
-        "",
+    _show_stages(document["stages"], list(document["tiles"]))
+    lines = [
         "{games:,} games: error {error:.2f}, mean score {mean_score:.1f}, "
-        "{bingos_per_player:.2f} bingos a player, first player wins "
-        "{first_player_win_rate:.1%}.".format(**document),
-        "Luck: the tiles drawn explain {luck_share:.1%} of the spread's variance "
-        "(its deviation is {spread_sd:.1f}).".format(**document),
-        "Skill: with leaves a player wins {skill_win_rate:.1%} against one without.".format(
-            **document
-        ),
-    )
+        "{bingos_per_player:.2f} bingos a player, first player wins {first_player_win_rate:.1%}.",
+        "Luck: single tiles explain {luck_share:.1%} of the spread's variance (its deviation is "
+        "{spread_sd:.1f})"
+        + ", and whole racks with their timing {rack_luck_share:.1%}"
+        * (document["rack_luck_share"] is not None)
+        + ".",
+        "Skill: with leaves a player wins {skill_win_rate:.1%} against one without, and one who "
+        "sees every play wins {better_player_win_rate:.1%} against one who overlooks some.",
+    ]
+    say("", players_line(document), *(line.format(**document) for line in lines))
+
+
+def _show_stages(stages: list[dict[str, Any]], letters: list[str]) -> None:
+    def cell(tile: dict[str, float] | None) -> str:
+        return "{bid_spread:+.1f} ± {bid_spread_se:.1f}".format(**tile) if tile else ""
+
+    say("", "Bids by spread, by the tiles in the bag before the draw:")
+    headings = ("{1}-{0}".format(*stage["bag"]) for stage in stages)
+    rows = ((name, *(cell(stage["tiles"].get(name)) for stage in stages)) for name in letters)
+    print_table(("tile", *headings), rows)
 
 
 def show_leaves(result: Result) -> None:
-    say(f"Wrote {result['file']}, learned from {result['games']:,} games.")
+    line = "Wrote {file} for the {player} player, learned from {games:,} games."
+    say(line.format(**result.to_dict()))
 
 
 def show_match(result: MatchResult) -> None:
     rate = "{win_rate:.2%} ± {win_rate_se:.2%} of {games:,} games".format(**result.to_dict())
-    say(f"{result.sides[0]} wins {rate} against {result.sides[1]}.")
+    players, tables = result["players"], result.sides
+    first, second = (
+        table if set(players) == {PLAYER} else name + f" with {table}" * (len(set(tables)) > 1)
+        for name, table in zip(players, tables, strict=True)
+    )
+    say(f"{first} wins {rate} against {second}.")
 
 
 def show_bench(result: Result) -> None:
-    line = "{games:,} games, {games_per_second:,.0f} games/s, signature {signature}"
-    say(line.format(**result.to_dict()))
+    rate = result["games_per_second"]
+    line = "{games:,} games, {rate} games/s, signature {signature}, player {player}"
+    say(line.format(rate=f"{rate:,.{2 * (rate < 10)}f}", **result.to_dict()))

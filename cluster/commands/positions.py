@@ -7,8 +7,30 @@ from cluster.terminal import print_table, say
 
 
 def show_moves(result: Result) -> None:
-    cells = ((row["text"], f"{row['score']}", f"{row['equity']:.3f}") for row in result["moves"])
-    print_table(("move", "score", "equity"), cells)
+    document = result.to_dict()
+    rows = document["moves"]
+    cells = [(row["text"], f"{row['score']}", f"{row['equity']:.3f}") for row in rows]
+    if "rollouts" not in document:
+        print_table(("move", "score", "equity"), cells)
+        return
+    simulated = [
+        (_about(row, "win_rate", ".1%"), _about(row, "mean_equity", "+.1f")) for row in rows
+    ]
+    headings = "move", "score", "equity", "wins", "mean equity"
+    print_table(headings, (a + b for a, b in zip(cells, simulated, strict=True)))
+    plies, deals = document["plies"], document["rollouts"]
+    reach = f"for {plies} more turn{'s' * (plies > 1)}" if plies else "to the end"
+    say(
+        "",
+        f"Each move met the same {deals:,} deal{'s' * (deals > 1)} of the unseen tiles, and static "
+        f"players went on {reach} ({document['rollouts_per_second']:,.0f} rollouts a second).",
+        "Mean equity is the change in the mover's lead by then, with the tiles kept counted in.",
+    )
+
+
+def _about(row: dict[str, Any], key: str, style: str) -> str:
+    error = row[f"{key}_se"]
+    return format(row[key], style) + (f" ± {error:{style.lstrip('+')}}" if error else "")
 
 
 def show_endgame(result: Result) -> None:

@@ -1,13 +1,13 @@
 """The former functions that measure under fixed values, as experiments."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from analysis.bids import Objective
-from analysis.experiments.fixed import Evaluation, Match
+from analysis.experiments.fixed import Evaluation
 from analysis.letters import Document
 from cluster import measure
-from cluster.execution.driver import conduct
 from cluster.execution.placement import Placement
 from sim.formats.leaves import LeaveTable
 from sim.game import Game
@@ -38,5 +38,5 @@ def match(
     games: int,
     seed: int = 0,
 ) -> Document:
-    experiment = Match(game, games, seed, (first, second))
-    return experiment.document(conduct(experiment, workforce))
+    sides = replace(game, leaves=first), replace(game, leaves=second)
+    return measure.match(sides, games, seed, workforce)

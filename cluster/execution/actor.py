@@ -74,8 +74,10 @@ def play_shard(
     conditions: Conditions,
     games: range,
     extras: Extras,
+    rival_setup: Shared | None = None,
 ) -> ShardResult:
-    selfplay = SelfPlay(worker.engine(setup), conditions, RackTables(**tables.arrays))
+    rival = Engine(setup.rules, rival_setup.arrays, conditions.values) if rival_setup else None
+    selfplay = SelfPlay(worker.engine(setup), conditions, RackTables(**tables.arrays), rival)
     return selfplay.play_shard(games, extras)
 
 

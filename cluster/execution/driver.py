@@ -73,7 +73,7 @@ class Driver:
         return active.state
 
     def _setup(self, game: Game) -> _Setup:
-        key = game.rules, game.lexicon.digest
+        key = game.rules, game.words.digest
         return self._setups.get(key) or self._setups.setdefault(
             key, _Setup(self.executor.share(game_tables(game)))
         )

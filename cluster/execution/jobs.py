@@ -34,8 +34,8 @@ Watcher = Callable[[ShardResult], None]
 def game_tables(game: Game) -> Shared:
     """All that actors need to know of a game. They read no files."""
     tiles = game.rules.tiles
-    tables = lexicon_tables(game.lexicon, tiles.blank)
-    return Shared.of({**tables, "classes": rack_classes(game.lexicon, tiles)}, game.rules)
+    tables = lexicon_tables(game.words, tiles.blank)
+    return Shared.of({**tables, "classes": rack_classes(game.words, tiles)}, game.rules)
 
 
 def shard_size(batch: Batch, start: int) -> int:
@@ -114,8 +114,16 @@ class Job:
         games = range(self._issued, self._issued + shard_size(batch, self._issued))
         self._issued = games.stop
         extras = replace(batch.extras, samples=batch.extras.samples or games.start < batch.sampled)
-        args = self._rack_tables, batch.conditions, games, extras
-        return self._task(self._add, actor.play_shard, *args)
+        args = self._rack_tables, batch.conditions, games, extras, self._rival_setup
+        task = self._task(self._add, actor.play_shard, *args)
+        task.pace = batch.conditions.players, batch.conditions.slowness
+        return task
+
+    @functools.cached_property
+    def _rival_setup(self) -> Any:
+        words, rules = self.batch.rival_words, self.game.rules
+        tables = words and lexicon_tables(words, rules.tiles.blank)
+        return self.executor.share(Shared.of(tables, rules)) if tables else None
 
     def _task(self, deliver: Callable[[Any], None], function: Any, *args: Any) -> Task:
         task = Task(function, (self.setup, *args), deliver, self._fail)

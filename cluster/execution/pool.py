@@ -50,7 +50,7 @@ class Pool:
         self._actors: list[_Actor] = []
         self._waiting: dict[Any, _Actor] = {}  # by the first call of each busy actor
         self._again: deque[Task] = deque()
-        self._usual: dict[Any, float] = {}  # seconds, by a task's function
+        self._usual: dict[Any, float] = {}  # seconds, by a task's function and pace
         self._version, self._remote = engine_version(), ray.remote(num_cpus=1)(Worker)
         self._size = self._failed_starts = 0
         self._surveyed, self._staffed = 0.0, time.monotonic()
@@ -126,7 +126,7 @@ class Pool:
 
     def _watch(self, actor: _Actor, seconds: float) -> None:
         task = actor.calls[0][1]
-        usual = self._usual.get(task.function if task else None, 10 * _OVERDUE_SECONDS)
+        usual = self._usual.get(task and (task.function, task.pace), 10 * _OVERDUE_SECONDS)
         seconds -= task.seconds if task else 0
         if seconds > max(_FROZEN_SECONDS, 10 * _OVERDUE_FACTOR * usual):
             self._lose(actor, f"it was silent for {seconds:.0f} s")
@@ -186,7 +186,8 @@ class Pool:
             task.errors += 1
             self._retry(task, f"{type(failure).__name__}: {failure}")
         else:
-            self._usual[task.function] = max(seconds, 0.9 * self._usual.get(task.function, 0))
+            kind = task.function, task.pace
+            self._usual[kind] = max(seconds, 0.9 * self._usual.get(kind, 0))
             if not task.is_settled:
                 task.is_settled = True
                 task.deliver(result)

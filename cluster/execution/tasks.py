@@ -1,6 +1,6 @@
 """What an executor and the jobs that feed it know of each other."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -18,6 +18,7 @@ class Task:
     errors: int = 0
     deaths: int = 0
     is_settled: bool = False
+    pace: Hashable = None  # tasks of one function and one pace take about as long as each other
 
 
 class Source(Protocol):

@@ -18,7 +18,7 @@ from sim.cache import write_atomically
 from sim.errors import InputError
 from sim.formats.tilesets import FILE_NAMES
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 MANIFEST, STATUS, SUMMARY, REPORT = "manifest.json", "status.json", "summary.json", "report.html"
 SPARE_MANIFEST, STATE, SPARE_STATE = "manifest.spare.json", "state.npz", "state.spare.npz"
 MANIFESTS, STATES = (MANIFEST, SPARE_MANIFEST), (STATE, SPARE_STATE)

@@ -78,8 +78,37 @@ def _from_2(document: Document) -> Document:
     return document | {"extensions": []}
 
 
+# What format 4 adds to each kind of node, which is known by a key that only it has. Until then the
+# player was always static, who needs no outlook, and no sums were kept by stage.
+_ADDED_4: dict[str, Document] = {
+    "purpose": {"player": "static"},
+    "turn_score": {
+        "outlook": {"drift": 0.0, "last_variance": 1.0, "tile_variance": 0.0, "spread_sd": 1.0}
+    },
+    "signature": {
+        "replays": 0.0,
+        "spent": np.zeros((2, 5, 33)),
+        "stage_games": np.zeros(2),
+        "stage_drawn": np.zeros((5, 33)),
+        "stage_products": np.zeros((5, 34, 34)),
+        "stage_spread": np.zeros((2, 5, 34)),
+        "stage_spread_squared": np.zeros((5, 34)),
+        "standings": np.zeros((3, 3)),
+    },
+}
+
+
+def _from_3(node: Any) -> Any:
+    if isinstance(node, list):
+        return list(map(_from_3, node))
+    if not isinstance(node, dict):
+        return node
+    added = next((fields for key, fields in _ADDED_4.items() if key in node), {})
+    return {key: _from_3(value) for key, value in node.items()} | added
+
+
 # The step from each version to the next.
-STEPS: dict[int, Callable[[Document], Document]] = {1: _from_1, 2: _from_2}
+STEPS: dict[int, Callable[[Document], Document]] = {1: _from_1, 2: _from_2, 3: _from_3}
 
 
 def migrate(document: Document, version: int) -> Document:

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import logging
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -89,6 +90,9 @@ class RunDirectory(Directory):
         game = settings.with_files(files).load()
         if game.lexicon.digest != words:
             raise InputError(f"{self.path}: the lexicon's hash has changed since the run began")
+        if game.vocabulary and "vocabulary" in files:  # by its own name, and not its copy's
+            named = replace(game.vocabulary, name=Path(settings.vocabulary).name)
+            game = replace(game, vocabulary=named)
         return Study(settings, game)
 
     def _input(self, entry: Document) -> Path:
@@ -134,7 +138,7 @@ class RunDirectory(Directory):
             self.write(name, tiles_text(tiles, values, style))
         leaves = study.leaves(state)
         if isinstance(leaves, RackModel):
-            leaves = expand(leaves, rack_classes(study.game.lexicon, tiles), tiles)[0]
+            leaves = expand(leaves, rack_classes(study.game.words, tiles), tiles)[0]
         self.write(LEAVES, leaves_bytes(leaves, tiles, ".klv2"))
         history.write_parquet(parquet := io.BytesIO())
         self.write(HISTORY, parquet.getvalue())

@@ -20,6 +20,7 @@ from analysis.steps import Step
 from cluster.execution.jobs import Played
 from sim.leaves.model import RackModel
 from sim.leaves.samples import SAMPLE
+from sim.play.outlook import Outlook
 from sim.selfplay.tally import Tally
 
 Document = dict[str, Any]
@@ -30,6 +31,8 @@ _To = TypeVar("_To")
 #   seat     first, second
 #   outcome  won, tied, lost
 #   series   plain win, plain spread, reduced win, reduced spread, surprise
+#   stage    from a bag of 70 or more, 35, 15, 8, 1
+#   luck     each tile's surprise, and last the rack's luck
 _SUMS = {
     "games": "games",
     "score": "score",
@@ -48,7 +51,16 @@ _SUMS = {
     "series": "series",  # [series, tile]
     "series_products": "products",  # [series, tile, tile]
     "usage": "usage",  # [tile drawn, tile scored]
+    "replays": "replays",
+    "spent": "spent",  # [sum or sum of squares, series, tile]
+    "stage_games": "stage_games",  # [even, odd]
+    "stage_drawn": "stage_drawn",  # [stage, tile]
+    "stage_products": "stage_products",  # [stage, luck, luck]
+    "stage_spread": "stage_spread",  # [even or odd, stage, luck]
+    "stage_spread_squared": "stage_spread_squared",  # [stage, luck]
+    "standings": "standings",  # [power of the bag's size, power of the miss]
 }
+_OUTLOOK = ("drift", "last_variance", "tile_variance", "spread_sd")
 
 
 def write(state: State, played: Played | None) -> Document:
@@ -59,7 +71,12 @@ def write(state: State, played: Played | None) -> Document:
         "total_games": state.total_games,
         "checks": state.checks,
         "stop_reason": state.outcome,
-        "next_step": {"values": step.values, "games": step.games, "purpose": step.purpose},
+        "next_step": {
+            "values": step.values,
+            "games": step.games,
+            "purpose": step.purpose,
+            "player": step.player,
+        },
         "learner": _write_learner(state.learner),
         "belief": _optional(_write_belief, state.belief),
         "baseline": _optional(_write_round, state.baseline),
@@ -80,7 +97,7 @@ def read(stored: Document) -> tuple[State, Played | None]:
         total_games=stored["total_games"],
         checks=stored["checks"],
         outcome=stored["stop_reason"],
-        step=Step(step["values"], step["games"], step["purpose"]),
+        step=Step(step["values"], step["games"], step["purpose"], step["player"]),
         learner=_read_learner(stored["learner"]),
         belief=_optional(_read_belief, stored["belief"]),
         baseline=_optional(_read_round, stored["baseline"]),
@@ -113,6 +130,7 @@ def _write_learner(learner: Learner) -> Document:
         "forgetting": learner.forgetting,
         "spread_sd": learner.spread_sd,
         "turn_score": learner.turn_score,
+        "outlook": {key: getattr(learner.outlook, key) for key in _OUTLOOK},
     }
 
 
@@ -123,6 +141,7 @@ def _read_learner(stored: Document) -> Learner:
         forgetting=stored["forgetting"],
         spread_sd=stored["spread_sd"],
         turn_score=stored["turn_score"],
+        outlook=Outlook(**{key: stored["outlook"][key] for key in _OUTLOOK}),
     )
 
 
@@ -162,11 +181,18 @@ def _read_tally(stored: Document) -> Tally:
 
 
 def _write_round(played: Round) -> Document:
-    return {"values": played.values, "purpose": played.purpose, "tally": _write_tally(played.tally)}
+    return {
+        "values": played.values,
+        "purpose": played.purpose,
+        "player": played.player,
+        "tally": _write_tally(played.tally),
+    }
 
 
 def _read_round(stored: Document) -> Round:
-    return Round(stored["values"], _read_tally(stored["tally"]), stored["purpose"])
+    return Round(
+        stored["values"], _read_tally(stored["tally"]), stored["purpose"], stored["player"]
+    )
 
 
 def _write_candidate(candidate: Candidate) -> Document:

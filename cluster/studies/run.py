@@ -93,6 +93,7 @@ class Run(ActiveExperiment[State]):
         self._reported = time.monotonic()
         known = {
             "stage": self.job.batch.label if self.job else None,
+            "player": self.study.game.player,
             "converged": False,
             "iterations": len(self.state.rounds),
             "total_games": self.games,

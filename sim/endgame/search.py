@@ -83,6 +83,14 @@ def think(engine: Record, solver: Record, nodes: int) -> bool:
     return False
 
 
+@kernel
+def abandon(engine: Record, solver: Record) -> None:
+    """Take back the moves of a search that will not be finished. What it has proven stands."""
+    while solver.ply > 0:
+        solver.ply -= 1
+        _take_back(engine, solver.nodes[solver.ply], solver.nodes[solver.ply + 1])
+
+
 @inline
 def _deeper(solver: Record) -> int:
     """Deep levels have few tiles and add little, so searching each in turn would only repeat.
@@ -302,14 +310,19 @@ def _make_move(engine: Record, parent: Record, node: Record) -> None:
     board.stale |= stale
 
 
-@kernel
-def _ascend(engine: Record, node: Record, child: Record) -> None:
+@inline
+def _take_back(engine: Record, node: Record, child: Record) -> None:
     lanes = child.changed
     engine.board.stale |= lanes
     while lanes:
         lane = lowest_bit(lanes)
         lanes &= lanes - 1
         copy_record(engine.board.squares[lane], node.squares[lane])
+
+
+@kernel
+def _ascend(engine: Record, node: Record, child: Record) -> None:
+    _take_back(engine, node, child)
     is_settled = _consider(node, child.move, child.score, child.score - child.best, child.is_proven)
     if is_settled and node.killers[0] != child.move:
         node.killers[0], node.killers[1] = child.move, node.killers[0]

@@ -60,9 +60,16 @@ def spread(game: Record) -> int:
     return lead
 
 
-@kernel
+@inline
 def make_move(engine: Record, game: Record, move: int, score: int) -> None:
-    """Take the move's tiles off the rack, put a play's on the board, and score it."""
+    spend_tiles(engine, game, move, score)
+    if codes.is_play(move):
+        place(engine, move)
+
+
+@kernel
+def spend_tiles(engine: Record, game: Record, move: int, score: int) -> None:
+    """All of a move but the board: take its tiles off the rack, and score it."""
     seat, count = game.seats[mover(game)], codes.count_of(move)
     game.turns += 1
     seat.score += score
@@ -70,11 +77,7 @@ def make_move(engine: Record, game: Record, move: int, score: int) -> None:
         game.used[index] = codes.tile_of(codes.cell_of(move, index), engine.blank)
         remove_tile(seat.rack, game.used[index])
     seat.size -= count
-    if codes.is_play(move):
-        place(engine, move)
-        game.scoreless = 0  # whatever the play scored
-    else:
-        game.scoreless += 1
+    game.scoreless = 0 if codes.is_play(move) else game.scoreless + 1  # whatever a play scored
 
 
 @inline

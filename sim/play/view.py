@@ -20,6 +20,7 @@ VIEW = record_type(
     scoreless=np.int64,  # passes and exchanges in a row
     turns=np.int64,  # that have been played
     number=np.int64,  # of the game in its batch
+    seed=np.int64,  # for the player's own random choices. It tells nothing of the deal
 )
 
 

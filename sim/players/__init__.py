@@ -1,9 +1,23 @@
 """The ways to choose a move. To add one, write its file after `static` and list it here."""
 
+from sim.players.expert import ExpertPlayer
+from sim.players.people import CarelessPlayer, CasualPlayer, ClubPlayer
 from sim.players.player import Player
 from sim.players.static import StaticPlayer
+from sim.players.strong import StrongPlayer
 
-# By the name that `Conditions.players` uses. The endgame player has none: it takes over from any.
+# By the name that `Conditions.players` uses. `--player` offers `sim.defaults.PLAYER_NAMES`.
+# `endgame` and `own_words` have no name: they go around any other.
 PLAYERS: dict[str, type[Player]] = {
+    "careless": CarelessPlayer,
+    "casual": CasualPlayer,
+    "club": ClubPlayer,
     "static": StaticPlayer,
+    "strong": StrongPlayer,
+    "expert": ExpertPlayer,
 }
+
+
+def stand_in(name: str) -> str:
+    """The player herself, unless she is slow."""
+    return PLAYERS[name].stand_in or name

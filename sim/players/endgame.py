@@ -14,7 +14,7 @@ from sim.play.view import unseen_value
 from sim.players.player import PLAYER, Choice, Player, ask
 from sim.search.state import SIZES
 
-_TABLE_BITS = 16  # 2 MB of positions: a search of a few turns visits thousands, not millions
+TABLE_BITS = 16  # 2 MB of positions: a search of a few turns visits thousands, not millions
 _GRAIN = POINT // 2  # estimates are far rougher, and each halving is another search
 
 _STATE = record_type(
@@ -26,7 +26,7 @@ _STATE = record_type(
 
 
 @inline
-def _take_hands(engine: Record, view: Record, root: Record) -> None:
+def take_hands(engine: Record, view: Record, root: Record) -> None:
     for index in range(SIZES):
         root.mover.tiles[index] = view.rack[index]
     root.mover.size, root.mover.value = view.size, rack_value(engine, view)
@@ -35,6 +35,7 @@ def _take_hands(engine: Record, view: Record, root: Record) -> None:
         for _ in range(view.unseen[tile]):
             root.other.tiles[root.other.size] = tile
             root.other.size += 1
+    root.after_pass = view.scoreless == MAX_SCORELESS_TURNS - 1
 
 
 @entry
@@ -43,8 +44,7 @@ def _choose(engine: Record, view: Record, state: int) -> Choice:
     if view.bag_size:
         return ask(own.before, engine, view)
     solver = at(own.solver, 0, SOLVER)
-    _take_hands(engine, view, solver.nodes[0])
-    solver.nodes[0].after_pass = view.scoreless == MAX_SCORELESS_TURNS - 1
+    take_hands(engine, view, solver.nodes[0])
     salt, is_new = scramble(view.number, 1), True  # no game may use what another left
     while not call_think(own.think, engine, solver, is_new, salt, -INFINITE, INFINITE, own.depth):
         is_new = False
@@ -63,7 +63,7 @@ class EndgamePlayer(Player):
 
 def with_searched_endgames(players: Sequence[Player], depth: int) -> list[Player]:
     """They share a solver. With the bag empty nothing is hidden, so that gives nothing away."""
-    solver = Solver(players[0].engine, _TABLE_BITS)
+    solver = Solver(players[0].engine, TABLE_BITS)
     solver.state["grain"] = _GRAIN
     return [EndgamePlayer(player, solver, depth) for player in players]
 

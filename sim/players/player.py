@@ -19,6 +19,7 @@ import numpy as np
 from sim.formats.leaves import LeaveTable
 from sim.jit import Record, address, inline, new_record, record_type
 from sim.jit.calls import interface
+from sim.play.outlook import Outlook
 from sim.play.view import VIEW
 from sim.search.engine import Engine
 from sim.search.state import ENGINE
@@ -36,6 +37,12 @@ class Player:
     choose: ClassVar[Callable[[Record, Record, int], Choice]]
     state_type: ClassVar[np.dtype[Any]]
     slowness: ClassVar[int] = 1  # about how many static games take as long as one of its own
+    has_outlook: ClassVar[bool] = False
+    # Who plays in her place where speed matters more: to learn leaves, and to find rough values.
+    stand_in: ClassVar[str | None] = None
+    # If she plays as her stand-in does for most of a game, she need replay only about this share of
+    # its deals to have her bids measured (`sim.selfplay.recorders.replays`).
+    replayed_share: ClassVar[float] = 1.0
 
     def __init__(self, engine: Engine, leaves: LeaveTable) -> None:
         self.engine, self.leaves = engine, leaves
@@ -43,6 +50,9 @@ class Player:
         self.record = new_record(PLAYER)
         self.record["choose"] = _locate(type(self).choose)
         self.record["state"] = address(self.state)
+
+    def expect(self, outlook: Outlook) -> None:
+        """Be told how these games tend to go. A player who cares sets `has_outlook`."""
 
 
 @inline

@@ -18,7 +18,8 @@ def search_turn(
 ) -> None:
     """Search for a sorted rack, with the leave table at address `leaves`.
 
-    The result is `search.best`, unless `search.listing` asks for all moves.
+    The result is `search.best`, unless `search.listing` asks for all moves that reach
+    `search.least_listed`.
     """
     rack, search = engine.rack, engine.search
     subracks.list_subracks(engine, tiles, size, leaves)
@@ -29,12 +30,13 @@ def search_turn(
     else:
         subracks.set_endgame_leaves(rack, opponent_value)
     subracks.summarise(rack)
-    search.floor, search.best.equity, search.listed = LOWEST, NOTHING, 0
+    search.floor = search.least_listed if search.listing else LOWEST
+    search.best.equity, search.listed = NOTHING, 0
     offer(search, codes.PASS, 0, _pass_equity(rack, bag))
     if bag >= RACK_SIZE and not search.listing:
         for count in range(1, size + 1):
             search.floor = max(search.floor, rack.best[count, ANY_SUBRACK, LEAVE])
-    search_lanes(engine, engine.board.active)
+    search_lanes(engine, engine.board.active & ~search.overlooked_lanes)
     if bag >= RACK_SIZE and (search.listing or search.best.move == codes.PASS):
         _offer_exchanges(engine)
 

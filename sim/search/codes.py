@@ -71,16 +71,24 @@ def tile_of(cell: int, blank: int) -> int:
     return blank if cell & BLANK_FLAG else cell
 
 
-def decode(code: int, board: Board, tiles: TileSet) -> Move:
+def _cells(code: int) -> list[int]:
     shifts = range(COUNT_SHIFT - CELL_BITS, -1, -CELL_BITS)[: code >> COUNT_SHIFT & 7]
-    cells = [code >> shift & (2 * BLANK_FLAG - 1) for shift in shifts]
+    return [code >> shift & (2 * BLANK_FLAG - 1) for shift in shifts]
+
+
+def tiles_of(code: int, tiles: TileSet) -> list[int]:
+    """Those that the move takes off the rack."""
+    return sorted(map(tiles.tile_of, _cells(code)))
+
+
+def decode(code: int, board: Board, tiles: TileSet) -> Move:
     if code >= EXCHANGE:
-        return Move(returned=tuple(sorted(map(tiles.tile_of, cells))))
+        return Move(returned=tuple(tiles_of(code, tiles)))
     down, line = divmod(code >> LANE_SHIFT & 31, BOARD_SIZE)
     along = code >> SQUARE_SHIFT & 15
     square: Square = (along, line) if down else (line, along)
     placed = []
-    for cell in cells:
+    for cell in _cells(code):
         while square in board:
             square = step(square, bool(down))
         placed.append((square, cell))

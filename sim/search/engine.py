@@ -21,7 +21,7 @@ from sim.rules.tiles import Rack
 from sim.search import codes
 from sim.search.best import search_turn
 from sim.search.board import ANY_LETTER, clear_board, crossing, put_tile, update_block
-from sim.search.state import ENGINE, FOUND, LANES, SIZES
+from sim.search.state import ENGINE, FOUND, LANES, LOWEST, SIZES
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ class Engine:
         self.state["rank_steps"] = rank_steps(rules.tiles.kinds)
         self.state["blank"] = rules.tiles.blank
         self.state["bingo_bonus"] = round(rules.bingo_bonus * POINT)
+        self.state["search"]["least_listed"] = LOWEST
         self._lay_out_board()
         self.set_values(values)
 
@@ -62,21 +63,24 @@ class Engine:
 
     def moves(self, position: Position, leaves: LeaveTable) -> list[RankedMove]:
         """Every legal move, the best first."""
+        return [self.ranked(position, *row) for row in self.listed(position, leaves).tolist()]
+
+    def listed(self, position: Position, leaves: LeaveTable) -> NDArray[np.void]:
+        """The same, as FOUND."""
         self.set_board(position.board)
         found = np.zeros(1 << 15, dtype=FOUND)
         while (count := self._search(position, leaves, found)) > len(found):
             found = np.zeros(count, dtype=FOUND)
         found = found[:count]
-        ranked = found[np.lexsort((found["move"], -found["equity"]))]
-        return [self._ranked(position, *row) for row in ranked.tolist()]
+        return found[np.lexsort((found["move"], -found["equity"]))]
 
     def best_move(self, position: Position, leaves: LeaveTable) -> RankedMove:
         """The move that self-play would choose."""
         self.set_board(position.board)
         self._search(position, leaves, None)
-        return self._ranked(position, *self.state["search"]["best"].tolist())
+        return self.ranked(position, *self.state["search"]["best"].tolist())
 
-    def _ranked(self, position: Position, code: int, score: int, equity: int) -> RankedMove:
+    def ranked(self, position: Position, code: int, score: int, equity: int) -> RankedMove:
         return RankedMove(codes.decode(code, position.board, self.rules.tiles), score, equity)
 
     def _search(
@@ -114,7 +118,7 @@ class Engine:
 
 
 def engine_for(game: Game) -> Engine:
-    return Engine(game.rules, lexicon_tables(game.lexicon, game.rules.tiles.blank), game.values)
+    return Engine(game.rules, lexicon_tables(game.words, game.rules.tiles.blank), game.values)
 
 
 def rack_array(rack: Rack) -> NDArray[np.int32]:

@@ -8,11 +8,11 @@ import numpy as np
 
 from sim.constants import BLANK_FLAG
 from sim.jit import Record, inline, kernel
-from sim.jit.scalar import at, byte, count_bits, lowest_bit, prefetch, signed
+from sim.jit.scalar import at, byte, count_bits, lowest_bit, prefetch, scramble, signed
 from sim.lexicon import lookup
 from sim.lexicon.lookup import SLOT, WILD, WORD
 from sim.search import codes
-from sim.search.state import FOUND, QUEUE_SIZE, unpack_span
+from sim.search.state import CHANCES, FOUND, QUEUE_SIZE, unpack_span
 from sim.search.subracks import CHOOSE, GROUP_START, MASK_OF
 
 
@@ -116,10 +116,19 @@ def _weight(spans: Record, opening: int, multiplier: int) -> int:
     return weight
 
 
+@inline
+def _is_overlooked(search: Record, word: int, count: int) -> bool:
+    """This only takes plays away, so the search's bounds still hold."""
+    is_overlooked: bool = scramble(search.glance, word) % CHANCES < search.overlooked[count]
+    return is_overlooked
+
+
 @kernel
 def _score_word(engine: Record, pair: Record, word: int) -> None:
     """Offer the word once for each way to place the subrack's blanks in it."""
     lane, count, opening = unpack_span(pair.span)
+    if engine.search.glance and _is_overlooked(engine.search, word, count):
+        return
     slot = pair.slot
     rack, spans, keys = engine.rack, engine.board.spans[lane], engine.lexicon.letter_keys
     letters = at(engine.lexicon.words, word, WORD).letters

@@ -31,6 +31,7 @@ BUCKETS = 64  # one bit of a mask for each (`sim.search.bounds`)
 # Look-ups that wait together (`sim.search.plays`). By hand: more than a core can have in flight,
 # and few enough that the floor does not go stale. It affects speed alone.
 QUEUE_SIZE = 32
+CHANCES = 1 << 16
 
 _PER_SQUARE = (np.int32, WIDTH)
 _PER_OPENING = (np.int32, WIDTH + 8)  # padded: vectors are loaded from any opening
@@ -154,6 +155,12 @@ SEARCH = record_type(
     listing=np.int64,
     capacity=np.int64,
     listed=np.int64,
+    least_listed=np.int64,  # the floor of a turn's listing
+    # Where words get overlooked (`sim.players.people`): by how many tiles a play takes, in how many
+    # of CHANCES turns, and the random number that picks this turn's words. 0 overlooks none.
+    overlooked=(np.int32, SIZES),
+    glance=np.int64,
+    overlooked_lanes=np.int64,  # a mask of those that a turn's search leaves out
 )
 
 ENGINE = record_type(

@@ -3,16 +3,20 @@
 import numpy as np
 
 from sim.jit import CHECKED, Record, entry, inline, kernel, record_type
-from sim.jit.scalar import copy_record, scramble
+from sim.jit.scalar import at, copy_record, scramble
 from sim.play.checks import check_game
 from sim.play.state import GAME_STATE, draw_size, draw_tiles, end_turn, make_move, mover, start_game
 from sim.play.view import VIEW, show
 from sim.players.player import PLAYER, ask
-from sim.selfplay.recorders import hooks, second_ending
+from sim.selfplay.recorders import hooks, replays, second_ending
 from sim.selfplay.recorders.hooks import RECORDERS
+from sim.selfplay.tally import SUMS
+
+_PLAYERS_STREAM = -1  # of the batch's seed. The deals take the others
 
 SELF_PLAY = record_type(
     recorders=RECORDERS,
+    replays=replays.REPLAYS,
     game=GAME_STATE,
     shown=VIEW,
     entrants=(PLAYER, 2),
@@ -27,19 +31,27 @@ SELF_PLAY = record_type(
 @entry
 def play_games(
     engine: Record, selfplay: Record, branch: Record, sums: Record, start: int, stop: int
-) -> None:
-    """Play the games numbered `start` to `stop`, and add them to `sums`."""
+) -> int:
+    """Play the games numbered `start` to `stop`, and add them to `sums`. A game that is to be
+    replayed is set aside instead, and ends the call. Returns its number, or else `stop`."""
     for number in range(start, stop):
         deal(engine, selfplay, number)
         play_out(engine, selfplay, branch)
-        hooks.after_game(selfplay.recorders, selfplay.game, sums, number, selfplay.is_paired)
+        is_picked = replays.pick(selfplay.replays, selfplay.recorders.ledger, selfplay.game)
+        target = at(selfplay.replays.aside, 0, SUMS) if is_picked else sums
+        hooks.after_game(selfplay.recorders, selfplay.game, target, number, selfplay.is_paired)
+        if is_picked:
+            return number
+    return stop
 
 
 @inline
 def deal(engine: Record, selfplay: Record, number: int) -> None:
     seed, swap = scramble(selfplay.seed, number >> selfplay.is_paired), number & selfplay.is_paired
     selfplay.number = number
+    selfplay.shown.seed = scramble(scramble(selfplay.seed, _PLAYERS_STREAM), number)
     start_game(engine, selfplay.game, seed)
+    replays.reseed(selfplay.replays, seed)
     hooks.before_game(selfplay.recorders, seed)
     for seat in range(2):
         copy_record(selfplay.seated[seat], selfplay.entrants[seat ^ swap])

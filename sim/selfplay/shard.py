@@ -1,22 +1,25 @@
 """A shard: a range of games, and a pure function of its inputs and that range."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from sim.cache import digest
 from sim.constants import RACK_SIZE
+from sim.defaults import PLAYER
 from sim.formats.leaves import LeaveTable
 from sim.jit import address, new_record
 from sim.leaves.samples import Forecasts, Samples
 from sim.multisets import LEAVE_SIZE, table_size
+from sim.play.outlook import Outlook
 from sim.play.state import MAX_TURNS
-from sim.players import PLAYERS
+from sim.players import PLAYERS, stand_in
 from sim.players.endgame import search_slowness, with_searched_endgames
+from sim.players.own_words import WithOwnWords
 from sim.players.player import Player
 from sim.search.engine import Engine
 from sim.selfplay.loop import SELF_PLAY, play_games
-from sim.selfplay.recorders import ghosts, ledger, rows, samples
+from sim.selfplay.recorders import ghosts, ledger, replays, rows, samples
 from sim.selfplay.recorders.rows import Rows
 from sim.selfplay.recorders.second_ending import BRANCH
 from sim.selfplay.recorders.transcript import TURN, gcg_text
@@ -37,13 +40,17 @@ class Conditions:
     spread_sd: float = 95.0
     turn_score: float = 36.0
     endgame_depth: int = 0  # if not 0, both players search so many turns once the bag is empty
-    players: tuple[str, str] = ("static", "static")  # keys of `sim.players.PLAYERS`
+    players: tuple[str, str] = (PLAYER, PLAYER)  # keys of `sim.players.PLAYERS`
+    outlook: Outlook = field(default_factory=Outlook)
+    # If not 0, the players' stand-in plays every deal, and they replay about this share of them.
+    replayed_share: float = 0.0
 
     @property
     def slowness(self) -> int:
         """About how many static games take as long as one of these."""
         own = (PLAYERS[name].slowness for name in self.players)
-        return max(*own, search_slowness(self.endgame_depth))
+        slowest = max(*own, search_slowness(self.endgame_depth))
+        return 1 + round(slowest * self.replayed_share) if self.replayed_share else slowest
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,17 +81,26 @@ class ShardResult:
 
 
 class SelfPlay:
-    """Two players and the recorders, ready to play any games of one batch."""
+    """Two players and the recorders, ready to play any games of one batch. The second player knows
+    the words of `rival_engine`, if there is one."""
 
-    def __init__(self, engine: Engine, conditions: Conditions, tables: RackTables) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        conditions: Conditions,
+        tables: RackTables,
+        rival_engine: Engine | None = None,
+    ) -> None:
         self.engine, self.conditions, self.tables = engine, conditions, tables
+        self._engines = engine, rival_engine or engine
         tiles = engine.rules.tiles
         self._leaves = tables.leaves, tables.leaves if tables.rival is None else tables.rival
         leave_ranks = table_size(tiles.kinds, LEAVE_SIZE)
         sizes = *map(len, self._leaves), len(tables.forecasts) + leave_ranks
         if sizes != (leave_ranks, leave_ranks, table_size(tiles.kinds, RACK_SIZE)):
             raise ValueError("the players' tables were made for another tile set")
-        engine.set_values(conditions.values)
+        for one in self._engines:
+            one.set_values(conditions.values)
         self.state = state = new_record(SELF_PLAY)
         state["seed"] = int(digest(str(conditions.seed), conditions.stream)[:15], 16)
         state["is_paired"] = tables.rival is not None
@@ -98,9 +114,12 @@ class SelfPlay:
     def enter_players(self) -> list[Player]:
         """New ones, so that no shard depends on what a player learned in an earlier one."""
         names, depth = self.conditions.players, self.conditions.endgame_depth
-        pairs = zip(names, self._leaves, strict=True)
-        players = [PLAYERS[name](self.engine, leaves) for name, leaves in pairs]
-        self.entrants = with_searched_endgames(players, depth) if depth else players
+        sides = zip(names, self._engines, self._leaves, strict=True)
+        players = [PLAYERS[name](engine, leaves) for name, engine, leaves in sides]
+        for player in players:
+            player.expect(self.conditions.outlook)
+        players = with_searched_endgames(players, depth) if depth else players
+        self.entrants = [p if p.engine is self.engine else WithOwnWords(p) for p in players]
         self.state["entrants"] = [player.record for player in self.entrants]
         return self.entrants
 
@@ -108,22 +127,23 @@ class SelfPlay:
         """`state` and `log` are left as the last game ended."""
         extras, tally, recorders = extras or Extras(), Tally(), self.state["recorders"]
         self.enter_players()
-        recorders["totals"]["signature"] = 0
-        tiles = self.engine.rules.tiles
+        tiles, conditions = self.engine.rules.tiles, self.conditions
         sampled = samples.set_up(recorders["samples"], tiles, len(games) * extras.samples)
         listed = rows.set_up(recorders["rows"], len(games) * extras.rows)
         # A match measures no bids, and slow players' time lies mostly in the ending.
-        branch = new_record(BRANCH)
-        branch["is_wanted"] = self.tables.rival is None and self.conditions.slowness == 1
-
-        def play(start: int, stop: int) -> None:
-            play_games(self.engine.state, self.state, branch, tally.sums, start, stop)
-
-        transcripts = []
-        for number in range(games.start, min(games.stop, extras.transcripts)):
-            play(number, number + 1)
+        self._branch = new_record(BRANCH)
+        is_quick = conditions.slowness == 1 and not conditions.replayed_share
+        self._branch["is_wanted"] = self.tables.rival is None and is_quick
+        written, transcripts = range(games.start, min(games.stop, extras.transcripts)), []
+        recorders["totals"]["signature"] = 0
+        for number in written:
+            self._play(Tally() if conditions.replayed_share else tally, number, number + 1)
             transcripts.append(self.transcript())
-        play(games.start + len(transcripts), games.stop)
+        if conditions.replayed_share:
+            recorders["totals"]["signature"] = 0
+            self._play_and_replay(tally, games)
+        else:
+            self._play(tally, games.start + len(written), games.stop)
         return ShardResult(
             games,
             Tally(tally.flat, int(recorders["totals"]["signature"])),
@@ -131,6 +151,27 @@ class SelfPlay:
             rows.filled(recorders["rows"], listed) if extras.rows else None,
             tuple(transcripts),
         )
+
+    def _play(self, tally: Tally, start: int, stop: int) -> int:
+        return play_games(self.engine.state, self.state, self._branch, tally.sums, start, stop)
+
+    def _play_and_replay(self, tally: Tally, games: range) -> None:
+        state, conditions, start = self.state, self.conditions, games.start
+        tiles = self.engine.rules.tiles
+        quick = PLAYERS[stand_in(conditions.players[0])](self.engine, self.tables.leaves)
+        while start < games.stop:
+            first, again = Tally(), Tally()
+            state["entrants"] = quick.record
+            replays.set_up(state["replays"], conditions.replayed_share, conditions.spread_sd, first)
+            picked = self._play(tally, start, games.stop)
+            state["entrants"] = [player.record for player in self.entrants]
+            state["replays"]["peak"] = 0
+            if picked < games.stop:
+                turns = self.log[: state["game"]["turns"]].copy()
+                self._play(again, picked, picked + 1)
+                spent = replays.spent_tiles(tiles, turns, self.log[: state["game"]["turns"]])
+                replays.add_pair(tally, first, again, float(state["replays"]["weight"]), spent)
+            start = picked + 1
 
     def transcript(self) -> str:
         """The last game played, as GCG."""

@@ -15,11 +15,16 @@ SERIES_NAMES = ("plain_win", "plain_spread", "reduced_win", "reduced_spread", "s
 SERIES = len(SERIES_NAMES)
 WON, TIED, LOST = range(3)
 OUTCOMES = ("won", "tied", "lost")
+# A draw's *stage* goes by the tiles in the bag before it: the first of these that it reaches.
+STAGE_BAGS = (70, 35, 15, 8, 1)
+STAGES = len(STAGE_BAGS)
+RACK_LUCK = MAX_KINDS  # its place in a stage's vector, after the tiles' surprises
 
 # Sums over games. Scores are points; signed quantities are the first player's.
 SUMS = np.dtype(
     [
         ("games", np.float64),
+        ("replays", np.float64),  # by a slow player, of games that her stand-in played
         ("score", np.float64),  # of both players
         ("spread", np.float64),
         ("spread_squared", np.float64),
@@ -36,6 +41,16 @@ SUMS = np.dtype(
         ("series", np.float64, (SERIES, MAX_KINDS)),
         ("products", np.float64, (SERIES, MAX_KINDS, MAX_KINDS)),
         ("usage", np.float64, (MAX_KINDS, MAX_KINDS)),  # surprise x times scored
+        # What replays add to `series` for spent tiles (`recorders.replays`), and to its squares.
+        ("spent", np.float64, (2, SERIES, MAX_KINDS)),
+        # By stage (`recorders.stages`). The first index of some is the game number's parity.
+        ("stage_games", np.float64, (2,)),
+        ("stage_drawn", np.float64, (STAGES, MAX_KINDS)),
+        ("stage_products", np.float64, (STAGES, RACK_LUCK + 1, RACK_LUCK + 1)),
+        ("stage_spread", np.float64, (2, STAGES, RACK_LUCK + 1)),
+        ("stage_spread_squared", np.float64, (STAGES, RACK_LUCK + 1)),
+        # Over turns (`recorders.standings`): [i, j] sums tiles in the bag ** i x miss ** j.
+        ("standings", np.float64, (3, 3)),
         # For bids: sums by the drawer's seat and outcome. They become rows (`analysis.shards`).
         ("drawn", np.float64, (2, len(OUTCOMES), MAX_KINDS)),
         ("seat_series", np.float64, (2, len(OUTCOMES), SERIES, MAX_KINDS)),

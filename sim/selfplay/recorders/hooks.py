@@ -17,11 +17,22 @@ from sim.constants import MAX_KINDS, POINT
 from sim.jit import Record, inline, kernel, record_type
 from sim.play.bag import bag_size
 from sim.play.state import mover, spread
-from sim.selfplay.recorders import ghosts, ledger, rows, samples, totals, transcript, usage
+from sim.selfplay.recorders import (
+    ghosts,
+    ledger,
+    rows,
+    samples,
+    stages,
+    standings,
+    totals,
+    transcript,
+    usage,
+)
 
 RECORDERS = record_type(
     ghosts=ghosts.GHOSTS,
     ledger=ledger.LEDGER,
+    stages=stages.STAGE_LUCK,
     usage=(np.float64, MAX_KINDS),  # how much more often the first player has scored each tile
     samples=samples.SAMPLER,
     rows=rows.ROW_TABLES,
@@ -33,6 +44,7 @@ RECORDERS = record_type(
 @inline
 def before_game(recorders: Record, seed: int) -> None:
     ledger.open_ledger(recorders.ledger)
+    stages.clear(recorders.stages)
     ghosts.reseed(recorders.ghosts, seed)
     for tile in range(MAX_KINDS):
         recorders.usage[tile] = 0
@@ -40,6 +52,7 @@ def before_game(recorders: Record, seed: int) -> None:
 
 @inline
 def after_choice(recorders: Record, engine: Record, game: Record, equity: int) -> None:
+    transcript.log_choice(recorders.log, game, equity)
     if bag_size(game.bag):  # with the bag empty, equity has no leave in it
         samples.take_sample(recorders.samples, engine, game.seats[mover(game)].rack, equity)
         ledger.note_reply(recorders.ledger, equity)
@@ -71,6 +84,7 @@ def after_draw(recorders: Record, game: Record, seat: int, count: int) -> None:
 def _book_waiting_draw(recorders: Record) -> None:
     """A draw waits a turn to be booked: for the reply, and for its forecasts to reach the cache."""
     ghosts.look_up_forecasts(recorders.ghosts, recorders.ledger.draw)
+    stages.book_draw(recorders.stages, recorders.ledger.draw)
     ledger.book_draw(recorders.ledger)
 
 
@@ -84,5 +98,7 @@ def after_ending(recorders: Record, game: Record) -> None:
 @inline
 def after_game(recorders: Record, game: Record, sums: Record, number: int, is_paired: int) -> None:
     ledger.close_ledger(recorders.ledger, sums, spread(game) / POINT, recorders.usage)
+    stages.add_game(recorders.stages, sums, spread(game) / POINT, number)
+    standings.add_game(game, recorders.log, sums)
     totals.add_game(recorders.totals, game, recorders.log, sums, number, is_paired)
     rows.list_game(recorders.rows, game, recorders.log, number)

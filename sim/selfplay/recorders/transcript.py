@@ -8,6 +8,7 @@ from sim.formats.gcg import VALUES_PRAGMA
 from sim.formats.text import format_number
 from sim.jit import Record, inline, record_type
 from sim.jit.scalar import at
+from sim.play.bag import bag_size
 from sim.play.state import mover
 from sim.rules.layout import Square
 from sim.rules.position import move_text
@@ -18,7 +19,20 @@ from sim.search.state import SIZES
 _NAMES = ("first", "second")
 
 # A move, and the rack that it was made from.
-TURN = record_type(move=np.int64, score=np.int32, size=np.int32, rack=(np.int32, SIZES))
+TURN = record_type(
+    move=np.int64,
+    score=np.int32,
+    size=np.int32,
+    rack=(np.int32, SIZES),
+    equity=np.int32,
+    bag_size=np.int32,  # before the move
+)
+
+
+@inline
+def log_choice(log: int, game: Record, equity: int) -> None:
+    turn = at(log, game.turns, TURN)
+    turn.equity, turn.bag_size = equity, bag_size(game.bag)
 
 
 @inline

@@ -1,0 +1,77 @@
+"""A vocabulary: the words of the lexicon that a player knows."""
+
+import logging
+import lzma
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sim.cache import Arrays, cached, digest, source_digest
+from sim.errors import InputError
+from sim.formats.lexica import LENGTH, WORD_BYTES, Words, parse_lexicon
+from sim.lexicon.words import BUILT_IN, Lexicon, load_lexicon
+from sim.rules.tiles import TileSet
+
+# Each line is an English word and its *size* in SCOWL: from 10, the commonest, up.
+GRADES = BUILT_IN.with_name("grades.txt.xz")
+# Who has a vocabulary of her own: its largest size, and up to what length she has learned every
+# word of the lexicon besides.
+PEOPLE = {"casual": (35, 0), "club": (60, 2)}
+# A vocabulary and a lexicon must share this much of the shorter. Common English words and French
+# share 19% to 27%.
+_LEAST_SHARED = 0.3
+_LEAST_ENGLISH = 0.5  # of a lexicon, that the built-in one must hold
+
+log = logging.getLogger(__name__)
+
+
+def load_vocabulary(
+    path: Path | None, player: str, lexicon: Lexicon, tiles: TileSet
+) -> Lexicon | None:
+    """The file's words, or else the player's own. None if she knows the whole lexicon."""
+    if path is not None:
+        return _given(load_lexicon(path, tiles), path, lexicon)
+    if player not in PEOPLE:
+        return None
+    key = digest(source_digest(), lexicon.digest, player, tiles.letters, tiles.lower)
+    known = cached("vocabulary", key, lambda: _graded(player, lexicon, tiles))["words"]
+    return Lexicon(player, known)
+
+
+def _given(listed: Lexicon, path: Path, lexicon: Lexicon) -> Lexicon:
+    known, total = lexicon.words[_is_in(lexicon.words, listed.words)], len(listed.words)
+    if len(known) < _LEAST_SHARED * min(total, len(lexicon.words)):
+        raise InputError(
+            f"{path}: only {len(known):,} of its {total:,} words are in the {lexicon.name} "
+            "lexicon; give --lexicon a list of the same language"
+        )
+    if len(known) < total:
+        log.warning(f"{path}: {total - len(known):,} of its {total:,} words are not in the lexicon")
+    return Lexicon(listed.name, known)
+
+
+def _graded(player: str, lexicon: Lexicon, tiles: TileSet) -> Arrays:
+    largest, learned = PEOPLE[player]
+    rows = map(bytes.split, lzma.decompress(GRADES.read_bytes()).splitlines())
+    common = b"\n".join(word for word, size in rows if int(size) <= largest)
+    is_english = _is_listed(lexicon, lzma.decompress(BUILT_IN.read_bytes()), tiles)
+    is_known = _is_listed(lexicon, common, tiles)
+    if is_english.mean() < _LEAST_ENGLISH or not is_known.any():
+        raise InputError(
+            f"the {player} player knows common English words, and the {lexicon.name} lexicon is "
+            "not made of those: give the words that she knows with --vocabulary FILE"
+        )
+    return {"words": lexicon.words[is_known | (lexicon.words[:, LENGTH] <= learned)]}
+
+
+def _is_listed(lexicon: Lexicon, english: bytes, tiles: TileSet) -> Any:
+    try:
+        return _is_in(lexicon.words, parse_lexicon(english, GRADES, tiles)[0])
+    except InputError:  # these tiles spell none of them
+        return np.zeros(len(lexicon.words), dtype=bool)
+
+
+def _is_in(words: Words, others: Words) -> Any:
+    text = f"S{WORD_BYTES}"
+    return np.isin(words.view(text).ravel(), others.view(text).ravel())

@@ -1,0 +1,47 @@
+"""A player who knows other words than her opponent. She keeps a board of her own, on an engine with
+her words, where a word that she does not know is as a phony: she can play through it, but she forms
+only words that she knows."""
+
+import numpy as np
+
+from sim.jit import Record, address, entry, record_type
+from sim.jit.scalar import at, lowest_bit
+from sim.players.player import PLAYER, Choice, Player, ask
+from sim.search.board import clear_board, put_tile, update_block
+from sim.search.state import ENGINE, LANES
+
+_STATE = record_type(
+    player=PLAYER,
+    engine=np.int64,  # the address of her ENGINE
+    added=(np.int64, LANES),  # masks of squares
+)
+
+
+@entry
+def _choose(engine: Record, view: Record, state: int) -> Choice:
+    own = at(state, 0, _STATE)
+    hers, shared = at(own.engine, 0, ENGINE), engine.board
+    if view.turns < 2:
+        clear_board(hers)
+    for lane in range(LANES):
+        squares = shared.squares[lane].occupied & ~hers.board.squares[lane].occupied
+        own.added[lane] = squares
+        while squares:
+            square = lowest_bit(squares)
+            squares &= squares - 1
+            put_tile(hers.board, lane, square, shared.squares[lane].cells[square])
+    for lane in range(LANES):
+        squares = own.added[lane] & ~(own.added[lane] >> 1)
+        while squares:
+            update_block(hers, lane, lowest_bit(squares))
+            squares &= squares - 1
+    return ask(own.player, hers, view)
+
+
+class WithOwnWords(Player):
+    choose, state_type = _choose, _STATE
+
+    def __init__(self, player: Player) -> None:
+        super().__init__(player.engine, player.leaves)
+        self.player = player
+        self.state["player"], self.state["engine"] = player.record, address(player.engine.state)

@@ -1,0 +1,69 @@
+"""Players who miss things, as people do. Each turn they overlook some words, the more often the
+more tiles a word takes. If they see a bingo they find its place; otherwise they look at only some
+rows and columns. Among the plays that they see, they choose as the static player does.
+
+Which words they know is not their affair, but that of their engine (`sim.lexicon.vocabulary`).
+"""
+
+from typing import ClassVar
+
+import numpy as np
+
+from sim.formats.leaves import LeaveTable
+from sim.jit import Record, entry, record_type
+from sim.jit.scalar import at, scramble
+from sim.players.player import PLAYER, Choice, Player, ask
+from sim.players.static import StaticPlayer
+from sim.search import codes
+from sim.search.engine import Engine
+from sim.search.state import CHANCES, LANES, SIZES
+
+_STATE = record_type(static=PLAYER, overlooked=(np.int32, SIZES), lane_chances=np.int64)
+
+
+@entry
+def _choose(engine: Record, view: Record, state: int) -> Choice:
+    own, search = at(state, 0, _STATE), engine.search
+    for count in range(SIZES):
+        search.overlooked[count] = own.overlooked[count]
+    search.glance = scramble(view.seed, view.turns) | 1
+    choice = ask(own.static, engine, view)
+    if codes.is_play(choice[0]) and not codes.is_bingo(choice[0]):
+        for lane in range(LANES):
+            is_overlooked = scramble(search.glance, -1 - lane) % CHANCES >= own.lane_chances
+            search.overlooked_lanes |= is_overlooked << lane
+        if search.overlooked_lanes >> codes.lane_of(choice[0]) & 1:
+            lesser = ask(own.static, engine, view)
+            choice = lesser if lesser[0] != codes.PASS else choice
+        search.overlooked_lanes = 0
+    search.glance = 0
+    return choice
+
+
+class _Person(Player):
+    choose, state_type = _choose, _STATE
+    looks: ClassVar[float]  # the chance that she looks at a row or a column
+    # A play of one tile is always seen, and each further tile makes that so many times as likely.
+    sight: ClassVar[float]
+
+    def __init__(self, engine: Engine, leaves: LeaveTable) -> None:
+        super().__init__(engine, leaves)
+        self.static = StaticPlayer(engine, leaves)
+        self.state["static"] = self.static.record
+        self.state["overlooked"][1:] = CHANCES * (1 - self.sight ** np.arange(SIZES - 1))
+        self.state["lane_chances"] = CHANCES * self.looks
+
+
+class CasualPlayer(_Person):
+    looks, sight = 0.35, 0.75  # by hand: she sees about one in six of the bingos that she knows
+
+
+class ClubPlayer(_Person):
+    looks, sight = 0.43, 0.905  # fitted to the scores and bingos of rated players (docs/players.md)
+
+
+class CarelessPlayer(_Person):
+    """The worse player of `better_player_win_rate`. That figure is compared between tile sets and
+    between releases, so she must not change."""
+
+    looks, sight = 1.0, 0.9

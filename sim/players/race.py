@@ -1,0 +1,133 @@
+"""A race between candidates: each gets rollouts for as long as they could change the choice.
+
+A rollout's *worth* is its chance of winning, plus a little for its spread. A candidate's lead over
+the leader is believed to be normal: at first about what their equities say, and then drawn toward
+their mean difference on the same deals. It drops out once knowing the truth would gain less than
+the player's `price`. So a decided game costs next to nothing, and a close one gets the work.
+"""
+
+import math
+
+import numpy as np
+
+from sim.constants import POINT
+from sim.jit import Record, inline, kernel, record_type
+from sim.jit.scalar import count_bits, lowest_bit
+from sim.play.outlook import deviation, win_slope
+from sim.players import rollouts
+from sim.players.candidates import MOST_CANDIDATES
+from sim.players.rollouts import CYCLE, ROUND
+
+# By hand: a deviation of the spread counts as this much of a win.
+SPREAD_WORTH = 0.06
+
+RACE = record_type(
+    worths=(np.float64, MOST_CANDIDATES, ROUND),  # in the last round
+    sums=(np.float64, MOST_CANDIDATES),
+    products=(np.float64, MOST_CANDIDATES, MOST_CANDIDATES),
+    standings=(np.float64, MOST_CANDIDATES),  # summed too
+    deals=np.int64,  # that every candidate still in the race has met
+    is_exact=np.int64,  # whether those are all the deals that there are
+    slope=np.float64,  # what a point is worth here
+    doubt=np.float64,  # how far a candidate's lead in equity may be off, in points
+    noise=np.float64,  # a first guess at the deviation between two candidates on one deal
+    price=np.float64,
+    most_turns=np.int64,  # of rollouts. A round that has begun is finished
+)
+
+
+@kernel
+def run(engine: Record, race: Record, candidates: Record, trial: Record, view: Record) -> int:
+    """The index of the best candidate. `trial` is a ROLLOUTS."""
+    outlook, first = trial.outlook, candidates.moves[0]
+    sd = deviation(outlook, view.bag_size)
+    standing = (view.score - view.opponent_score + first.equity) / POINT + outlook.drift
+    race.slope = win_slope(standing, sd) + SPREAD_WORTH / outlook.spread_sd
+    race.deals = race.is_exact = 0
+    for index in range(candidates.count):
+        race.sums[index] = race.standings[index] = 0.0
+        for other in range(candidates.count):
+            race.products[index, other] = 0.0
+    running, leader = (1 << candidates.count) - 1, 0
+    if view.bag_size:
+        running = _still_running(race, candidates, running, leader)
+    if count_bits(running) == 1:
+        return leader
+    rollouts.begin(engine, trial, view)
+    while count_bits(running) > 1 and trial.turns < race.most_turns and not race.is_exact:
+        _play_round(engine, race, candidates, trial, running)
+        race.is_exact = not view.bag_size or (view.bag_size == 1 and race.deals == CYCLE)
+        standing = race.standings[leader] / race.deals
+        standing += outlook.drift * (trial.plies != rollouts.TO_THE_END)
+        race.slope = win_slope(standing, sd) + SPREAD_WORTH / outlook.spread_sd
+        leader = _best(race, candidates, running, leader)
+        running = _still_running(race, candidates, running, leader)
+    rollouts.end(engine, trial)
+    return leader
+
+
+@inline
+def _play_round(
+    engine: Record, race: Record, candidates: Record, trial: Record, running: int
+) -> None:
+    rollouts.next_round(trial)
+    per_point, waiting = SPREAD_WORTH / trial.outlook.spread_sd, running
+    while waiting:
+        index = lowest_bit(waiting)
+        waiting &= waiting - 1
+        rollouts.play_round(engine, trial, candidates.moves[index])
+        for deal in range(trial.deals):
+            worth = trial.chances[deal] + per_point * trial.standings[deal]
+            race.worths[index, deal] = worth
+            race.sums[index] += worth
+            race.standings[index] += trial.standings[deal]
+            for other in range(index + 1):
+                race.products[index, other] += worth * race.worths[other, deal]
+    race.deals += trial.deals
+
+
+@kernel
+def _lead(race: Record, candidates: Record, index: int, leader: int) -> tuple[float, float]:
+    """The mean and the deviation of the belief about this candidate's lead."""
+    moves, deals = candidates.moves, race.deals
+    guess = race.slope * (moves[index].equity - moves[leader].equity) / POINT
+    doubt = (race.slope * race.doubt) ** 2
+    if not deals:
+        return guess, math.sqrt(doubt)
+    seen = (race.sums[index] - race.sums[leader]) / deals
+    if race.is_exact:
+        return seen, 0.0
+    both = race.products[max(index, leader), min(index, leader)]
+    squares = race.products[index, index] + race.products[leader, leader] - 2 * both
+    # The first guess at the noise counts as two more deals.
+    noise = (squares - deals * seen**2 + 2 * (race.slope * race.noise) ** 2) / (deals + 1) / deals
+    trust = doubt / (doubt + noise)
+    return guess + trust * (seen - guess), math.sqrt(trust * noise)
+
+
+@inline
+def _best(race: Record, candidates: Record, running: int, leader: int) -> int:
+    best, most = leader, 0.0
+    for index in range(candidates.count):
+        if running >> index & 1 and index != leader:
+            lead = _lead(race, candidates, index, leader)[0]
+            if lead > most:
+                best, most = index, lead
+    return best
+
+
+@kernel
+def _still_running(race: Record, candidates: Record, running: int, leader: int) -> int:
+    for index in range(candidates.count):
+        if running >> index & 1 and index != leader:
+            lead, sd = _lead(race, candidates, index, leader)
+            if not sd * _expected_excess(lead / sd) > race.price:
+                running ^= 1 << index
+    return running
+
+
+@inline
+def _expected_excess(mean: float) -> float:
+    """The mean of max(x, 0), for a normal x of deviation 1."""
+    density = math.exp(-0.5 * mean * mean) / math.sqrt(2 * math.pi)
+    return density + 0.5 * mean * math.erfc(-mean / math.sqrt(2.0))

@@ -1,0 +1,79 @@
+"""The expert's rollouts for one position, with no race: every move meets every deal."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.cache import digest
+from sim.constants import MAX_KINDS
+from sim.formats.leaves import LeaveTable
+from sim.jit import Array, Record, entry, new_record
+from sim.play.outlook import Outlook
+from sim.play.view import VIEW
+from sim.players import rollouts
+from sim.players.rollouts import ROLLOUTS, ROUND
+from sim.players.static import StaticPlayer
+from sim.rules.position import Position
+from sim.rules.ruleset import Floats
+from sim.rules.tiles import TileSet
+from sim.search.engine import Engine, rack_array
+
+_NO_BLUR = 1e-5  # points: a game that is over is won, tied or lost
+_SLICE = 20_000  # about so many rollouts between two chances for Ctrl-C
+
+
+def view_of(position: Position, tiles: TileSet, seed: int = 0) -> Record:
+    """What the mover may know. The opponent's rack, if the position gives it, is just unseen."""
+    view, rack = new_record(VIEW), position.racks[0]
+    unseen = np.array(position.unseen(tiles) + position.racks[1], dtype=np.int64)
+    view["rack"], view["size"] = rack_array(rack), len(rack)
+    view["unseen"] = np.bincount(unseen, minlength=MAX_KINDS)
+    view["bag_size"], view["scoreless"] = position.bag_size(tiles), position.scoreless_turns
+    view["score"], view["opponent_score"] = position.scores
+    view["seed"] = int(digest(str(seed))[:15], 16)
+    return view
+
+
+class Simulation:
+    def __init__(
+        self,
+        engine: Engine,
+        leaves: LeaveTable,
+        outlook: Outlook,
+        position: Position,
+        plies: int,
+        seed: int,
+    ) -> None:
+        self.engine, self._policy = engine, StaticPlayer(engine, leaves)
+        self._view = view_of(position, engine.rules.tiles, seed)
+        self._trial = trial = new_record(ROLLOUTS)
+        trial["policy"], trial["plies"], trial["blur"] = self._policy.record, plies, _NO_BLUR
+        outlook.fill(trial["outlook"])
+        engine.set_board(position.board)
+
+    def slices(self, moves: NDArray[np.void], deals: int) -> Iterator[Floats]:
+        """Results by move and deal, some deals at a time: each the mover's chance of winning and
+        where she stands, in points. `moves` are FOUND. An empty bag has just one deal."""
+        deals = deals if self._view["bag_size"] else 1
+        step = ROUND * (1 + _SLICE // (ROUND * len(moves)))
+        for done in range(0, deals, step):
+            results = np.empty((len(moves), min(step, deals - done), 2))
+            _play(self.engine.state, self._trial, self._view, not done, moves, results)
+            yield results
+
+
+@entry
+def _play(
+    engine: Record, trial: Record, view: Record, is_new: bool, moves: Array, results: Array
+) -> None:
+    if is_new:
+        rollouts.begin(engine, trial, view)
+    for first in range(0, results.shape[1], ROUND):
+        trial.deals = min(ROUND, results.shape[1] - first)
+        rollouts.next_round(trial)
+        for index in range(len(moves)):
+            rollouts.play_round(engine, trial, moves[index])
+            for deal in range(trial.deals):
+                results[index, first + deal, 0] = trial.chances[deal]
+                results[index, first + deal, 1] = trial.standings[deal]

@@ -1,0 +1,91 @@
+"""The strong player: static until the late game, and then a race of rollouts to the end.
+
+Its budgets count work and not seconds, so a seed gives one result on any machine.
+"""
+
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from sim.constants import POINT
+from sim.formats.leaves import LeaveTable
+from sim.jit import Record, address, entry, record_type
+from sim.jit.scalar import at, signed
+from sim.play.outlook import Outlook
+from sim.players import race
+from sim.players.candidates import CANDIDATES, LISTED, gather
+from sim.players.player import Choice, Player, ask
+from sim.players.rollouts import ROLLOUTS, TO_THE_END
+from sim.players.static import StaticPlayer
+from sim.search.engine import Engine
+from sim.search.state import FOUND
+
+
+class Plan(NamedTuple):
+    """How to choose with up to `bag` tiles in the bag. Amounts are points of English Scrabble, and
+    are scaled by the spread's deviation for any other game. See `candidates` and `race`."""
+
+    bag: int
+    plies: int  # of a rollout
+    window: float  # how far below the best equity a candidate may be
+    most: int  # candidates
+    most_alike: int
+    doubt: float
+    noise: float
+    price: float  # in wins
+    most_turns: int
+
+
+_PLAN = record_type(**Plan.__annotations__)
+_MOST_PLANS = 4
+_ENGLISH_SD = Outlook.spread_sd
+_BLUR = 8.0  # points. Twice that, and other nearby plans, won as often in paired games
+_STATE = record_type(
+    trial=ROLLOUTS,
+    race=race.RACE,
+    candidates=CANDIDATES,
+    plans=(_PLAN, _MOST_PLANS),  # by rising bag
+    plan_count=np.int64,
+)
+
+
+@entry
+def _choose(engine: Record, view: Record, state: int) -> Choice:
+    own = at(state, 0, _STATE)
+    trial, contest, candidates = own.trial, own.race, own.candidates
+    static = ask(trial.policy, engine, view)
+    index = 0
+    while index < own.plan_count and own.plans[index].bag < view.bag_size:
+        index += 1
+    if index == own.plan_count:
+        return static
+    plan, scale = own.plans[index], trial.outlook.spread_sd / _ENGLISH_SD
+    window = int(plan.window * scale * POINT)
+    gather(engine, candidates, trial.policy, view, static[2], window, plan.most, plan.most_alike)
+    trial.plies, contest.price, contest.most_turns = plan.plies, plan.price, plan.most_turns
+    contest.doubt, contest.noise = plan.doubt * scale, plan.noise * scale
+    best = candidates.moves[race.run(engine, contest, candidates, trial, view)]
+    return best.move, signed(best.score), signed(best.equity)
+
+
+class StrongPlayer(Player):
+    choose, state_type = _choose, _STATE
+    slowness, has_outlook, stand_in, replayed_share = 40, True, "static", 0.11
+    # Starting from 11 tiles wins about 0.4% more games, and takes half as long again.
+    plans: ClassVar[tuple[Plan, ...]] = (
+        Plan(0, TO_THE_END, 100, 62, 3, 16, 20, 0, 1),
+        Plan(7, TO_THE_END, 35, 16, 3, 14, 20, 0.004, 1500),
+    )
+
+    def __init__(self, engine: Engine, leaves: LeaveTable) -> None:
+        super().__init__(engine, leaves)
+        self.static, self._listing = StaticPlayer(engine, leaves), np.zeros(LISTED, dtype=FOUND)
+        self.state["trial"]["policy"] = self.static.record
+        self.state["candidates"]["listing"] = address(self._listing)
+        self.state["plans"][: len(self.plans)] = list(self.plans)
+        self.state["plan_count"] = len(self.plans)
+        self.expect(Outlook())
+
+    def expect(self, outlook: Outlook) -> None:
+        outlook.fill(self.state["trial"]["outlook"])
+        self.state["trial"]["blur"] = _BLUR * outlook.spread_sd / _ENGLISH_SD

@@ -1,0 +1,97 @@
+"""Measuring a slow player with few of her games (docs/method.md).
+
+Her stand-in plays every deal. She replays it with a chance p, which is highest where that game was
+close. With A for any figure of the stand-in's game, and B for hers, the deal counts as
+
+    A                      if it is not replayed
+    A + (B - A) / p        if it is
+
+Whatever A is, the mean of that is B's. Its noise is small as far as A foretells B.
+
+Much of that noise falls on tiles that were *spent*, all played, before the two games parted. Who
+drew those can hardly bear on how the endings differ. So their part is also summed by itself, and
+the search for values leaves it out. No reported bid does.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.constants import MAX_KINDS, POINT
+from sim.jit import Record, address, inline, kernel, record_type
+from sim.jit.scalar import scramble
+from sim.play.bag import RANDOM, below
+from sim.play.outlook import win_chance
+from sim.play.state import spread
+from sim.rules.tiles import TileSet
+from sim.search.codes import EXCHANGE, tiles_of
+from sim.selfplay.tally import REDUCED_WIN, SURPRISE, Tally
+
+_STREAM = -3  # of the game's seed, after those of the ghosts and the second ending
+_CHANCES = 1 << 15  # p is a whole number of these, so that its weight is exact
+# In deviations of the spread. They affect precision alone, and were fitted to pairs of games.
+_BLUR = 0.35  # how far a replay's spread lies from the first game's
+_WIDTH = 0.6  # the spread at which p is half its peak
+MEAN_SHARE = 0.49  # of its peak, that p then has over a normal spread
+
+Flags = NDArray[np.bool_]
+REPLAYS = record_type(
+    peak=np.float64,  # p for a tie; 0 where nothing is replayed
+    spread_sd=np.float64,
+    random=RANDOM,
+    weight=np.float64,  # 1 / p, for the last game that was picked
+    aside=np.int64,  # the address of the SUMS that take that game
+)
+
+
+def set_up(replays: Record, share: float, spread_sd: float, aside: Tally) -> None:
+    replays["peak"], replays["spread_sd"] = share / MEAN_SHARE, spread_sd
+    replays["aside"] = address(aside.flat)
+
+
+@inline
+def reseed(replays: Record, seed: int) -> None:
+    replays.random.seed, replays.random.steps = scramble(seed, _STREAM), 0
+
+
+@kernel
+def pick(replays: Record, ledger: Record, game: Record) -> bool:
+    """Whether this game of the stand-in's is to be replayed. Either way, the ledger's win or loss
+    gives way to the chance that a replay would be won, which foretells that better."""
+    if not replays.peak:
+        return False
+    lead = spread(game) / POINT / replays.spread_sd
+    change = win_chance(lead, _BLUR) - 0.5 - 0.5 * np.sign(lead)
+    for seat in range(2):
+        series = ledger.seat_series[seat]
+        for tile in range(MAX_KINDS):
+            series[REDUCED_WIN, tile] += series[SURPRISE, tile] * change * (1 - 2 * seat)
+    chances = min(1 + int(_CHANCES * replays.peak / (1 + (lead / _WIDTH) ** 2)), _CHANCES)
+    if below(replays.random, _CHANCES) >= chances:
+        return False
+    replays.weight = _CHANCES / chances
+    return True
+
+
+def spent_tiles(tiles: TileSet, first: NDArray[np.void], again: NDArray[np.void]) -> Flags:
+    """From the two games' turns: the kinds that were all on the board before the games parted."""
+    moves = [log["move"][: min(len(first), len(again))] for log in (first, again)]
+    shared = moves[0][np.logical_and.accumulate(moves[0] == moves[1])]
+    placed = [t for move in shared.tolist() if move < EXCHANGE for t in tiles_of(move, tiles)]
+    counts = np.pad(tiles.counts, (0, MAX_KINDS - tiles.kinds))
+    return np.asarray(np.bincount(placed, minlength=MAX_KINDS) == counts)
+
+
+def add_pair(total: Tally, first: Tally, again: Tally, weight: float, is_spent: Flags) -> None:
+    """Add one deal, from the tallies of its two games."""
+    change = Tally(again.flat - first.flat)
+    change.sums["usage"] = 0  # the Jacobian is the stand-in's
+    sums, moved = total.sums, change.sums
+    total.flat[:] += first.flat + weight * change.flat
+    sums["replays"] += 1
+    # Errors need the square of what the deal counts as, which is more than its squares count as.
+    more, series = weight * (weight - 1), moved["series"][:SURPRISE]
+    sums["products"][:SURPRISE] += more * series[:, :, None] * series[:, None, :]
+    sums["density_squared"] += more * moved["density"] ** 2
+    sums["stage_spread_squared"] += more * moved["stage_spread"].sum(axis=0) ** 2
+    spent = weight * moved["series"] * is_spent
+    sums["spent"] += spent, spent * (spent + 2 * first.sums["series"])

@@ -1,0 +1,27 @@
+"""How far the final spread *missed* where each mover stood, from which an outlook is learned
+(`sim.play.outlook`)."""
+
+from sim.constants import POINT
+from sim.jit import Record, kernel
+from sim.jit.scalar import at
+from sim.play.state import spread
+from sim.search import codes
+from sim.selfplay.recorders.transcript import TURN
+
+
+@kernel
+def add_game(game: Record, log: int, sums: Record) -> None:
+    lead, final, earlier_leave = 0, spread(game), 0  # the mover's
+    for index in range(game.turns):
+        turn = at(log, index, TURN)
+        if not turn.bag_size:
+            break
+        miss = (final - lead - turn.equity + earlier_leave) / POINT
+        bag = max(turn.bag_size - codes.count_of(turn.move) * codes.is_play(turn.move), 0)
+        bag_power = 1.0
+        for power in range(3):
+            sums.standings[power, 0] += bag_power
+            sums.standings[power, 1] += bag_power * miss
+            sums.standings[power, 2] += bag_power * miss * miss
+            bag_power *= bag
+        lead, final, earlier_leave = -lead - turn.score, -final, turn.equity - turn.score
