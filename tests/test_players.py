@@ -148,13 +148,22 @@ def test_the_stronger_player_wins(players, count):
 
 
 @pytest.mark.usefixtures("in_process")
-def test_results_name_their_player(tmp_path):
+def test_results_name_their_player():
     options = "--player", "casual", "--games", 100, *SMALL
-    for command in (["evaluate", "--leaves", "none"], ["bench"]):
-        assert simctl_json(*command, *options)["player"] == "casual"
-        assert "casual" in simctl(*command, *options)[0]
-    assert simctl_json("leaves", "--out", tmp_path / "a.csv", *options)["player"] == "casual"
-    assert "club wins" in simctl("match", "--players", "Club, casual", *options[2:])[0]
+    assert simctl_json("bench", *options)["player"] == "casual"
+    assert "the casual player, who knows" in simctl("evaluate", "--leaves", "none", *options)[0]
+    sides = "none", "none", "--players", "Club, casual"
+    assert "club wins" in simctl("match", *sides, *options[2:])[0]
+
+
+def test_a_player_learns_her_own_leaves(tmp_path):
+    """The club player's own beat the static player's, in her hands."""
+    options = {"games": 1, "workers": 0, **SMALL_GAME}
+    own = api.leaves(out=tmp_path / "own.csv", player="club", **options)
+    other = api.leaves(out=tmp_path / "other.csv", **options)
+    assert (own["player"], other["player"]) == ("club", "static")
+    result = api.match(own["file"], other["file"], players="club,club", **options | {"games": 8000})
+    assert result["win_rate"] > 0.5 + 2 * result["win_rate_se"]
 
 
 def test_players_that_cannot_be_meant_are_refused():
