@@ -45,7 +45,7 @@ def comparison_csv(cells: list[Document]) -> str:
     for cell in cells:
         result = cell["result"] or {"tiles": {}}
         axes = {key: _inert(cell["axes"][key]) if key in cell["axes"] else None for key in keys}
-        figures = {key: result.get(key) for key in FIGURES if key not in axes}
+        figures = {key: result.get(key, axes.get(key)) for key in FIGURES}
         values = {letter: tile["value"] for letter, tile in result["tiles"].items()}
         rows.append({"cell": cell["name"], **axes, "state": cell["state"], **figures, **values})
     return pl.DataFrame(rows, infer_schema_length=None).write_csv(float_precision=4)

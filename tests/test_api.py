@@ -121,7 +121,7 @@ def test_a_run_and_a_sweep_as_frames(tmp_path):
     [
         ({"games": 0}, "games: 0 is less than 1"),
         ({"games": 2.5}, "games: Input should be a valid integer"),
-        ({"games": None}, "games: Input should be a valid integer"),
+        ({"sample": None}, "sample: Input should be a valid integer"),
         ({"endgame_depth": 7}, "endgame_depth: 7 is more than 6"),
         ({"workers": -1}, "workers: -1 is less than 0"),
         ({"workers": 0, "address": "auto"}, "takes no address"),

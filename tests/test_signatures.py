@@ -4,12 +4,25 @@ import hashlib
 import json
 import os
 
+import pytest
+
 from cluster import api
+from sim.game import load_game
+from sim.leaves.samples import no_forecasts
 from sim.rules.ruleset import Rules
+from sim.search.engine import engine_for
+from sim.selfplay.shard import Conditions, RackTables, SelfPlay
 from tests.helpers import SMALL_GAME, finish, python, released_numbers, simctl_json, spawn
 
 MOVES = "5c47f3066a4573d3"
 SIGNED_MOVES = "57850f459f9ef095"
+PLAYERS_MOVES = {
+    "careless": "38d67a5ef7eae0bc",
+    "casual": "6652d771d6391bb3",
+    "club": "6ca3873db4b14442",
+    "strong": "1be7682cc975f6aa",
+    "expert": "4330afc465a70823",
+}
 LEAVES = "9cccdd5e4c01f6ad"
 STATISTICS = "f6cdf0489c8da9ca"
 
@@ -19,6 +32,16 @@ def test_the_moves(tmp_path):
     rows = (f"{letter},{(n * 7 % 23 - 9) / 4}" for n, letter in enumerate(Rules().tiles.names))
     (path := tmp_path / "signed.csv").write_text("\n".join(rows))
     assert simctl_json("bench", "--games", 300, "--values", path)["signature"] == SIGNED_MOVES
+
+
+@pytest.mark.parametrize(("player", "signature"), PLAYERS_MOVES.items())
+def test_the_other_players_moves(player, signature):
+    """Published values and win rates rest on them."""
+    game = load_game(**SMALL_GAME)
+    conditions = Conditions(game.values, 0, "signature", players=(player, player))
+    tables = RackTables(game.leaves, no_forecasts(game.rules.tiles.kinds))
+    shard = SelfPlay(engine_for(game), conditions, tables).play_shard(range(10))
+    assert f"{shard.tally.signature:016x}" == signature
 
 
 def test_the_leaves_and_the_statistics(finished):

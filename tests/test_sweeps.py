@@ -103,7 +103,7 @@ def test_the_example_sweeps():
     sizes = {
         path.stem: len(read_grid(path).cells) for path in (ROOT / "docs/examples").glob("*.toml")
     }
-    assert sizes == {"two-lexica": 2, "hold-a-letter": 3}
+    assert sizes == {"two-lexica": 2, "hold-a-letter": 3, "players": 4}
 
 
 def test_listed_cells_are_crossed_with_the_grid(tmp_path):
