@@ -60,7 +60,7 @@ def rows_again(experiment: Evaluation, state: FixedState, table: str) -> pl.Data
     """An evaluation's "games" or "draws". A game depends only on its number, so rows that were not
     saved are had by playing the same games again, here."""
     game, frames = experiment.game, []
-    batch = replace(experiment.batches(state.warm_up.learner)[0], extras=Extras(rows=True))
+    batch = replace(experiment, extras=Extras(rows=True)).batches(state.warm_up.learner)[0]
 
     def keep(shard: ShardResult) -> None:
         assert shard.rows is not None

@@ -122,6 +122,16 @@ def test_saved_games_are_the_players_own_and_change_no_figure():
     assert saved.tally.signature == unsaved.tally.signature
 
 
+def test_rows_that_were_not_saved_are_the_players_own_too(monkeypatch):
+    monkeypatch.setattr("analysis.batches._LEAST_REPLAYS", 10)
+    options = {"player": "strong", "games": 60, "leaves": "none", "workers": 0, **SMALL_GAME}
+    mixed = api.evaluate(**options)
+    assert mixed["player_games"] < 60
+    assert mixed.games["game"].to_list() == list(range(60))
+    monkeypatch.undo()
+    assert mixed.games.equals(api.evaluate(**options).games)
+
+
 def test_a_slow_player_takes_over_and_plays_every_check(tmp_path):
     result = api.launch(
         player="Strong", tolerance=6, games=500, out=tmp_path, workers=0, **SMALL_GAME
