@@ -110,6 +110,7 @@ class Belief:
         best = self.best_values(constraints)
         held = (best <= constraints.low + 1e-6) | (best >= constraints.high - 1e-6)
         fixed = [np.zeros(len(best)), *np.eye(len(best))[held]]
+        fixed += [] if constraints.ties is None else [*null_space(constraints.ties.T).T]
         free = null_space(np.array(fixed + [constraints.counts] * (constraints.total is not None)))
         weights = np.diag(np.sqrt(constraints.counts))
         response = free @ np.linalg.pinv(weights @ self.jacobian @ free, rcond=1e-3) @ weights

@@ -39,8 +39,12 @@ class Estimate:
 
 @dataclass(frozen=True, eq=False)
 class Measurement:
+    """With `bag_only`, a dealt blank has no bid. It is drawn only after its holder exchanges it,
+    which is too seldom to steer by."""
+
     tally: Tally
     tiles: TileSet
+    bag_only: bool = False
 
     @property
     def games(self) -> int:
@@ -53,6 +57,12 @@ class Measurement:
     def spread_sd(self) -> float:
         variance = self.per_game("spread_squared") - self.per_game("spread") ** 2
         return math.sqrt(max(variance, _SMALLEST_SD**2))
+
+    @property
+    def stuck_rate(self) -> float | None:
+        """Of games that scoreless turns ended. None for games that were stored without it."""
+        went_out, stuck = map(float, self.tally.sums["endings"])
+        return min(max(stuck / (went_out + stuck), 0.0), 1.0) if went_out + stuck else None
 
     @cached_property
     def outcomes(self) -> pl.DataFrame:
@@ -74,17 +84,21 @@ class Measurement:
             drawn_by_loser=per_game(drawn * (1 - won)),
         )
         return means.with_columns(
-            pl.when(drawn > 0)
+            pl.when((drawn > 0) & pl.Series(self._has_bid))
             .then(pl.col(SERIES_NAMES[index]) / (drawn * self._unit(*kind)[0]))
             .otherwise(0.0)
             for kind, index in _SERIES.items()
         )
 
+    @property
+    def _has_bid(self) -> list[bool]:
+        return [count > 0 or not self.bag_only for count in self.tiles.bag]
+
     @cached_property
     def drawn(self) -> Floats:
         """The mean number of each tile drawn in a game; infinite for none, to divide by."""
         drawn = self.letters["drawn"].to_numpy()
-        return np.where(drawn > 0, drawn, np.inf)
+        return np.where((drawn > 0) & self._has_bid, drawn, np.inf)
 
     def _unit(self, objective: Objective, reduced: bool) -> tuple[float, float]:
         """What one point is worth in the objective, and the relative variance of that."""
@@ -143,9 +157,18 @@ class Measurement:
         adjusted = 1 - unexplained * (self.games - 1) / max(self.games - 1 - int(rank), 1)
         return min(1.0, max(0.0, adjusted))
 
+    @property
+    def reduced_luck_share(self) -> float:
+        """The same from the reduced bids, less what their noise adds. It is about half as noisy."""
+        bids, drawn = self.bids("spread"), np.where(np.isfinite(self.drawn), self.drawn, 0)
+        inverse = np.linalg.pinv(self._moments(series.SURPRISE)[1], rcond=1e-9, hermitian=True)
+        weights = inverse * np.outer(drawn, drawn)
+        explained = bids.mean @ weights @ bids.mean - (weights * bids.covariance).sum()
+        return min(1.0, max(0.0, float(explained) / self.spread_sd**2))
+
 
 def shares(tiles: TileSet) -> Floats:
-    return np.divide(tiles.counts, tiles.total, dtype=np.float64)
+    return np.divide(tiles.bag, sum(tiles.bag), dtype=np.float64)
 
 
 def error(bids: Floats, tiles: TileSet) -> float:

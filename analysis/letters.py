@@ -45,6 +45,7 @@ def evaluation(measured: Measurement, values: Values, objective: Objective) -> D
     rows = letter_table(measured, values).to_dicts()
     return game_statistics(measured, objective) | {
         "player_games": int(measured.tally.sums["replays"]) or measured.games,
+        "stuck_game_rate": measured.stuck_rate,
         "rack_luck_share": rack_luck_share(measured),
         "tiles": {row.pop("letter"): row for row in rows},
         "stages": stage_bids(measured),

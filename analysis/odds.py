@@ -6,9 +6,19 @@ from dataclasses import dataclass
 from math import comb, sqrt
 
 from sim.errors import InputError, shown
+from sim.rules.spelling import NO_LETTER, Speller
 from sim.rules.tiles import Rack, TileSet
 
 _Z95 = 1.959964
+
+
+def tiles_of(word: str, tiles: TileSet) -> Rack:
+    """In the word's order. It is read as a lexicon's words are."""
+    speller = Speller(tiles)
+    spelled = tuple(speller.coded(speller.simplified(tiles.upper(word))))
+    if not spelled or NO_LETTER in spelled:
+        raise InputError(f"{shown(word)} cannot be spelled with this set's letters")
+    return spelled
 
 
 @dataclass(frozen=True)
@@ -44,15 +54,13 @@ class Draw:
     def wild_held(self) -> int:
         return self.held.count(self.tiles.blank) * self.blanks_are_wild
 
-    def needs(self, word: str) -> Counter[int]:
+    def needs(self, word: str | Rack) -> Counter[int]:
         """The word's letters that are not held."""
-        needs = Counter(map(self.tiles.find, word))
-        if not word or None in needs or self.tiles.blank in needs:
-            raise InputError(f"{shown(word)} cannot be spelled with this set's letters")
+        needs = Counter(tiles_of(word, self.tiles) if isinstance(word, str) else word)
         needs.subtract(self.held)
-        return Counter({tile: n for tile, n in needs.items() if n > 0 and tile is not None})
+        return Counter({tile: n for tile, n in needs.items() if n > 0})
 
-    def ways(self, word: str) -> int:
+    def ways(self, word: str | Rack) -> int:
         """How many draws can spell the word."""
         wanted = sorted((need, self.counts[tile]) for tile, need in self.needs(word).items())
         blanks = self.counts[self.tiles.blank] * self.blanks_are_wild

@@ -6,13 +6,17 @@ import polars as pl
 from analysis import certificate
 from analysis.belief import Belief
 from analysis.bids import match_figures
+from analysis.binding import binding_limits
 from analysis.experiments import closing
 from analysis.experiments.study import Round, State, Study
 from analysis.letters import Document, evaluation, game_statistics, letter_table, who_plays
-from sim.defaults import PLAYER
+from sim.defaults import DEALT, PLAYER
+from sim.rules.ruleset import Floats
 
+_NEARBY = 1 / 50  # of the spread's deviation: 1.7 points of value in English
 _REASONS = {
-    "constraints": "the pins, bounds or whole numbers allow no fairer values",
+    "constraints": "its limits allow no fairer values",  # where a summary does not name them
+    "stalled": "no limit binds, but no change of values was found that makes the bids smaller",
     "iterations": "it reached its cap on iterations",
     "time": "it ran out of time",
     None: "it has not finished",
@@ -32,17 +36,26 @@ def summary(study: Study, state: State) -> Document:
     )
     # Fair values rest on the final games alone, so their intervals owe nothing to the search.
     jacobian = state.belief.jacobian if state.belief else measured.jacobian
-    fair = Belief(final.values, bids, jacobian, 0).solution(study.constraints)
+    belief = Belief(final.values, bids, jacobian, 0)
+    fair = belief.solution(study.constraints)
     fair_margin = certificate.critical_value(len(bids.mean)) * fair.se
+    steps = fair.mean - final.values
+    # The linear model holds only nearby, and can fall short by half. So the far part counts twice.
+    far = np.sign(steps) * np.maximum(abs(steps) - _NEARBY * measured.spread_sd, 0)
+    is_converged = state.outcome == "converged"
     for tile, name in enumerate(study.tiles.names):
         # Stretched to reach the value that was tried, which is what the run vouches for.
-        reach = [*_interval(fair.mean[tile], fair_margin[tile]), float(final.values[tile])]
+        ends = _interval(fair.mean[tile] + far[tile], fair_margin[tile] + abs(far[tile]))
+        reach = [*ends, float(final.values[tile])]
         document["tiles"][name] |= {
             "count": study.tiles.counts[tile],
             "old_value": study.game.values[tile],
             "bid_interval": _interval(bids.mean[tile], margin[tile]),
-            "fair_value_interval": [min(reach), max(reach)],
+            "fair_value_interval": [min(reach), max(reach)] if is_converged else None,
+            "value_noise": round(float(abs(steps[tile]) + fair_margin[tile]), 6),
         }
+    is_stuck = state.outcome == "constraints"
+    binding = binding_limits(belief, settings, study.game) if is_stuck else []
     tolerance = study.tolerance(state)
     unfair = np.flatnonzero((abs(bids.mean) > tolerance) & (abs(bids.mean) > margin))
     before = state.baseline
@@ -52,8 +65,11 @@ def summary(study: Study, state: State) -> Document:
         **who_plays(study.game),
         **match_figures("skill", state.matches.get("skill")),
         **match_figures("better_player", state.matches.get("better player")),
-        "converged": state.outcome == "converged",
-        "stop_reason": state.outcome,
+        "converged": is_converged,
+        "stop_reason": "stalled" if is_stuck and not binding else state.outcome,
+        "binding_limits": binding,
+        "blanks": settings.blanks,
+        "rounding": _rounding(study, final.values, jacobian),
         "total_games": state.total_games,
         "iterations": len(_rounds(state)),
         "objective": settings.objective,
@@ -63,7 +79,7 @@ def summary(study: Study, state: State) -> Document:
         "earlier": _earlier(study, state),
         "unfair": {
             study.tiles.names[tile]: float(bids.mean[tile])
-            for tile in sorted(unfair, key=lambda tile: -abs(bids.mean[tile]))
+            for tile in sorted(unfair.tolist(), key=lambda tile: -abs(bids.mean[tile]))
         },
         "leave_check": closing.leave_check(state.matches),
         "candidates": [
@@ -82,6 +98,12 @@ def summary(study: Study, state: State) -> Document:
             for name, row in zip(study.tiles.names, jacobian.tolist(), strict=True)
         },
     }
+
+
+def _rounding(study: Study, values: Floats, jacobian: Floats) -> dict[str, float]:
+    """How far each bid moves, by the linear model, when the values are rounded for export."""
+    moved = jacobian @ (values.round() - values)
+    return {study.tiles.names[t]: round(float(moved[t]), 6) + 0.0 for t in study.tiles.file_order}
 
 
 def _earlier(study: Study, state: State) -> list[Document]:
@@ -134,6 +156,31 @@ def players_line(document: Document) -> str:
     return f"{line}."
 
 
+def _listed(parts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+
+
+def export_lines(document: Document) -> list[str]:
+    """How the tile sets that are written for other programs differ from the result."""
+    lines, blank = [], round(document["tiles"]["?"]["value"])
+    if any(tile["value"] % 1 for tile in document["tiles"].values()):
+        line = (
+            "The tiles.* files for other programs hold whole numbers, so they are not these values"
+        )
+        if moved := document.get("rounding"):  # a summary of format 1 to 4 lacks it
+            worst = sorted(moved, key=lambda name: -abs(moved[name]))[:3]
+            line += ": rounding moves the bids of " + _listed(
+                [f"{name} by about {moved[name]:+.1f}" for name in worst]
+            )
+        lines.append(f"{line}. values.csv is exact.")
+    if blank and document["tiles"]["?"]["count"]:
+        lines.append(
+            f"Only MAGPIE scores a played blank at its {blank}. Quackle and Macondo score it as 0, "
+            "so there the set is not fair."
+        )
+    return lines
+
+
 def verdict(document: Document) -> list[str]:
     """What a reader of this summary must know, as sentences."""
     tolerance, games = f"{document['tolerance']:g}", f"{document['games']:,}"
@@ -143,7 +190,10 @@ def verdict(document: Document) -> list[str]:
             "zero, with 95% confidence for all tiles at once."
         ]
     else:
-        lines = [f"The run has not converged: {_REASONS[document['stop_reason']]}."]
+        reason = _REASONS[document["stop_reason"]]
+        if binding := document.get("binding_limits"):
+            reason = f"fairer values are ruled out by {_listed(binding)}"
+        lines = [f"The run has not converged: {reason}. Its values have no intervals."]
     lines.append(players_line(document))
     if earlier := document.get("earlier"):  # a summary of format 1 or 2 lacks it
         ending = "converged" if earlier[-1]["converged"] else "stopped"
@@ -156,6 +206,8 @@ def verdict(document: Document) -> list[str]:
     if unfair := document["unfair"]:
         listed = ", ".join(f"{name} {bid:+.1f}" for name, bid in unfair.items())
         lines.append(f"Tiles that stay unfair, with their bids in points: {listed}.")
+    if document.get("blanks") == DEALT and document["tiles"]["?"]["count"] == 2:
+        lines.append("Each player is dealt a blank. That is no draw, so the blank has no bid.")
     if unfair.get("?", 0) > 0 and min(row["value"] for row in document["tiles"].values()) >= 0:
         lines.append("With no negative values the blank stays lucky, and keeps most of the luck.")
     check = document["leave_check"]

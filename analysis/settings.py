@@ -1,7 +1,7 @@
 """The settings of one run, as the command line, a sweep file and a manifest give them."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import pydantic
 from pydantic import BeforeValidator, Field
@@ -9,12 +9,23 @@ from pydantic import BeforeValidator, Field
 from analysis import defaults
 from analysis.bids import Objective
 from analysis.durations import parse_duration
+from analysis.terms import Pin, parse_counts, parse_pins
 from sim.constants import MAX_VALUE
-from sim.defaults import BINGO_BONUS, LEARN, NONE, PLAYER, PLAYER_NAMES, STANDARD_VALUES
+from sim.defaults import (
+    BAG,
+    BINGO_BONUS,
+    EDITION,
+    LEARN,
+    NONE,
+    PLAYER,
+    PLAYER_NAMES,
+    STANDARD_VALUES,
+)
 from sim.errors import InputError, shown
 from sim.formats.text import parse_number, plain
 from sim.formats.values import NAMED_VALUES
-from sim.game import Game, load_game
+from sim.game import Game, Variant, load_game
+from sim.rules.editions import EDITIONS, edition_named
 
 BUILT_IN = "built-in"
 OWN_WORDS = "standard"  # as a vocabulary: whatever the player knows
@@ -29,23 +40,6 @@ KEYWORDS = {
 }
 
 
-def _pins(given: Any) -> Any:
-    """`"Q=10"`, a list of those, or a table `{Q = 10}`."""
-    if isinstance(given, dict):
-        return list(given.items())
-    pins = [given] if isinstance(given, str) else given
-    if not isinstance(pins, list | tuple):
-        raise InputError(f"{shown(str(given))} is not of the form Q=10")
-    return [_pin(pin) if isinstance(pin, str) else pin for pin in pins]
-
-
-def _pin(text: str) -> tuple[str, float]:
-    name, equals, value = plain(text).partition("=")
-    if not equals:
-        raise InputError(f"{shown(text)} is not of the form Q=10")
-    return name.strip(), parse_number(value.strip(), MAX_VALUE)
-
-
 def _number(given: Any) -> Any:
     if isinstance(given, bool):
         raise InputError("expected a number")
@@ -58,46 +52,53 @@ def _lower(given: Any) -> Any:
     return given.lower() if isinstance(given, str) else given
 
 
+def _edition(given: Any) -> str:
+    edition_named(name := str(given).strip().lower())
+    return name
+
+
 def player_named(given: Any) -> str:
     if (name := plain(str(given)).strip().lower()) not in PLAYER_NAMES:
         raise InputError(f"{shown(str(given))} is not a player: {', '.join(PLAYER_NAMES)}")
     return name
 
 
-_Number, _Word = BeforeValidator(_number), BeforeValidator(_lower)
-Points = Annotated[float, _Number, Field(ge=-MAX_VALUE, le=MAX_VALUE)]
-Count = Annotated[int, _Number, Field(ge=1)]
+Number, Word = BeforeValidator(_number), BeforeValidator(_lower)
+Points = Annotated[float, Number, Field(ge=-MAX_VALUE, le=MAX_VALUE)]
+Count = Annotated[int, Number, Field(ge=1)]
+Blanks = Annotated[Literal["bag", "dealt"], Word]
 
 
-class Settings(pydantic.BaseModel):
+class CommonSettings(pydantic.BaseModel):
+    """Those that a run and a design share. "standard" tiles and boards are the edition's."""
+
     model_config = pydantic.ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
+    edition: Annotated[str, BeforeValidator(_edition)] = EDITION
     lexicon: str = BUILT_IN
     tiles: str = "standard"
     board: str = "standard"
     bingo_bonus: Points = BINGO_BONUS
     values: str = STANDARD_VALUES
-    leaves: str = LEARN
     player: Annotated[str, BeforeValidator(player_named)] = PLAYER
     vocabulary: str = OWN_WORDS
-    seed: Annotated[int, _Number] = defaults.SEED
-    tolerance: Annotated[float, _Number, Field(ge=0.001)] = defaults.TOLERANCE
-    objective: Annotated[Objective, _Word] = defaults.OBJECTIVE
-    method: Annotated[Literal["newton", "proportional"], _Word] = defaults.METHOD
-    pins: Annotated[tuple[tuple[str, Points], ...], BeforeValidator(_pins)] = ()
+    seed: Annotated[int, Number] = defaults.SEED
+    pins: Annotated[tuple[Pin, ...], BeforeValidator(parse_pins)] = ()
     min_value: Points | None = None
     max_value: Points | None = None
-    total: Annotated[float | Literal["free"] | None, _Number] = None
-    integer: bool = False
-    iterations: Count = defaults.ITERATIONS
-    games: Count | None = None
     max_time: Annotated[float, BeforeValidator(parse_duration)] | None = None
 
-    @staticmethod
-    def checked(given: dict[str, Any]) -> "Settings":
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _with_editions_bonus(cls, given: dict[str, Any]) -> dict[str, Any]:
+        edition = EDITIONS.get(str(given.get("edition")).strip().lower())
+        return {"bingo_bonus": edition.rules.bingo_bonus} | given if edition else given
+
+    @classmethod
+    def checked(cls, given: dict[str, Any]) -> Self:
         """Raises InputError, naming the first setting that is wrong."""
         try:
-            return Settings(**given)
+            return cls(**given)
         except pydantic.ValidationError as failure:
             first = failure.errors()[0]
             name = str(first["loc"][0]).replace("_", "-").replace("pins", "pin")
@@ -107,13 +108,35 @@ class Settings(pydantic.BaseModel):
 
     @property
     def files(self) -> dict[str, Path]:
-        given = {role: getattr(self, role) for role in KEYWORDS}
+        given = {role: name for role in KEYWORDS if (name := getattr(self, role, None)) is not None}
         return {role: Path(name) for role, name in given.items() if name not in KEYWORDS[role]}
 
-    def with_files(self, files: dict[str, Path]) -> "Settings":
+    def with_files(self, files: dict[str, Path]) -> Self:
         return self.model_copy(update={role: str(path) for role, path in files.items()})
 
-    def load(self) -> Game:
+    def load(self, literally: bool = False) -> Game:
+        """For `literally` see `sim.game.Variant`."""
+        return self._load(LEARN, Variant(self.edition, literally=literally))
+
+    def _load(self, leaves: str, variant: Variant) -> Game:
         lexicon, tiles, board = map(self.files.get, ("lexicon", "tiles", "board"))
-        game = load_game(lexicon, tiles, board, self.bingo_bonus, self.values, self.leaves)
-        return game.played_by(self.player, self.files.get("vocabulary"))
+        game = load_game(lexicon, tiles, board, self.bingo_bonus, self.values, leaves, variant)
+        return game.played_by(self.player, self.files.get("vocabulary"), variant.literally)
+
+
+class Settings(CommonSettings):
+    counts: Annotated[tuple[tuple[str, int], ...], BeforeValidator(parse_counts)] = ()
+    blanks: Blanks = BAG
+    blank_penalty: Annotated[float, Number, Field(ge=0, le=MAX_VALUE)] = 0
+    leaves: str = LEARN
+    tolerance: Annotated[float, Number, Field(ge=0.001)] = defaults.TOLERANCE
+    objective: Annotated[Objective, Word] = defaults.OBJECTIVE
+    method: Annotated[Literal["newton", "proportional"], Word] = defaults.METHOD
+    total: Annotated[float | Literal["free"] | None, Number] = None
+    integer: bool = False
+    iterations: Count = defaults.ITERATIONS
+    games: Count | None = None
+
+    def load(self, literally: bool = False) -> Game:
+        variant = Variant(self.edition, self.counts, self.blanks, self.blank_penalty, literally)
+        return self._load(self.leaves, variant)

@@ -17,7 +17,7 @@ def stage_bids(measured: Measurement) -> list[dict[str, Any]]:
     """For each stage that has draws: the sizes of its bag, and each tile's plain bid on the spread.
     Games that were stored without stages give none."""
     sums, tiles, stages = measured.tally.sums, measured.tiles, []
-    games, most = float(sums["stage_games"].sum()), tiles.total
+    games, most = float(sums["stage_games"].sum()), sum(tiles.bag)
     for stage, least in enumerate(STAGE_BAGS):
         drawn, rows = sums["stage_drawn"][stage], {}
         for tile in (tile for tile in tiles.file_order if drawn[tile] > 0):

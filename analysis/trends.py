@@ -8,7 +8,7 @@ from statistics import fmean
 from analysis.comparison import axis_text
 from analysis.letters import Document
 
-_SETTLED = ("converged", "constraints")  # only then does a value's interval hold
+_SETTLED = ("converged", "constraints")  # only then are the values as good as they can be
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,8 @@ def _change(pairs: list[tuple[Document, Document]]) -> Change:
     points = fmean(after["value"] - before["value"] for before, after in pairs)
 
     def reach(tile: Document, is_up: bool) -> float:
-        return float(tile["fair_value_interval"][is_up] - tile["value"])
+        interval = tile["fair_value_interval"]
+        return float(interval[is_up] - tile["value"] if interval else tile["value_noise"])
 
     is_rise = points > 0
     noise = fmean(math.hypot(reach(a, is_rise), reach(b, not is_rise)) for a, b in pairs)

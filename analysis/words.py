@@ -1,14 +1,14 @@
 """Words' chances of being drawn, as the rows that `prob` prints."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
-from analysis.odds import Draw, wilson_interval
+from analysis.odds import Draw, tiles_of, wilson_interval
 from sim.constants import BOARD_SIZE, RACK_SIZE
 from sim.errors import InputError
-from sim.formats.lexica import LENGTH, spell_words
-from sim.lexicon.words import load_lexicon
+from sim.formats.lexica import LENGTH
+from sim.lexicon.words import Lexicon
 from sim.rules.tiles import Rack, TileSet
 
 Row = dict[str, Any]
@@ -25,7 +25,7 @@ class WordOdds:
     blanks_are_wild: bool
     _draws: dict[int, Draw] = field(default_factory=dict)  # by the word's length
 
-    def _draw(self, word: str) -> Draw:
+    def _draw(self, word: Rack) -> Draw:
         if len(word) not in self._draws:
             full = max(0, max(RACK_SIZE, len(word)) - len(self.held))
             size = full if self.size is None else self.size
@@ -33,31 +33,33 @@ class WordOdds:
             self._draws[len(word)] = draw
         return self._draws[len(word)]
 
-    def exact(self, word: str) -> Row:
+    def exact(self, word: str | Rack) -> Row:
+        word = tiles_of(word, self.tiles) if isinstance(word, str) else word
         draw = self._draw(word)
         ways, total = draw.ways(word), draw.total
         return {
-            "word": word,
+            "word": self.tiles.write(word),
             "probability": ways / total,
             "ways": ways,
             "draws": total,
             "draw": draw.size,
         }
 
-    def ranked(self, length: str, lexicon: Path | None, most: int | None) -> list[Row]:
+    def ranked(self, length: str, lexicon: Callable[[], Lexicon], most: int | None) -> list[Row]:
         """The lexicon's words of this length, as it was typed, with the likeliest first."""
         if len(length) > 2 or not 2 <= int(length) <= BOARD_SIZE:
             raise InputError(f"words have 2 to {BOARD_SIZE} letters, not {length}")
-        listed = load_lexicon(lexicon, self.tiles).words
-        words = spell_words(listed[listed[:, LENGTH] == int(length)], self.tiles)
+        listed = lexicon().words
+        words = map(tuple, listed[listed[:, LENGTH] == int(length), : int(length)].tolist())
         rows = sorted(map(self.exact, words), key=lambda row: -row["ways"])
         return [{"rank": rank, **row} for rank, row in enumerate(rows[:most], 1)]
 
     def simulated(self, word: str, trials: int, seed: int) -> Row:
         from sim.play.spelling import count_hits  # numba is slow to import
 
-        draw = self._draw(word)
+        spelled = tuple(map(self.tiles.tile, self.tiles.split(word)))  # as a row has it
+        draw = self._draw(spelled)
         wild = draw.wild_held if draw.blanks_are_wild else None
-        hits = count_hits(draw.counts, draw.needs(word), draw.size, wild, trials, seed)
+        hits = count_hits(draw.counts, draw.needs(spelled), draw.size, wild, trials, seed)
         interval = list(wilson_interval(hits, trials))
         return {"simulated": hits / trials, "simulated_interval": interval}

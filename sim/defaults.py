@@ -3,6 +3,13 @@
 from typing import Final
 
 BINGO_BONUS: Final = 50
+EDITION: Final = "scrabble"
+EDITION_NAMES: Final = (
+    *(EDITION, "wwf", "wordfeud"),
+    *("french", "german", "spanish", "catalan", "dutch", "polish"),
+)
+BAG: Final = "bag"  # where the blanks start
+DEALT: Final = "dealt"
 STANDARD_VALUES: Final = "standard"  # the tile set's own
 LEARN: Final = "learn"  # in the place of a leave table
 NONE: Final = "none"

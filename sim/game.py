@@ -3,16 +3,30 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from sim.defaults import BINGO_BONUS, LEARN, NONE, PLAYER, STANDARD_VALUES
+from sim.defaults import BAG, DEALT, EDITION, LEARN, NONE, PLAYER, STANDARD_VALUES
+from sim.errors import InputError, shown
 from sim.formats.layouts import read_layout
 from sim.formats.leaves import LeaveTable, no_leaves, read_leaves
 from sim.formats.tilesets import read_tiles
 from sim.formats.values import load_values
 from sim.lexicon.vocabulary import load_vocabulary
 from sim.lexicon.words import Lexicon, load_lexicon
-from sim.rules.layout import STANDARD
+from sim.rules.editions import edition_named
 from sim.rules.ruleset import Rules
-from sim.rules.tiles import ENGLISH, TileSet
+from sim.rules.tiles import TileSet
+
+
+@dataclass(frozen=True)
+class Variant:
+    """An edition, and what is changed in it that needs no file. `counts` are names and numbers.
+
+    `literally` reads the files as an earlier simctl did, for the sake of a run that it began."""
+
+    edition: str = EDITION
+    counts: tuple[tuple[str, int], ...] = ()
+    blanks: str = BAG
+    blank_penalty: float = 0
+    literally: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,16 +46,50 @@ class Game:
         """Those that get played."""
         return self.vocabulary or self.lexicon
 
-    def played_by(self, player: str, vocabulary: Path | None = None) -> "Game":
-        known = load_vocabulary(vocabulary, player, self.lexicon, self.rules.tiles)
+    def played_by(
+        self, player: str, vocabulary: Path | None = None, literally: bool = False
+    ) -> "Game":
+        known = load_vocabulary(vocabulary, player, self.lexicon, self.rules.tiles, literally)
         return replace(self, player=player, vocabulary=known)
 
 
 def load_rules(
-    tiles: Path | None, board: Path | None = None, bingo_bonus: float = BINGO_BONUS
+    tiles: Path | None,
+    board: Path | None = None,
+    bingo_bonus: float | None = None,
+    variant: Variant | None = None,
 ) -> Rules:
-    layout = read_layout(board) if board else STANDARD
-    return Rules(read_tiles(tiles) if tiles else ENGLISH, layout, bingo_bonus)
+    """Whatever is None is the edition's."""
+    variant = variant or Variant()
+    rules = edition_named(variant.edition).rules
+    return Rules(
+        _changed(read_tiles(tiles, variant.literally) if tiles else rules.tiles, variant),
+        read_layout(board) if board else rules.layout,
+        rules.bingo_bonus if bingo_bonus is None else bingo_bonus,
+        variant.blank_penalty,
+    )
+
+
+def _changed(tiles: TileSet, variant: Variant) -> TileSet:
+    if variant.blanks not in (BAG, DEALT):
+        raise InputError(f"blanks: {shown(variant.blanks)} is neither {BAG} nor {DEALT}")
+    given: dict[int, int] = {}
+    for name, count in variant.counts:
+        if given.setdefault(tile := tiles.tile(name), count) != count:
+            raise InputError(f"counts: {name} is given as both {given[tile]} and {count}")
+    counts = tuple(given.get(tile, count) for tile, count in enumerate(tiles.counts))
+    return replace(tiles, counts=counts, dealt=2 * (variant.blanks == DEALT))
+
+
+def edition_lexicon(path: Path | None, tiles: TileSet, variant: Variant) -> Lexicon:
+    """The built-in words serve only the English editions."""
+    language = edition_named(variant.edition).language
+    if path is None and language != "English":
+        raise InputError(
+            f"the {variant.edition} edition needs {language} words, and none are built in: "
+            "give a word list, a .kwg or a .dawg with --lexicon"
+        )
+    return load_lexicon(path, tiles, variant.literally)
 
 
 def load_leaves(source: str, tiles: TileSet) -> LeaveTable | None:
@@ -54,13 +102,13 @@ def load_game(
     lexicon: Path | None = None,
     tiles: Path | None = None,
     board: Path | None = None,
-    bingo_bonus: float = BINGO_BONUS,
+    bingo_bonus: float | None = None,
     values: str = STANDARD_VALUES,
     leaves: str = NONE,
+    variant: Variant | None = None,
 ) -> Game:
-    rules = load_rules(tiles, board, bingo_bonus)
+    rules = load_rules(tiles, board, bingo_bonus, variant)
     amounts = load_values(values, rules.tiles)
     rules.check_values(amounts)
-    return Game(
-        rules, load_lexicon(lexicon, rules.tiles), amounts, load_leaves(leaves, rules.tiles)
-    )
+    words = edition_lexicon(lexicon, rules.tiles, variant or Variant())
+    return Game(rules, words, amounts, load_leaves(leaves, rules.tiles))

@@ -29,6 +29,10 @@ class Experiment(ABC, Generic[StateType]):
     @abstractmethod
     def is_done(self, state: StateType) -> bool: ...
 
+    def game_of(self, state: StateType) -> Game:
+        """The game of its next batch."""
+        return self.game
+
     @abstractmethod
     def next_batch(self, state: StateType) -> Batch:
         """For any state that is not done."""

@@ -11,12 +11,18 @@ from analysis.letters import Document, evaluation, who_plays
 from sim.formats.leaves import no_leaves
 from sim.game import Game
 from sim.leaves.model import RackModel
-from sim.players import stand_in
+from sim.players import PLAYERS, stand_in
 from sim.selfplay.shard import Extras
 from sim.selfplay.tally import Tally
 
 # Enough for a win rate to within about 0.3%, and 0.4%.
 _SKILL_GAMES, _UNEQUAL_GAMES = 20_000, 10_000
+_PATIENCE = 10  # by default a slow player's games take at most so many times as long as static ones
+
+
+def fewer_if_slow(games: int, *players: str) -> int:
+    slowness = max(PLAYERS[player].slowness for player in players)
+    return games * _PATIENCE // max(slowness, _PATIENCE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +41,7 @@ class Evaluation(Experiment[FixedState]):
     objective: Objective = defaults.OBJECTIVE
     endgame_depth: int = 0
     extras: Extras = field(default_factory=Extras)
+    most_warm_up: int | None = None  # games in a generation
 
     def batches(self, learner: Learner) -> list[Batch]:
         game, seed, games, quick = self.game, self.seed, self.games, stand_in(self.game.player)
@@ -55,7 +62,7 @@ class Evaluation(Experiment[FixedState]):
 
     @property
     def _warm_up(self) -> WarmUp:
-        return WarmUp(self.game, self.seed)
+        return WarmUp(self.game, self.seed, most_games=self.most_warm_up)
 
     def _ahead(self, state: FixedState) -> list[Batch]:
         return self.batches(state.warm_up.learner)[len(state.tallies) :]

@@ -125,7 +125,7 @@ class Study(Experiment[State]):
         return replace(state, candidates=(), final=None, outcome=None, matches={})
 
     def measure(self, tally: Tally) -> Measurement:
-        return Measurement(tally, self.tiles)
+        return Measurement(tally, self.tiles, bag_only=True)
 
     def leaves(self, state: State) -> LeaveSource:
         return state.learner.model if self.game.leaves is None else self.game.leaves

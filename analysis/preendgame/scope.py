@@ -58,7 +58,7 @@ def _items(text: str) -> list[str]:
 
 
 def _racks(text: str | None, tiles: TileSet) -> list[Rack]:
-    racks = [] if text is None else [tiles.rack(item) for item in _items(text)]
+    racks = [] if text is None else [tiles.typed_rack(item) for item in _items(text)]
     for rack in racks:
         if len(rack) != RACK_SIZE:
             raise IllegalError(f"the rack {tiles.spell(rack)} does not have {RACK_SIZE} tiles")

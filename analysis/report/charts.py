@@ -80,6 +80,20 @@ def bids(summary: Document) -> Figure:
     return figure
 
 
+def design_bids(summary: Document) -> Figure:
+    before, after = summary["before"]["tiles"], summary["after"]["tiles"]
+    letters = sorted(before, key=lambda name: -before[name]["bid_spread"])
+    figure, axes = _by_tile(letters, "what drawing the tile is worth, in points")
+    dealt = {"?": 2 * (summary["blanks"] == "dealt")}
+    in_bag = {name: row["count"] > dealt.get(name, 0) for name, row in summary["tiles"].items()}
+    for label, rows, colour in (("before", before, BEFORE), ("after", after, AFTER)):
+        shown = [name for name in letters if rows is before or in_bag[name]]
+        bids = [rows[name]["bid_spread"] for name in shown]
+        axes.plot(bids, list(map(letters.index, shown)), "o", ms=4, color=colour, label=label)
+    _legend(figure)
+    return figure
+
+
 def convergence(history: pl.DataFrame) -> Figure:
     rounds = history.unique("iteration", keep="first", maintain_order=True)
     figure, axes = _figure(2.9)
@@ -178,8 +192,9 @@ def cell_values(results: dict[str, Document]) -> Figure:
         places = np.array([letters.index(name) for name in rows]) + 0.6 * (
             (index + 0.5) / len(results) - 0.5
         )
-        low, high = np.array([row["fair_value_interval"] for row in rows.values()]).T
-        axes.hlines(places, low, high, color=colours[index], linewidth=0.8)
+        if result["converged"]:
+            low, high = np.array([row["fair_value_interval"] for row in rows.values()]).T
+            axes.hlines(places, low, high, color=colours[index], linewidth=0.8)
         values = [row["value"] for row in rows.values()]
         axes.plot(values, places, "o", ms=3.5, color=colours[index], label=label)
     if len(results) <= 12:

@@ -1,6 +1,7 @@
 """Filling the reports' templates. Everything that users named is escaped."""
 
 import base64
+import shlex
 from typing import Any
 
 import jinja2
@@ -9,9 +10,11 @@ import polars as pl
 from matplotlib.figure import Figure
 
 from analysis.comparison import axis_text, cell_label
+from analysis.design import results as design_results
 from analysis.letters import Document
 from analysis.report import charts
-from analysis.results import verdict
+from analysis.results import export_lines, verdict
+from analysis.terms import amount_text, term_text
 from analysis.trends import trends
 
 # What the games were like: a label, a key of the summary, and its format.
@@ -23,6 +26,7 @@ _FIGURES = (
     ("Luck of whole racks and their timing", "rack_luck_share", "{:.1%}"),
     ("Bingos a player", "bingos_per_player", "{:.2f}"),
     ("Exchanges a player", "exchanges_per_player", "{:.2f}"),
+    ("Stuck games", "stuck_game_rate", "{:.1%}"),
     ("Turns", "turns", "{:.1f}"),
     ("First player wins", "first_player_win_rate", "{:.1%}"),
     ("Skill: leaves beat no leaves", "skill_win_rate", "{:.1%}"),
@@ -55,6 +59,13 @@ def _signed(value: float) -> str:
     return f"{round(value, 1) + 0.0:+.1f}".replace("-", "\u2212")
 
 
+def _setting(value: Any, name: str = "") -> str:
+    """As it could be typed."""
+    if name in ("pins", "counts"):
+        return ", ".join(map(term_text, value))
+    return amount_text(value) if name and isinstance(value, list) else axis_text(value)
+
+
 def _image(figure: Figure) -> str:
     return "data:image/svg+xml;base64," + base64.b64encode(charts.svg(figure)).decode()
 
@@ -63,7 +74,7 @@ def _render(template: str, **context: Any) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("analysis.report"), autoescape=True, trim_blocks=True
     )
-    environment.filters.update(points=_points, signed=_signed, setting=axis_text, label=cell_label)
+    environment.filters.update(points=_points, signed=_signed, setting=_setting, label=cell_label)
     page = environment.get_template(template).render(**context)
     return page.encode(errors="replace").decode()
 
@@ -82,7 +93,28 @@ def run_report(summary: Document, history: pl.DataFrame, manifest: Document) -> 
         images = {name: _image(figure) for name, figure in figures.items()}
     rounds = history.unique("iteration", keep="first", maintain_order=True).to_dicts()
     context = {"summary": summary, "manifest": manifest, "rounds": rounds, "images": images}
-    return _render("run.html", figures=_FIGURES, verdict=verdict(summary), **context)
+    context |= {"verdict": verdict(summary), "exports": export_lines(summary)}
+    return _render("run.html", figures=_FIGURES, **context)
+
+
+def design_report(summary: Document, manifest: Document, title: str) -> str:
+    with mpl.rc_context(charts.STYLE):
+        image = _image(charts.design_bids(summary))
+    is_kept = all(limit["kept"] for limit in summary["limits"].values())
+    command = ["simctl", "evaluate", "--tiles", "tiles.csv", *summary["options"]]
+    return _render(
+        "design.html",
+        summary=summary,
+        manifest=manifest,
+        title=title,
+        image=image,
+        figures=_FIGURES[1:],
+        limits=design_results.LIMITS,
+        verdict=design_results.verdict(summary),
+        is_good=is_kept and summary["stop_reason"] == "finished",
+        command=shlex.join([*command, "--seed", str(manifest["settings"]["seed"] + 1)]),
+        exports=export_lines(summary),
+    )
 
 
 def sweep_report(cells: list[Document], axes: list[list[str]] | None = None) -> str:

@@ -11,9 +11,11 @@ Bad input raises `InputError`, and work that fails raises `RunError`. Nothing is
 
 import logging
 
+from cluster.api.designs import design
 from cluster.api.fixed import bench, evaluate, leaves, match
 from cluster.api.positions import endgame, moves, preendgame, replay
 from cluster.api.results import (
+    DesignResult,
     DirectoryResult,
     EvaluationResult,
     MatchResult,
@@ -31,6 +33,7 @@ from cluster.terminal import LOGGERS
 from sim.errors import IllegalError, InputError, RunError
 
 __all__ = [
+    "DesignResult",
     "DirectoryResult",
     "EvaluationResult",
     "IllegalError",
@@ -45,6 +48,7 @@ __all__ = [
     "SweepResult",
     "WordsResult",
     "bench",
+    "design",
     "endgame",
     "evaluate",
     "launch",

@@ -3,22 +3,22 @@
 Everything heavy is imported where it is used, so that `simctl --help` and `prob` start at once.
 """
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypedDict
 
 from analysis import defaults
 from cluster.api.declaration import Option
 from cluster.defaults import MAX_WAIT_SECONDS
-from sim.defaults import BINGO_BONUS, NONE, PLAYER, PLAYER_NAMES, STANDARD_VALUES
+from sim.defaults import BAG, EDITION, EDITION_NAMES, NONE, PLAYER, PLAYER_NAMES, STANDARD_VALUES
 from sim.errors import InputError
 
 if TYPE_CHECKING:
     from cluster.execution.placement import Placement
-    from sim.game import Game
+    from sim.game import Game, Variant
     from sim.rules.ruleset import Rules
 
 GAME, PLAYERS, WORK = "The game", "The players", "The work"
-_PATIENCE = 10  # by default a slow player's games take at most so many times as long as static ones
 
 File = Path | str
 NameOrFile = str | Path  # a word such as "standard", or else a file
@@ -41,26 +41,34 @@ class Seeded(Common, total=False):
     seed: Annotated[int, Option("The same seed gives the same result.", defaults.SEED, panel=WORK)]
 
 
-class TileOptions(Common, total=False):
+class _EditionOptions(Common, total=False):
+    edition: Annotated[
+        str, Option(f"Tiles, board and bonus: {', '.join(EDITION_NAMES)}.", EDITION, panel=GAME)
+    ]
     tiles: Annotated[
         File | None,
-        Option("A MAGPIE, Macondo or Quackle tile set.", default_text="English", panel=GAME),
+        Option(
+            "A table of tile,count,value, or a MAGPIE, Macondo, Quackle or wolges tile set.",
+            default_text="the edition's",
+            panel=GAME,
+        ),
     ]
 
 
-class WordOptions(TileOptions, total=False):
+class _LexiconOptions(Common, total=False):
     lexicon: Annotated[
         File | None,
         Option("A word list, a .kwg or a Quackle .dawg.", default_text="built-in", panel=GAME),
     ]
 
 
-class ScoringOptions(TileOptions, total=False):
+class _BoardOptions(Common, total=False):
     board: Annotated[
-        File | None, Option("A MAGPIE board layout.", default_text="standard", panel=GAME)
+        File | None, Option("A MAGPIE board layout.", default_text="the edition's", panel=GAME)
     ]
     bingo_bonus: Annotated[
-        float, Option("Points for playing seven tiles.", BINGO_BONUS, panel=GAME)
+        float | None,
+        Option("Points for playing seven tiles.", default_text="the edition's", panel=GAME),
     ]
     values: Annotated[
         NameOrFile,
@@ -68,19 +76,47 @@ class ScoringOptions(TileOptions, total=False):
     ]
 
 
+class TileOptions(_EditionOptions, total=False):
+    counts: Annotated[
+        list[str] | str | Mapping[str, int] | None,
+        Option('Change some tiles\' counts, as in "?=0,S=2".', panel=GAME),
+    ]
+
+
+class WordOptions(TileOptions, _LexiconOptions):
+    pass
+
+
+class ScoringOptions(TileOptions, _BoardOptions, total=False):
+    blanks: Annotated[
+        str, Option("bag, or dealt: each opening rack holds one blank.", BAG, panel=GAME)
+    ]
+    blank_penalty: Annotated[
+        float, Option("A bingo's bonus is so much less for each blank in it.", 0, panel=GAME)
+    ]
+
+
 class GameOptions(WordOptions, ScoringOptions):
     pass
 
 
-class VocabularyOptions(GameOptions, total=False):
+class _KnownOptions(Common, total=False):
     vocabulary: Annotated[
         File | None,
         Option("The words that the player knows.", default_text="her own", panel=PLAYERS),
     ]
 
 
-class PlayerOptions(VocabularyOptions, total=False):
+class _WhoOptions(_KnownOptions, total=False):
     player: Annotated[str, Option(f"Who plays: {', '.join(PLAYER_NAMES)}.", PLAYER, panel=PLAYERS)]
+
+
+class VocabularyOptions(GameOptions, _KnownOptions):
+    pass
+
+
+class PlayerOptions(VocabularyOptions, _WhoOptions):
+    pass
 
 
 class WorkOptions(Common, total=False):
@@ -107,14 +143,40 @@ class PlayOptions(PlayerOptions, Seeded, WorkOptions):
     pass
 
 
+class DesignOptions(
+    _EditionOptions, _LexiconOptions, _BoardOptions, _WhoOptions, Seeded, WorkOptions
+):
+    """Without the counts and the blanks' rules, which a design searches."""
+
+
 def path_of(file: File | None) -> Path | None:
     return None if file is None else Path(file)
+
+
+def as_settings(given: Mapping[str, object]) -> dict[str, object]:
+    """Without those that were left to their defaults."""
+    return {
+        name: str(v) if isinstance(v, Path) else v for name, v in given.items() if v is not None
+    }
+
+
+def variant_of(options: TileOptions, blanks: str = BAG, blank_penalty: float = 0) -> "Variant":
+    from analysis.terms import parse_counts
+    from sim.game import Variant
+
+    try:
+        counts = parse_counts(options["counts"] or ())
+    except InputError as error:
+        raise InputError(f"counts: {error}") from None
+    return Variant(options["edition"].strip().lower(), counts, blanks.lower(), blank_penalty)
 
 
 def rules_of(options: ScoringOptions) -> "Rules":
     from sim.game import load_rules
 
-    return load_rules(path_of(options["tiles"]), path_of(options["board"]), options["bingo_bonus"])
+    variant = variant_of(options, options["blanks"], options["blank_penalty"])
+    tiles, board = path_of(options["tiles"]), path_of(options["board"])
+    return load_rules(tiles, board, options["bingo_bonus"], variant)
 
 
 def game_of(options: GameOptions, leaves: NameOrFile = NONE) -> "Game":
@@ -122,7 +184,8 @@ def game_of(options: GameOptions, leaves: NameOrFile = NONE) -> "Game":
 
     lexicon, tiles, board = map(path_of, (options["lexicon"], options["tiles"], options["board"]))
     bonus, values = options["bingo_bonus"], str(options["values"])
-    return load_game(lexicon, tiles, board, bonus, values, str(leaves))
+    variant = variant_of(options, options["blanks"], options["blank_penalty"])
+    return load_game(lexicon, tiles, board, bonus, values, str(leaves), variant)
 
 
 def played_game_of(options: PlayerOptions, leaves: NameOrFile) -> "Game":
@@ -138,10 +201,9 @@ def games_option(usual: int) -> Option:
 
 
 def games_of(given: int | None, usual: int, *players: str) -> int:
-    from sim.players import PLAYERS as KINDS
+    from analysis.experiments.fixed import fewer_if_slow
 
-    slowness = max(KINDS[player].slowness for player in players)
-    return given or usual * _PATIENCE // max(slowness, _PATIENCE)
+    return given or fewer_if_slow(usual, *players)
 
 
 def placement_of(options: WorkOptions) -> "Placement":

@@ -94,6 +94,17 @@ class RunResult(DirectoryResult):
         return RunDirectory(self.path).history()
 
 
+class DesignResult(DirectoryResult):
+    @property
+    def tiles(self) -> "pl.DataFrame":
+        return _frame(_tile_rows(self._document))
+
+    @property
+    def changes(self) -> "pl.DataFrame":
+        """A row for each step from the set before to the design."""
+        return _frame(self._document["changes"])
+
+
 class SweepResult(DirectoryResult):
     @property
     def cells(self) -> "pl.DataFrame":

@@ -1,60 +1,24 @@
 """Making, continuing and reading the directories of runs and sweeps."""
 
-import itertools
-import re
-import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Unpack
 
 from analysis import defaults
 from cluster.api import options as o
+from cluster.api import places
 from cluster.api.declaration import Option, public
-from cluster.api.results import DirectoryResult, RunResult, SweepPlan, SweepResult
+from cluster.api.results import DesignResult, DirectoryResult, RunResult, SweepPlan, SweepResult
 from sim.defaults import LEARN
 from sim.errors import InputError
 
 _LIMITS = "Limits on the values"
-_Out = Annotated[
-    o.File | None, Option("The directory to write.", default_text="a new one under runs/")
-]
-_Directory = Annotated[o.File, Option("The directory of a run or a sweep.", metavar="DIR")]
-_Mirror = Annotated[
-    str | None, Option("Keep a copy at this URL, as in s3://bucket/name.", panel=o.WORK)
-]
-_Resume = Annotated[
-    bool, Option("Go on if --out or --mirror holds this same work; else start it.", panel=o.WORK)
-]
-
-
-def _fetched_to(url: str) -> Path:
-    from cluster.store.urls import public_url
-
-    return Path("runs", Path(public_url(url)).name)
-
-
-def _local(path: o.File) -> Path:
-    if re.match(r"\w\w+::?/", str(path)):  # it is not quoted, since it may hold a password
-        raise InputError("this needs a directory, not a URL; `simctl resume URL` fetches a mirror")
-    return Path(path)
-
-
-def _directory(out: o.File | None, kind: str, resume: bool, mirror: str | None) -> Path:
-    if out is not None:
-        return _local(out)
-    if resume:
-        if mirror is None or mirror == "none":
-            raise InputError("--resume needs --out or --mirror, to know where to look")
-        return _fetched_to(mirror)
-    stem = f"{kind}-{time.strftime('%Y%m%d-%H%M%S')}"
-    paths = (Path("runs", stem + (f"-{n}" if n > 1 else "")) for n in itertools.count(1))
-    return next(path for path in paths if not path.exists())
 
 
 @public
 def launch(
     *,
-    out: _Out = None,
+    out: places.Out = None,
     tolerance: Annotated[
         float, Option("How near zero each bid must be, in points.")
     ] = defaults.TOLERANCE,
@@ -66,8 +30,8 @@ def launch(
     ] = None,
     max_time: o.MaxTime = None,
     pin: Annotated[
-        list[str] | str | Mapping[str, float] | None,
-        Option("Hold a tile's value, as in Q=10.", panel=_LIMITS),
+        list[str] | str | Mapping[str, float | str] | None,
+        Option("Hold a tile's value: Q=10, Q=8..12, B=C or Q=2*Z.", panel=_LIMITS),
     ] = None,
     min_value: Annotated[float | None, Option("The least.", panel=_LIMITS)] = None,
     max_value: Annotated[float | None, Option("The most.", panel=_LIMITS)] = None,
@@ -81,8 +45,8 @@ def launch(
     ] = None,
     integer: Annotated[bool, Option("Whole numbers, for printing.", panel=_LIMITS)] = False,
     leaves: o.Leaves = LEARN,
-    mirror: _Mirror = None,
-    resume: _Resume = False,
+    mirror: places.Mirror = None,
+    resume: places.Resume = False,
     **options: Unpack[o.PlayOptions],
 ) -> RunResult:
     """Find fair tile values by self-play."""
@@ -105,10 +69,8 @@ def launch(
         "games": games,
         "max_time": max_time,
     }
-    settings = Settings.checked(
-        {name: str(v) if isinstance(v, Path) else v for name, v in given.items() if v is not None}
-    )
-    directory = RunDirectory(_directory(out, "run", resume, mirror))
+    settings = Settings.checked(o.as_settings(given))
+    directory = RunDirectory(places.directory_for(out, "run", resume, mirror))
     summary = launch(settings, directory, o.placement_of(options), mirror, resume)
     return RunResult(summary, directory.path)
 
@@ -124,13 +86,15 @@ def resume(
         float | None, Option("Carry on to this tighter tolerance, keeping the earlier result.")
     ] = None,
     max_time: o.MaxTime = None,
-    mirror: _Mirror = None,
+    mirror: places.Mirror = None,
     **options: Unpack[o.WorkOptions],
-) -> RunResult | SweepResult:
-    """Continue a run or a sweep."""
+) -> RunResult | DesignResult | SweepResult:
+    """Continue a run, a design or a sweep."""
     from analysis.settings import Settings
+    from cluster.store.design import DesignDirectory
     from cluster.store.run import RunDirectory
     from cluster.store.urls import public_url
+    from cluster.studies.design import resume_design
     from cluster.studies.launch import mirror_of, resume_run, stored_manifest
     from cluster.studies.sweep import resume_sweep
 
@@ -138,28 +102,33 @@ def resume(
     if tolerance is not None:
         Settings.checked({"tolerance": tolerance})
     if isinstance(source, str) and "://" in source:
-        mirror, path = source, _local(out or _fetched_to(source))
+        mirror, path = source, places.local(out or places.fetched_to(source))
     elif out is not None:
         raise InputError("--out goes with the URL of a mirror; a directory is resumed in place")
     else:
-        path = _local(source)
+        path = places.local(source)
     directory = RunDirectory(path)
     if not stored_manifest(directory, mirror) and mirror and not directory.has_manifest:
         raise InputError(f"{public_url(mirror)} holds no run or sweep")
     kind = directory.manifest()["kind"]
+    if kind == "design" and tolerance is not None:
+        raise InputError("--tolerance goes with a run or a sweep; a design has none")
     with directory.locked():
         copy = mirror_of(directory, mirror)
+        if kind == "design":
+            directory.check_originals()
+            return DesignResult(resume_design(DesignDirectory(path), placement, copy, budget), path)
         if kind == "sweep":
             return SweepResult(resume_sweep(directory, placement, copy, budget, tolerance), path)
         return RunResult(resume_run(directory, placement, copy, budget, tolerance), path)
 
 
 @public
-def status(path: _Directory, **options: Unpack[o.Common]) -> DirectoryResult:
-    """Show the progress of a run or a sweep, live or ended."""
+def status(path: places.Place, **options: Unpack[o.Common]) -> DirectoryResult:
+    """Show the progress of a run, a design or a sweep, live or ended."""
     from cluster.store.directory import Directory
 
-    directory = Directory(_local(path))
+    directory = Directory(places.local(path))
     kind = directory.manifest()["kind"]
     document = {"kind": kind, **directory.status(directory.is_live)}
     if kind == "sweep":
@@ -168,15 +137,18 @@ def status(path: _Directory, **options: Unpack[o.Common]) -> DirectoryResult:
 
 
 @public
-def report(path: _Directory, **options: Unpack[o.Common]) -> DirectoryResult:
+def report(path: places.Place, **options: Unpack[o.Common]) -> DirectoryResult:
     """Write report.html again."""
+    from cluster.store.design import DesignDirectory
     from cluster.store.directory import REPORT
     from cluster.store.run import RunDirectory
     from cluster.studies.sweep import write_comparison
 
-    directory = RunDirectory(_local(path))
-    if directory.manifest()["kind"] == "sweep":
+    directory = RunDirectory(places.local(path))
+    if (kind := directory.manifest()["kind"]) == "sweep":
         write_comparison(directory)
+    elif kind == "design":
+        DesignDirectory(directory.path).rewrite_report()
     else:
         directory.rewrite_report()
     return DirectoryResult({"report": str(directory.path / REPORT)}, directory.path)
@@ -186,11 +158,11 @@ def report(path: _Directory, **options: Unpack[o.Common]) -> DirectoryResult:
 def sweep(
     file: Annotated[o.File, Option("A TOML file with base settings and a grid.")],
     *,
-    out: _Out = None,
+    out: places.Out = None,
     dry_run: Annotated[bool, Option("Check and list the cells.")] = False,
     max_time: o.MaxTime = None,
-    mirror: _Mirror = None,
-    resume: _Resume = False,
+    mirror: places.Mirror = None,
+    resume: places.Resume = False,
     **options: Unpack[o.WorkOptions],
 ) -> SweepResult | SweepPlan:
     """Run a grid of launches on one pool of actors."""
@@ -202,6 +174,6 @@ def sweep(
     if dry_run:
         check_cells(grid)
         return SweepPlan({"cells": [cell.document() for cell in grid.cells]})
-    directory = Directory(_directory(out, "sweep", resume, mirror))
+    directory = Directory(places.directory_for(out, "sweep", resume, mirror))
     summary = start_sweep(grid, directory, placement, mirror, budget, resume)
     return SweepResult(summary, directory.path)

@@ -1,5 +1,6 @@
 """The chance of drawing a word."""
 
+import functools
 from collections.abc import Sequence
 from typing import Annotated, Unpack
 
@@ -35,16 +36,20 @@ def prob(
     """The exact chance that a draw can spell a word."""
     from analysis.words import WordOdds
     from sim.formats.text import plain
-    from sim.game import load_rules
+    from sim.game import edition_lexicon, load_rules
 
-    tiles = load_rules(o.path_of(options["tiles"])).tiles
-    odds = WordOdds(tiles, draw, tiles.rack(plain(held)), tiles.rack(plain(gone)), blanks)
+    variant = o.variant_of(options)
+    tiles = load_rules(o.path_of(options["tiles"]), variant=variant).tiles
+    odds = WordOdds(
+        tiles, draw, tiles.typed_rack(plain(held)), tiles.typed_rack(plain(gone)), blanks
+    )
+    lexicon = functools.partial(edition_lexicon, o.path_of(options["lexicon"]), tiles, variant)
     rows = []
     for given in [words] if isinstance(words, str | int) else words:
         if (text := plain(str(given))).isdecimal():
-            rows += odds.ranked(text, o.path_of(options["lexicon"]), top or None)
+            rows += odds.ranked(text, lexicon, top or None)
         else:
-            rows.append(odds.exact(text.upper()))
+            rows.append(odds.exact(text))
     if simulate:
         rows = [row | odds.simulated(row["word"], simulate, options["seed"]) for row in rows]
     return WordsResult({"words": rows})

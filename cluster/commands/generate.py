@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from cluster.api import Result, RunResult
+from cluster.api import DesignResult, Result, RunResult
 from cluster.api.declaration import declared
 from cluster.commands.runs import print_verdict
 from cluster.terminal import print_json
@@ -27,7 +27,7 @@ def command(function: Callable[..., Result], show: Callable[[Any], None]) -> Cal
             show(result)
         else:
             print_json(result.to_dict())
-            if isinstance(result, RunResult):
+            if isinstance(result, RunResult | DesignResult):
                 print_verdict(result)
         if result.has_failures:
             raise typer.Exit(1)

@@ -26,6 +26,7 @@ app = typer.Typer(
 _PANELS: dict[str, dict[Callable[..., api.Result], Callable[[Any], None]]] = {
     "Fair values": {
         api.launch: runs.show_study,
+        api.design: runs.show_study,
         api.resume: runs.show_study,
         api.status: runs.show_status,
         api.report: runs.show_report,

@@ -1,51 +1,72 @@
-"""How runs and sweeps are shown."""
+"""How runs, designs and sweeps are shown."""
 
+import shlex
 from typing import Any
 
-from cluster.api import DirectoryResult, Result, RunResult, SweepPlan, SweepResult
+from cluster.api import DesignResult, DirectoryResult, Result, RunResult, SweepPlan, SweepResult
 from cluster.terminal import errors, print_table, printable, say
 
 
-def show_study(result: RunResult | SweepResult | SweepPlan) -> None:
+def show_study(result: RunResult | DesignResult | SweepResult | SweepPlan) -> None:
     if isinstance(result, RunResult):
         _show_run(result)
+    elif isinstance(result, DesignResult):
+        _show_design(result)
     elif isinstance(result, SweepResult):
         _show_sweep(result)
     else:
         _show_plan(result)
 
 
-def print_verdict(result: RunResult) -> None:
+def print_verdict(result: RunResult | DesignResult) -> None:
     """On standard error, so that a person sees it beside the JSON."""
-    from analysis.results import verdict
+    from analysis import results
+    from analysis.design import results as design_results
 
+    verdict = results.verdict if isinstance(result, RunResult) else design_results.verdict
     errors.print(printable(" ".join([*verdict(result.to_dict()), f"Results are in {result.path}"])))
 
 
 def _show_run(result: RunResult) -> None:
-    from analysis.results import verdict
+    from analysis.results import export_lines, verdict
 
     summary, path = result.to_dict(), result.path
-    bid = "bid" if summary["objective"] == "win" else "bid_spread"
+    bid, is_sure = "bid" if summary["objective"] == "win" else "bid_spread", summary["converged"]
     rows = (
         (
             letter,
             f"{tile['old_value']:g}",
             f"{tile['value']:.2f}",
-            "{:.2f} to {:.2f}".format(*tile["fair_value_interval"]),
+            *(["{:.2f} to {:.2f}".format(*tile["fair_value_interval"])] if is_sure else []),
             f"{tile[bid]:+.2f}",
             f"{tile[bid + '_se']:.2f}",
         )
         for letter, tile in summary["tiles"].items()
     )
-    print_table(("tile", "old value", "new value", "95% interval", "bid", "its s.e."), rows)
+    headings = "tile", "old value", "new value", *["95% interval"] * is_sure, "bid", "its s.e."
+    print_table(headings, rows)
     say("", *verdict(summary))
     say(
         f"Error {summary['error']:.2f} after {summary['iterations']} iterations and "
-        f"{summary['total_games']:,} games. Results are in {path}; open report.html there."
+        f"{summary['total_games']:,} games. Results are in {path}; open report.html there.",
+        *export_lines(summary),
     )
-    if any(tile["value"] != round(tile["value"]) for tile in summary["tiles"].values()):
-        say("The tiles.* formats hold no fractions, so they are rounded; values.csv is exact.")
+
+
+def _show_design(result: DesignResult) -> None:
+    from analysis.design.results import verdict
+
+    summary, path = result.to_dict(), result.path
+    keys = "old_value", "value", "old_count", "count"
+    rows = ((name, *(f"{tile[key]:g}" for key in keys)) for name, tile in summary["tiles"].items())
+    print_table(("tile", "old value", "new value", "old count", "new count"), rows)
+    command = ["simctl", "evaluate", "--tiles", str(path / "tiles.csv"), *summary["options"]]
+    say(
+        "",
+        *verdict(summary),
+        f"Results are in {path}: print tiles.pdf, and open report.html. To play the set:",
+        f"  {shlex.join(command)}",
+    )
 
 
 def _show_sweep(sweep: SweepResult) -> None:
@@ -81,8 +102,15 @@ def _status_line(status: dict[str, Any]) -> str:
     parts = [status["state"], status.get("stage")]
     if status["state"] in ("finished", "stopped") and "converged" in status:
         parts.append("converged" if status["converged"] else "not converged")
-    if "total_games" in status:
-        parts += [f"{status['iterations']} iterations", f"{status['total_games']:,} games"]
+    for key, name in (
+        ("iterations", "iterations"),
+        ("trials", "candidates"),
+        ("total_games", "games"),
+    ):
+        if key in status:
+            parts.append(f"{status[key]:,} {name}")
+    if "luck_share" in status:
+        parts.append(f"luck {status['luck_share']:.1%}")
     if status.get("error") is not None:
         parts.append(f"error {status['error']:.2f}")
     if status["state"] == "running" and status.get("games_per_second"):

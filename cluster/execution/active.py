@@ -51,7 +51,8 @@ class ActiveExperiment(Generic[StateType]):
         return f"{self.name} {self.job.batch.label if self.job else ''}".strip()
 
     def begin(self, executor: Executor, setup: Any) -> None:
-        """`setup.reference` is what the executor gave for the game's tables."""
+        """`setup.reference` is what the executor gave for the game's tables, and `setup.of(game)`
+        is the setup of another game."""
         self._executor, self._setup = executor, setup
         self._start_job()
 
@@ -63,7 +64,12 @@ class ActiveExperiment(Generic[StateType]):
 
     def _start_job(self) -> None:
         if not self.is_done:
-            game, batch = self.experiment.game, self.experiment.next_batch(self.state)
+            game, batch = (
+                self.experiment.game_of(self.state),
+                self.experiment.next_batch(self.state),
+            )
+            if game is not self.experiment.game:
+                self._setup = self._setup.of(game)
             setup = self._setup.reference
             self.job = Job(self._executor, game, setup, batch, self._played, self._watcher)
             self._games_left = self.experiment.games_left(self.state)

@@ -4,9 +4,9 @@ import logging
 import time
 import weakref
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from analysis.experiments.experiment import Experiment, StateType
@@ -28,6 +28,7 @@ log = logging.getLogger(__name__)
 @dataclass(eq=False)
 class _Setup:
     reference: Any
+    of: Callable[[Game], "_Setup"]
 
 
 class Driver:
@@ -73,9 +74,10 @@ class Driver:
         return active.state
 
     def _setup(self, game: Game) -> _Setup:
-        key = game.rules, game.words.digest
+        tiles = replace(game.rules.tiles, face_values=())  # a batch brings its own values
+        key = replace(game.rules, tiles=tiles), game.words.digest
         return self._setups.get(key) or self._setups.setdefault(
-            key, _Setup(self.executor.share(game_tables(game)))
+            key, _Setup(self.executor.share(game_tables(game)), self._setup)
         )
 
     def _step(self, writer: ThreadPoolExecutor, is_late: bool) -> None:

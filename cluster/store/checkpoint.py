@@ -7,38 +7,42 @@ in which `{"array": "7"}` stands for the archive's member 7.
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Generic
 
 import numpy as np
 
+from analysis.experiments.experiment import StateType
 from analysis.experiments.study import State
 from cluster.execution.jobs import Played
-from cluster.store import migrations, schema
+from cluster.store import design_schema, migrations, schema
 from cluster.store.directory import FORMAT_VERSION, check_version
 from sim.cache import Arrays, pack_arrays, read_arrays
 
+_SCHEMAS: dict[str, Any] = {"run": schema, "design": design_schema}
+
 
 @dataclass(frozen=True, eq=False)
-class Checkpoint:
-    """`played` is the finished part of the batch that `state` asks for."""
+class Checkpoint(Generic[StateType]):
+    """Of a run or a design. `played` is the finished part of the batch that `state` asks for."""
 
-    state: State
+    state: StateType
     played: Played | None = None
 
 
-def pack(checkpoint: Checkpoint) -> bytes:
+def pack(checkpoint: Checkpoint[Any]) -> bytes:
     arrays: Arrays = {}
 
     def set_aside(array: Any) -> dict[str, str]:
         arrays[name := str(len(arrays))] = array
         return {"array": name}
 
-    document = schema.write(checkpoint.state, checkpoint.played)
+    kind = "run" if isinstance(checkpoint.state, State) else "design"
+    document = {"kind": kind, **_SCHEMAS[kind].write(checkpoint.state, checkpoint.played)}
     tree = json.dumps({"format_version": FORMAT_VERSION, **document}, default=set_aside).encode()
     return pack_arrays({**arrays, "tree": np.frombuffer(tree, dtype=np.uint8)})
 
 
-def unpack(arrays: Arrays) -> Checkpoint:
+def unpack(arrays: Arrays) -> Checkpoint[Any]:
     """From any version of the format. The first did not state its number."""
     document = json.loads(
         arrays["tree"].tobytes(),
@@ -46,7 +50,8 @@ def unpack(arrays: Arrays) -> Checkpoint:
     )
     version = document.get("format_version", 1)
     check_version(version, "the run's state")
-    return Checkpoint(*schema.read(migrations.migrate(document, version)))
+    document = migrations.migrate(document, version)
+    return Checkpoint(*_SCHEMAS[document["kind"]].read(document))
 
 
 @dataclass(frozen=True, order=True)
@@ -69,5 +74,6 @@ def reach(file: Path | IO[bytes]) -> Reach:
         return Reach()
     saved = unpack(arrays)
     state, more = saved.state, saved.played.tally.games if saved.played else 0
-    tolerances = tuple(extension.tolerance for extension in state.extensions)
+    extensions = state.extensions if isinstance(state, State) else ()
+    tolerances = tuple(extension.tolerance for extension in extensions)
     return Reach(tolerances, state.total_games + more, state.total_games)

@@ -1,4 +1,4 @@
-"""What the directories of runs and of sweeps share: a manifest, a lock and a status."""
+"""What the directories of runs, designs and sweeps share: a manifest, a lock and a status."""
 
 import contextlib
 import datetime
@@ -18,7 +18,7 @@ from sim.cache import write_atomically
 from sim.errors import InputError
 from sim.formats.tilesets import FILE_NAMES
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 MANIFEST, STATUS, SUMMARY, REPORT = "manifest.json", "status.json", "summary.json", "report.html"
 SPARE_MANIFEST, STATE, SPARE_STATE = "manifest.spare.json", "state.npz", "state.spare.npz"
 MANIFESTS, STATES = (MANIFEST, SPARE_MANIFEST), (STATE, SPARE_STATE)
@@ -30,10 +30,13 @@ VALUES, LEAVES, HISTORY, COMPARISON = (
 )
 LOCK, CELLS, INPUTS, EARLIER = ".lock", "cells", "inputs", "earlier"
 RUN_RESULTS = (VALUES, *FILE_NAMES.values(), LEAVES, HISTORY, REPORT, SUMMARY)
+TILES, SHEETS = "tiles.csv", "tiles.pdf"
+DESIGN_RESULTS = (TILES, SHEETS, *FILE_NAMES.values(), LEAVES, REPORT, SUMMARY)
 SWEEP_RESULTS = (COMPARISON, REPORT, SUMMARY)
 # What new work would overwrite. Every other file in a directory is the user's, and is left alone.
 RESERVED = (*MANIFESTS, *STATES, *RUN_RESULTS, COMPARISON, STATUS)
-_SCRATCH = re.compile(rf"\.({'|'.join(map(re.escape, RESERVED))})\.\d+\.tmp")  # `write_atomically`
+_WRITTEN = "|".join(map(re.escape, (*RESERVED, *DESIGN_RESULTS)))
+_SCRATCH = re.compile(rf"\.({_WRITTEN})\.\d+\.tmp")  # of `write_atomically`
 
 Document = dict[str, Any]
 
@@ -107,6 +110,12 @@ class Directory:
         summary = self.read_json(SUMMARY) or {}
         return summary if {"tiles", "converged", "tolerance"} <= summary.keys() else None
 
+    @property
+    def result_names(self) -> tuple[str, ...]:
+        """A run's, or a design's."""
+        is_design = (self.whole_manifest() or {}).get("kind") == "design"
+        return DESIGN_RESULTS if is_design else RUN_RESULTS
+
     def earlier_results(self) -> list[str]:
         folders = (earlier_names(number) for number in itertools.count(1))
         kept = itertools.takewhile(lambda names: (self.path / names[-1]).exists(), folders)
@@ -115,10 +124,11 @@ class Directory:
     def refuse_if_used(self, more_names: Iterable[str] = ()) -> None:
         if self.path.exists() and not self.path.is_dir():
             raise InputError(f"{self.path}: not a directory")
-        if self.whole_manifest():
+        if manifest := self.whole_manifest():
+            kind = "design" if manifest["kind"] == "design" else "run"
             raise InputError(
-                f"{self.path} already holds a run: continue it with --resume or `simctl resume`, "
-                "or give another --out"
+                f"{self.path} already holds a {kind}: continue it with --resume or "
+                "`simctl resume`, or give another --out"
             )
         for path in (self.path / name for name in (*RESERVED, *more_names)):
             if path.exists() or path.is_symlink():
@@ -140,7 +150,7 @@ class Directory:
         """Become a copy of a mirror. Its manifest is enough: `resume` fetches the rest."""
         if not (self.path / SPARE_MANIFEST).exists():
             cells = [f"{CELLS}/{cell['name']}" for cell in manifest.get("cells", ())]
-            self.refuse_if_used(cells)
+            self.refuse_if_used(DESIGN_RESULTS if manifest["kind"] == "design" else cells)
             self.refuse_other_inputs(manifest.get("inputs", {}))
         self.write_manifest(manifest["kind"], manifest | {"mirror": mirror})
 
@@ -168,7 +178,7 @@ class Directory:
 
     def manifest(self) -> Document:
         if not self.has_manifest:
-            raise InputError(f"{self.path}: not the directory of a run or a sweep")
+            raise InputError(f"{self.path}: not the directory of a run, a design or a sweep")
         if (manifest := self.whole_manifest()) is None:
             raise InputError(f"{self.path / MANIFEST}: damaged or truncated")
         if self.read_json(MANIFEST) != manifest:
@@ -218,7 +228,7 @@ class Directory:
             summary = self.read_json(SUMMARY) or {}
             known: Document = {
                 key: summary[key]
-                for key in ("converged", "total_games", "iterations")
+                for key in ("converged", "total_games", "iterations", "trials")
                 if key in summary
             }
             ended = "stopped" if summary.get("stop_reason") == "time" else "finished"

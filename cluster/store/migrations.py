@@ -4,6 +4,7 @@ A step turns one version's document into the next one's (see `cluster.store.sche
 no class of the product and spells out the layouts that it reads, so it never needs changing.
 """
 
+import functools
 import math
 from collections.abc import Callable
 from typing import Any
@@ -98,17 +99,29 @@ _ADDED_4: dict[str, Document] = {
 }
 
 
-def _from_3(node: Any) -> Any:
+# Until format 5 no directory held a design, and games' endings were not counted.
+_ADDED_5: dict[str, Document] = {
+    "signature": {"endings": np.zeros(2)},
+    "next_step": {"kind": "run"},
+}
+
+
+def _with(added: dict[str, Document], node: Any) -> Any:
     if isinstance(node, list):
-        return list(map(_from_3, node))
+        return [_with(added, part) for part in node]
     if not isinstance(node, dict):
         return node
-    added = next((fields for key, fields in _ADDED_4.items() if key in node), {})
-    return {key: _from_3(value) for key, value in node.items()} | added
+    more = next((fields for key, fields in added.items() if key in node), {})
+    return {key: _with(added, value) for key, value in node.items()} | more
 
 
 # The step from each version to the next.
-STEPS: dict[int, Callable[[Document], Document]] = {1: _from_1, 2: _from_2, 3: _from_3}
+STEPS: dict[int, Callable[[Document], Document]] = {
+    1: _from_1,
+    2: _from_2,
+    3: functools.partial(_with, _ADDED_4),
+    4: functools.partial(_with, _ADDED_5),
+}
 
 
 def migrate(document: Document, version: int) -> Document:

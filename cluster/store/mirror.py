@@ -23,7 +23,6 @@ from cluster.store.directory import (
     INPUTS,
     MANIFESTS,
     RESERVED,
-    RUN_RESULTS,
     STATES,
     STATUS,
     SWEEP_RESULTS,
@@ -92,12 +91,13 @@ class Mirror:
             )
         refuse_other_work(self.url, theirs, directory.manifest(), "Give another --mirror")
 
-    def check_writable(self) -> None:
+    def check_writable(self, more_names: Iterable[str] = ()) -> None:
         """Where simctl has not been before, nothing may bear the name of one of its files."""
         with _as_bad_input():
             if self._remote.has(LEASE):
                 return
-            for name in (*RESERVED, CELLS, INPUTS, EARLIER) if self.manifest() is None else ():
+            names = *RESERVED, *more_names, CELLS, INPUTS, EARLIER
+            for name in names if self.manifest() is None else ():
                 if self._remote.has(name):
                     raise InputError(
                         f"{self.url}/{name} would be overwritten: give another --mirror"
@@ -120,7 +120,7 @@ class Mirror:
         status, manifest = self._remote.get(folder + STATUS), self._manifest(folder)
         if manifest and place.whole_manifest() is None:
             place.path.mkdir(parents=True, exist_ok=True)
-            place.write_manifest("run", manifest)
+            place.write_manifest(manifest["kind"], manifest)
         for entry in _input_entries(manifest):
             path = place.path / entry["copy"]
             if path.is_file() and sha256(path) == entry["sha256"]:
@@ -146,7 +146,9 @@ class Mirror:
             for name in STATES:
                 place.write(name, data)
         if theirs >= ours:
-            wanted = [n for n in RUN_RESULTS if theirs > ours or not (place.path / n).exists()]
+            wanted = [
+                n for n in place.result_names if theirs > ours or not (place.path / n).exists()
+            ]
             self._fetch(folder, place, wanted)
             if status and (theirs > ours or not place.read(STATUS)):
                 place.write(STATUS, status)
@@ -250,4 +252,4 @@ def _runs(directory: Directory) -> list[tuple[str, Directory]]:
 
 
 def _progress_names(place: Directory) -> list[str]:
-    return [*place.earlier_results(), *STATES, *RUN_RESULTS, STATUS]
+    return [*place.earlier_results(), *STATES, *place.result_names, STATUS]

@@ -1,4 +1,4 @@
-"""What a checkpoint stores, key by key: the current version of the format.
+"""What a run's checkpoint stores, key by key: the current version of the format.
 
 A *document* is a tree of JSON's types and numpy arrays. Its keys are written out here and belong
 to the format, so the classes that they fill can be renamed or reshaped freely. To change a key,
@@ -42,6 +42,7 @@ _SUMS = {
     "bingos": "bingos",
     "turns": "turns",
     "exchanges": "exchanges",
+    "endings": "endings",  # [a player went out, scoreless turns ended it]
     "pair_wins": "pair_wins",
     "pair_wins_squared": "pair_wins_squared",
     "density": "density",  # [plain, reduced]
@@ -77,15 +78,15 @@ def write(state: State, played: Played | None) -> Document:
             "purpose": step.purpose,
             "player": step.player,
         },
-        "learner": _write_learner(state.learner),
-        "belief": _optional(_write_belief, state.belief),
-        "baseline": _optional(_write_round, state.baseline),
+        "learner": write_learner(state.learner),
+        "belief": optional(write_belief, state.belief),
+        "baseline": optional(_write_round, state.baseline),
         "rounds": list(map(_write_round, state.rounds)),
-        "final": _optional(_write_round, state.final),
+        "final": optional(_write_round, state.final),
         "candidates": list(map(_write_candidate, state.candidates)),
-        "matches": {name: _write_tally(tally) for name, tally in state.matches.items()},
+        "matches": {name: write_tally(tally) for name, tally in state.matches.items()},
         "extensions": list(map(_write_extension, state.extensions)),
-        "unfinished_batch": _optional(_write_played, played),
+        "unfinished_batch": optional(write_played, played),
     }
 
 
@@ -98,19 +99,19 @@ def read(stored: Document) -> tuple[State, Played | None]:
         checks=stored["checks"],
         outcome=stored["stop_reason"],
         step=Step(step["values"], step["games"], step["purpose"], step["player"]),
-        learner=_read_learner(stored["learner"]),
-        belief=_optional(_read_belief, stored["belief"]),
-        baseline=_optional(_read_round, stored["baseline"]),
+        learner=read_learner(stored["learner"]),
+        belief=optional(read_belief, stored["belief"]),
+        baseline=optional(_read_round, stored["baseline"]),
         rounds=tuple(map(_read_round, stored["rounds"])),
-        final=_optional(_read_round, stored["final"]),
+        final=optional(_read_round, stored["final"]),
         candidates=tuple(map(_read_candidate, stored["candidates"])),
-        matches={name: _read_tally(tally) for name, tally in stored["matches"].items()},
+        matches={name: read_tally(tally) for name, tally in stored["matches"].items()},
         extensions=tuple(map(_read_extension, stored["extensions"])),
     )
-    return state, _optional(_read_played, stored["unfinished_batch"])
+    return state, optional(read_played, stored["unfinished_batch"])
 
 
-def _optional(convert: Callable[[_From], _To], value: _From | None) -> _To | None:
+def optional(convert: Callable[[_From], _To], value: _From | None) -> _To | None:
     return None if value is None else convert(value)
 
 
@@ -123,7 +124,7 @@ def _read_model(stored: Document) -> RackModel:
     return RackModel(stored["weights"], stored["doubts"])
 
 
-def _write_learner(learner: Learner) -> Document:
+def write_learner(learner: Learner) -> Document:
     return {
         "model": _write_model(learner.model),
         "earlier_model": _write_model(learner.earlier),
@@ -134,7 +135,7 @@ def _write_learner(learner: Learner) -> Document:
     }
 
 
-def _read_learner(stored: Document) -> Learner:
+def read_learner(stored: Document) -> Learner:
     return Learner(
         model=_read_model(stored["model"]),
         earlier=_read_model(stored["earlier_model"]),
@@ -145,7 +146,7 @@ def _read_learner(stored: Document) -> Learner:
     )
 
 
-def _write_belief(belief: Belief) -> Document:
+def write_belief(belief: Belief) -> Document:
     return {
         "values": belief.values,
         "bids": belief.bids.mean,
@@ -157,7 +158,7 @@ def _write_belief(belief: Belief) -> Document:
     }
 
 
-def _read_belief(stored: Document) -> Belief:
+def read_belief(stored: Document) -> Belief:
     return Belief(
         values=stored["values"],
         bids=Estimate(stored["bids"], stored["bid_covariance"]),
@@ -168,12 +169,12 @@ def _read_belief(stored: Document) -> Belief:
     )
 
 
-def _write_tally(tally: Tally) -> Document:
+def write_tally(tally: Tally) -> Document:
     sums = {key: tally.sums[field] for key, field in _SUMS.items()}
     return {"signature": tally.signature, **sums}
 
 
-def _read_tally(stored: Document) -> Tally:
+def read_tally(stored: Document) -> Tally:
     tally = Tally(signature=stored["signature"])
     for key, field in _SUMS.items():
         tally.sums[field] = stored[key]
@@ -185,27 +186,25 @@ def _write_round(played: Round) -> Document:
         "values": played.values,
         "purpose": played.purpose,
         "player": played.player,
-        "tally": _write_tally(played.tally),
+        "tally": write_tally(played.tally),
     }
 
 
 def _read_round(stored: Document) -> Round:
-    return Round(
-        stored["values"], _read_tally(stored["tally"]), stored["purpose"], stored["player"]
-    )
+    return Round(stored["values"], read_tally(stored["tally"]), stored["purpose"], stored["player"])
 
 
 def _write_candidate(candidate: Candidate) -> Document:
     return {
         "values": candidate.values,
-        "learner": _write_learner(candidate.learner),
-        "trial": _optional(_write_tally, candidate.trial),
+        "learner": write_learner(candidate.learner),
+        "trial": optional(write_tally, candidate.trial),
     }
 
 
 def _read_candidate(stored: Document) -> Candidate:
-    trial = _optional(_read_tally, stored["trial"])
-    return Candidate(stored["values"], _read_learner(stored["learner"]), trial)
+    trial = optional(read_tally, stored["trial"])
+    return Candidate(stored["values"], read_learner(stored["learner"]), trial)
 
 
 def _write_extension(extension: Extension) -> Document:
@@ -228,19 +227,19 @@ def _read_extension(stored: Document) -> Extension:
     )
 
 
-def _write_played(played: Played) -> Document:
+def write_played(played: Played) -> Document:
     """A sample's rack is its rank among full racks (`sim.multisets`)."""
     samples = np.concatenate([np.zeros(0, dtype=SAMPLE), *played.samples])
     return {
-        "tally": _write_tally(played.tally),
+        "tally": write_tally(played.tally),
         "sample_racks": samples["rank"],
         "sample_equities": samples["equity"],
-        "fitted_model": _optional(_write_model, played.fitted),
+        "fitted_model": optional(_write_model, played.fitted),
     }
 
 
-def _read_played(stored: Document) -> Played:
+def read_played(stored: Document) -> Played:
     samples = np.zeros(len(stored["sample_racks"]), dtype=SAMPLE)
     samples["rank"], samples["equity"] = stored["sample_racks"], stored["sample_equities"]
-    fitted = _optional(_read_model, stored["fitted_model"])
-    return Played(_read_tally(stored["tally"]), (samples,), fitted)
+    fitted = optional(_read_model, stored["fitted_model"])
+    return Played(read_tally(stored["tally"]), (samples,), fitted)

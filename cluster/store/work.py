@@ -1,11 +1,14 @@
 """What a run or a sweep is to do, as its manifest says, and how two such pieces of work differ."""
 
 import hashlib
+import itertools
 from collections.abc import Iterator
 from pathlib import Path
 
 from analysis.comparison import axis_text
-from analysis.settings import Settings
+from analysis.design.settings import DesignSettings
+from analysis.settings import CommonSettings, Settings
+from analysis.terms import term_text
 from cluster.store.directory import INPUTS, Document
 from sim.errors import InputError
 from sim.formats.text import LARGE_FILE, read_bytes
@@ -21,14 +24,19 @@ def copy_name(role: str, original: Path) -> str:
     return f"{INPUTS}/{role}{original.suffix.lower()}"
 
 
-def describe(settings: Settings, folder: Path | None = None) -> Document:
+def describe(settings: CommonSettings, folder: Path | None = None) -> Document:
     """The settings, and each input file's hash: that of its copy in `folder`, if there is one."""
     inputs = {}
     for role, path in settings.files.items():
         copy = copy_name(role, path)
         source = folder / copy if folder and (folder / copy).is_file() else path
         inputs[role] = {"path": str(path.absolute()), "sha256": sha256(source), "copy": copy}
-    return {"settings": settings.model_dump(mode="json"), "inputs": inputs}
+    return {"settings": settings.model_dump(mode="json"), "inputs": inputs, "literally": False}
+
+
+def is_literal(work: Document) -> bool:
+    """Work from before format 5 goes on with its files as they were read then."""
+    return bool(work.get("literally", True))
 
 
 def refuse_other_work(where: object, stored: Document, given: Document, advice: str) -> None:
@@ -47,7 +55,7 @@ def refuse_other_work(where: object, stored: Document, given: Document, advice: 
 def _differences(stored: Document, given: Document) -> Iterator[str]:
     if stored["kind"] != given["kind"]:
         yield f"this is a {given['kind']}"
-    elif stored["kind"] == "run":
+    elif stored["kind"] != "sweep":
         yield from _setting_differences(stored, given, ignored="max_time")
     elif (there := len(stored["cells"])) != (here := len(given["cells"])):
         yield f"it has {there} cells there and {here} here"
@@ -59,9 +67,10 @@ def _differences(stored: Document, given: Document) -> Iterator[str]:
 
 
 def _setting_differences(stored: Document, given: Document, ignored: str = "") -> Iterator[str]:
-    old, new = (Settings.checked(work["settings"]).model_dump() for work in (stored, given))
-    for settings in (old, new):
-        settings["pins"] = dict(sorted((name.upper(), value) for name, value in settings["pins"]))
+    kind = DesignSettings if stored.get("kind") == "design" else Settings
+    old, new = (kind.checked(work["settings"]).model_dump() for work in (stored, given))
+    for settings, key in itertools.product((old, new), ("pins", "counts")):
+        settings[key] = sorted({term_text(term).upper() for term in settings[key]})
     for key in old:
         name = key.replace("_", "-").replace("pins", "pin")
         # A sweep of format 1 or 2 has no hashes, so its files count by their paths.
@@ -74,6 +83,6 @@ def _setting_differences(stored: Document, given: Document, ignored: str = "") -
 
 
 def _text(value: object) -> str:
-    if value is None or value == {}:
+    if value is None or value == []:
         return "not set"
     return f"{value:.12g}" if isinstance(value, float) else axis_text(value)

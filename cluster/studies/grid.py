@@ -14,7 +14,8 @@ from sim.errors import InputError, at_line
 from sim.formats.text import read_text
 
 MAX_CELLS = 1000
-_PIN = "pin."
+# Settings with a term for each tile, and how a key for one tile begins: `pin.Q`, `counts.S`.
+_BY_TILE = {"pins": "pin.", "counts": "counts."}
 
 
 @dataclass(frozen=True)
@@ -55,21 +56,31 @@ def read_grid(path: Path) -> Grid:
 
 
 def _keyed(table: Any) -> dict[str, Any]:
-    """Keys as Settings spells them. A table of pins becomes a key for each letter."""
+    """Keys as Settings spells them. A table of pins or counts becomes a key for each tile."""
     if not isinstance(table, dict):
         raise InputError("base and grid must be tables: write [base] and [grid]")
     keyed: dict[str, Any] = {}
     for given, value in table.items():
-        key = given.lower().replace("-", "_")
-        entries = {"pins" if key == "pin" else key: value}
-        if key in ("pin", "pins") and isinstance(value, dict):
-            entries = {_PIN + letter.upper(): amount for letter, amount in value.items()}
-        elif key.startswith(_PIN):
-            entries = {_PIN + given[len(_PIN) :].upper(): value}
-        if keyed.keys() & entries.keys():
-            raise InputError(f"{given} is repeated")
-        keyed |= entries
+        key, dot, name = given.partition(".")
+        key = key.lower().replace("-", "_")
+        key = "pins" if key == "pin" else key
+        if key in _BY_TILE and (dot or isinstance(value, dict)):
+            amounts = {name: value} if dot else value
+            entries = [(_BY_TILE[key] + letter, amount) for letter, amount in amounts.items()]
+        else:
+            entries = [(key + dot + name, value)]
+        for entry, amount in entries:
+            if _axis(entry) in map(_axis, keyed):
+                raise InputError(f"{given} is repeated")
+            keyed[entry] = amount
     return keyed
+
+
+def _axis(key: str) -> str:
+    """With its tile in upper case. Settings keep the tile as it was typed, since only a tile set
+    knows whether i is I."""
+    setting, dot, name = key.partition(".")
+    return setting + dot + name.upper()
 
 
 def _grid(top: dict[str, Any], folder: Path) -> Grid:
@@ -78,9 +89,9 @@ def _grid(top: dict[str, Any], folder: Path) -> Grid:
     budget, base, axes = top.pop("max_time", None), top.pop("base", {}), top.pop("grid", {})
     base, axes, listed = _keyed(base), _keyed(axes), _listed(top)
     together = list(dict.fromkeys(key for cell in listed for key in cell))
-    if repeated := axes.keys() & together:
+    if repeated := set(map(_axis, axes)) & set(map(_axis, together)):
         raise InputError(f"{min(repeated)} is set both under [[cells]] and under [grid]")
-    if repeated := top.keys() & base.keys():
+    if repeated := set(map(_axis, top)) & set(map(_axis, base)):
         raise InputError(f"{min(repeated)} is set both at the top and under [base]")
     for key, choices in axes.items():
         if not isinstance(choices, list) or not choices:
@@ -93,8 +104,9 @@ def _grid(top: dict[str, Any], folder: Path) -> Grid:
     for number, (own, *choices) in enumerate(itertools.product(listed, *axes.values()), 1):
         crossed = dict(zip(axes, choices, strict=True))
         settings = _settings([{**top, **base}, own, crossed], folder)
-        cells.append(Cell(_name(number, own | crossed), own | crossed, settings))
-    groups = [keys for keys in (together, *([key] for key in axes)) if keys]
+        chosen = {_axis(key): choice for key, choice in (own | crossed).items()}
+        cells.append(Cell(_name(number, chosen), chosen, settings))
+    groups = [list(dict.fromkeys(map(_axis, keys))) for keys in (together, *zip(axes)) if keys]
     return Grid(cells, None if budget is None else parse_duration(budget), groups)
 
 
@@ -112,19 +124,22 @@ def _listed(top: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _settings(layers: list[dict[str, Any]], folder: Path) -> Settings:
-    """Later layers override earlier ones, but pins add up. Files are relative to the sweep file."""
-    pins: list[tuple[str, float]] = []
-    for layer in layers:
-        given = [(key.removeprefix(_PIN), v) for key, v in layer.items() if key.startswith(_PIN)]
-        added = [
-            pin
-            for spelled in (given, layer.get("pins", ()))
-            for pin in Settings.checked({"pins": spelled}).pins
-        ]
-        overridden = {name.upper() for name, _ in added}
-        pins = [pin for pin in pins if pin[0].upper() not in overridden] + added
-    merged = {k: value for layer in layers for k, value in layer.items() if not k.startswith(_PIN)}
-    settings = Settings.checked({**merged, "pins": pins})
+    """Later layers override earlier ones, but pins add up, and so do counts. Files are relative to
+    the sweep file."""
+    merged = {key: value for layer in layers for key, value in layer.items()}
+    for setting, start in _BY_TILE.items():
+        kept: list[tuple[str, Any]] = []
+        for layer in layers:
+            given = [(k.removeprefix(start), v) for k, v in layer.items() if k.startswith(start)]
+            added = [
+                term
+                for spelled in (given, layer.get(setting, ()))
+                for term in getattr(Settings.checked({setting: spelled}), setting)
+            ]
+            overridden = {name.upper() for name, _ in added}
+            kept = [term for term in kept if term[0].upper() not in overridden] + added
+        merged = {k: v for k, v in merged.items() if not k.startswith(start)} | {setting: kept}
+    settings = Settings.checked(merged)
     return settings.with_files(
         {role: folder / p.expanduser() for role, p in settings.files.items()}
     )

@@ -4,8 +4,8 @@ import contextlib
 import logging
 import math
 import time
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
 from analysis.experiments.study import Study
 from analysis.settings import Settings
@@ -19,6 +19,7 @@ from cluster.signals import Interrupted
 from cluster.store.directory import Directory, Document
 from cluster.store.run import RunDirectory
 from cluster.store.work import describe, refuse_other_work
+from cluster.studies.kept import KeptExperiment
 from cluster.studies.run import Run
 from sim.errors import InputError, RunError
 
@@ -37,10 +38,12 @@ def _mirror_at(url: str | None, directory: Directory) -> "Mirror | None":
     return None if mirror.is_itself(directory) else mirror
 
 
-def open_mirror(url: str | None, directory: Directory) -> "Mirror | None":
+def open_mirror(
+    url: str | None, directory: Directory, more_names: Sequence[str] = ()
+) -> "Mirror | None":
     if mirror := _mirror_at(url, directory):
         mirror.refuse_other_run(directory)
-        mirror.check_writable()
+        mirror.check_writable(more_names)
     return mirror
 
 
@@ -64,7 +67,9 @@ def stored_manifest(
 def mirror_of(directory: Directory, url: str | None) -> "Mirror | None":
     """The one that is given, or else the one that the work began with."""
     try:
-        return open_mirror(url or directory.manifest().get("mirror"), directory)
+        return open_mirror(
+            url or directory.manifest().get("mirror"), directory, directory.result_names
+        )
     except InputError as error:
         hint = "--mirror URL gives it again, with any password, and --mirror none does without"
         raise InputError(str(error) if url else f"{error}; {hint}") from None
@@ -137,24 +142,25 @@ def _go_on(
         run, began = Run(directory, max_time=max_time), time.monotonic()
         if tolerance and tolerance > (present := run.study.tolerance(run.state)):
             raise InputError(f"tolerance: {tolerance:g} is looser than the run's own, {present:g}")
-        if directory.manifest().get("engine") != engine_version() and not run.is_done:
-            log.warning("this run began under another version of simctl; it goes on under this one")
-        summary = _drive(run, placement)
+        summary = drive(run, placement)
         left = (run.max_time or math.inf) - (time.monotonic() - began)
         if tolerance and tolerance < summary["tolerance"] and left > 0:
             run = Run(directory, max_time=left)
             run.extend(tolerance)
-            summary = _drive(run, placement)
+            summary = drive(run, placement)
     return summary
 
 
-def _drive(run: Run, placement: Placement) -> Document:
+def drive(run: KeptExperiment[Any], placement: Placement) -> Document:
+    """To its end, or that of its time. Returns its summary."""
+    if run.directory.manifest().get("engine") != engine_version() and not run.is_done:
+        log.warning("this run began under another version of simctl; it goes on under this one")
     with resumable(run.directory, None):
         if run.is_done:
             run.finish()
         else:
             run.write_status("running")
-            game_tables(run.study.game)  # built before Ray takes the cores
+            game_tables(run.experiment.game)  # built before Ray takes the cores
             with placement.executor() as executor, Progress() as progress:
                 Driver(executor, progress).drive([run])
         if run.failure:

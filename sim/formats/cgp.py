@@ -37,18 +37,17 @@ def _pair(field: str, what: str) -> list[str]:
 
 
 def _parse_board(field: str, rules: Rules) -> dict[Square, int]:
-    if "[" in field:
-        raise InputError("CGP: tiles of several letters are not supported")
     rows = field.split("/")
     if len(rows) != rules.layout.height:
         raise InputError(f"CGP: {len(rows)} rows, but the board has {rules.layout.height}")
     board = {}
     for row, line in enumerate(rows):
         column = 0
-        for gap, name in re.findall(r"([0-9]{1,3})|(.)", line):
-            if name:
+        for gap, letters in re.findall(r"([0-9]{1,3})|([^0-9]+)", line):
+            column += int(gap or 0)
+            for name in rules.tiles.split(letters):
                 board[row, column] = rules.tiles.cell(name)
-            column += int(gap or 1)
+                column += 1
         if column != rules.layout.width:
             raise InputError(f"CGP: row {row + 1} has {column} squares, not {rules.layout.width}")
     return board

@@ -42,7 +42,7 @@ def read_leaves(path: Path, tiles: TileSet) -> LeaveTable:
         return {"table": table, "missing": np.array((~np.isin(wanted, ranks)).sum())}
 
     content = hashlib.sha256(data).hexdigest()
-    key = digest(source_digest(), content, suffix, tiles.letters, str(tiles.counts))
+    key = digest(source_digest(), content, suffix, repr(tiles))
     arrays = cached("leaves", key, build)
     if missing := int(arrays["missing"]):
         log.warning(f"{path}: {missing:,} leaves of this tile set are missing and count as 0")
@@ -112,7 +112,8 @@ def _is_title(cells: list[str], tiles: TileSet) -> bool:
     if len(cells) > 1 and is_number(cells[1]):
         return False
     name = cells[0]
-    is_leave = len(name) <= LEAVE_SIZE and all(tiles.find(tile) is not None for tile in name)
+    found = [tiles.find(piece) for piece in tiles.split(name)]
+    is_leave = len(found) <= LEAVE_SIZE and None not in found
     return not is_leave or name.lower() in _HEADINGS or (name.istitle() and len(name) > 2)
 
 
@@ -127,10 +128,8 @@ def leaves_bytes(table: LeaveTable, tiles: TileSet, suffix: str) -> bytes:
             values[_graph_order(groups)].astype("<f4"),
         )
         return b"".join(part.tobytes() for part in parts)
-    names = np.array([tiles.names[tile] for tile in tiles.file_order])
-    leaves = (
-        leave for group in groups for leave in names[group].view(f"U{group.shape[1]}").ravel()
-    )
+    names = np.array([tiles.write([tile]) for tile in tiles.file_order], dtype=object)
+    leaves = (leave for group in groups for leave in names[group].sum(axis=1))
     rows = (f"{leave},{value:.3f}\n" for leave, value in zip(leaves, values.tolist(), strict=True))
     return "".join(rows).encode()
 

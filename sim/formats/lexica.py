@@ -1,7 +1,6 @@
 """Lexicon files, read into one matrix of words."""
 
 import itertools
-import re
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +9,9 @@ from numpy.typing import NDArray
 from sim.constants import BOARD_SIZE
 from sim.errors import InputError, shown
 from sim.formats.graphs import parse_dawg, parse_kwg
-from sim.formats.text import content_lines, decode
+from sim.formats.text import decode
+from sim.formats.word_lists import listed_words
+from sim.rules.spelling import NO_LETTER, Speller
 from sim.rules.tiles import TileSet
 
 MAX_WORDS = 5_000_000
@@ -20,28 +21,32 @@ Words = NDArray[np.uint8]
 WORD_BYTES = BOARD_SIZE + 1
 LENGTH = BOARD_SIZE
 
-_NO_LETTER = 255
-_FIRST_CELL = re.compile(r'"?\s*([^\s,;:|"(]*)[\s,;"]*(.*)', re.DOTALL)
-_STUDY_MARKS = "#+$*"  # study lists flag new words, or those of one lexicon only
-_HEADINGS = {"word", "words", "wordlist", "entry", "lexicon"}
+_MANY_WORDS = 1000  # enough to tell by its letters that a lexicon is not of this alphabet
+# By how much a vowel must be likelier after a consonant than after a vowel. It is 0.36 to 0.50 in
+# English, French and Catalan, and below 0.1 with one's letters taken for another's.
+_LEAST_ALTERNATION = 0.2
 
 
-def parse_lexicon(data: bytes, path: Path, tiles: TileSet) -> tuple[Words, str]:
-    """The playable words, sorted, and a warning about the rest (empty if there are none)."""
+def parse_lexicon(
+    data: bytes, path: Path, tiles: TileSet, literally: bool = False
+) -> tuple[Words, str]:
+    """The playable words, sorted, and a warning about the rest (empty if there are none).
+
+    `literally` takes each line's first word as it stands, and a graph's alphabet on trust."""
     notes: list[str] = []
     if path.suffix.lower() == ".kwg":
-        groups = _kwg_groups(data, path, tiles)
+        groups = _kwg_groups(data, path, tiles, literally)
     elif path.suffix.lower() == ".dawg":
-        groups = _dawg_groups(data, path, tiles)
+        groups = _dawg_groups(data, path, tiles, literally)
     else:
-        groups = _text_groups(decode(data, path), path, tiles, notes)
+        groups = _text_groups(decode(data, path), path, tiles, notes, literally)
     total = sum(map(len, groups))
     if total > MAX_WORDS:
         raise InputError(f"{path}: more than the limit of {MAX_WORDS:,} words")
     rows = [np.zeros((0, WORD_BYTES), dtype=np.uint8)]
     for group in groups:
         if 2 <= (length := group.shape[1]) <= BOARD_SIZE:
-            playable = group[(group != _NO_LETTER).all(axis=1)]
+            playable = group[(group != NO_LETTER).all(axis=1)]
             rows.append(np.pad(playable, ((0, 0), (0, WORD_BYTES - length))))
             rows[-1][:, LENGTH] = length
     words = np.concatenate(rows)
@@ -58,84 +63,101 @@ def parse_lexicon(data: bytes, path: Path, tiles: TileSet) -> tuple[Words, str]:
 
 
 def spell_words(words: Words, tiles: TileSet) -> list[str]:
-    names = dict(enumerate(tiles.letters))
+    names = {tile: tiles.write([tile]) for tile in range(tiles.blank)}
     return [row[: row[LENGTH]].tobytes().decode("latin-1").translate(names) for row in words]
 
 
-def _kwg_groups(data: bytes, path: Path, tiles: TileSet) -> list[Words]:
+def _kwg_groups(data: bytes, path: Path, tiles: TileSet, on_trust: bool) -> list[Words]:
     groups = parse_kwg(data, path).unfold(path)
     for group in groups:
         if group.size and not 1 <= group.min() <= group.max() <= len(tiles.letters):
-            raise InputError(
-                f"{path}: its letters do not fit a tile set of {len(tiles.letters)} letters; "
-                "give its own set with --tiles"
-            )
-    return [group - 1 for group in groups]
-
-
-def _dawg_groups(data: bytes, path: Path, tiles: TileSet) -> list[Words]:
-    graph, names, count = parse_dawg(data, path)
-    numbers = np.full(256, _NO_LETTER, dtype=np.uint8)
-    for label, name in enumerate(names or tiles.letters):
-        if (tile := tiles.find(name)) not in (None, tiles.blank):
-            numbers[label] = tile
-    groups = graph.unfold(path)
-    if count is not None and count != (found := sum(map(len, groups))):
-        raise InputError(f"{path}: damaged: its header says {count:,} words, it holds {found:,}")
-    return [numbers[group] for group in groups]
-
-
-def _text_groups(text: str, path: Path, tiles: TileSet, notes: list[str]) -> list[Words]:
-    if text.count("\n") > 2 * MAX_WORDS:
-        raise InputError(f"{path}: more than the limit of {MAX_WORDS:,} words")
-    lines = content_lines(text)
-    head = [(number, line) for number, line in itertools.islice(lines, 50) if _split(line)[0]]
-    if titles := _title_lines([line for _, line in head]):
-        notes.append(f"read line {head[0][0]}, {shown(head[0][1])}, as a title")
-    upper = str.maketrans(tiles.lower, tiles.letters)
-    seen: dict[str, int] = {}
-    repeats = []
-    for number, line in itertools.chain(head[titles:], lines):
-        word = (line if line.isalpha() else _split(line)[0]).translate(upper).upper()
-        if word and seen.setdefault(word, number) != number:
-            repeats.append(f"line {number} repeats {shown(word)} from line {seen[word]}")
-    if repeats:
-        notes.append(f"{len(repeats):,} repeated words count once ({repeats[0]})")
-    numbers = np.full(0x110000, _NO_LETTER, dtype=np.uint8)
-    numbers[[ord(name) for name in tiles.letters]] = range(len(tiles.letters))
-    groups = []
-    for length, words in itertools.groupby(sorted(seen, key=len), key=len):
-        codes = np.frombuffer("".join(words).encode("utf-32-le"), dtype="<u4")
-        groups.append(numbers[codes].reshape(-1, length))
+            raise _other_alphabet(path, f"it has more letters than the set's {len(tiles.letters)}")
+    groups = [group - 1 for group in groups]
+    if not on_trust:
+        _check_alphabet(groups, path, tiles)
     return groups
 
 
-def _split(line: str) -> tuple[str, str]:
-    """A line's word, and whatever follows it."""
-    found = _FIRST_CELL.match(line)
-    assert found is not None
-    return found[1].rstrip(_STUDY_MARKS), found[2]
+def _dawg_groups(data: bytes, path: Path, tiles: TileSet, on_trust: bool) -> list[Words]:
+    graph, names, count = parse_dawg(data, path)
+    numbers = np.full(256, NO_LETTER, dtype=np.uint8)
+    for label, name in enumerate(names or tiles.letters):
+        if (tile := tiles.find(name)) not in (None, tiles.blank):
+            numbers[label] = tile
+    groups = [numbers[group] for group in graph.unfold(path)]
+    if count is not None and count != (found := sum(map(len, groups))):
+        raise InputError(f"{path}: damaged: its header says {count:,} words, it holds {found:,}")
+    if not (names or on_trust):
+        _check_alphabet(groups, path, tiles)
+    return groups
 
 
-def _title_lines(lines: list[str]) -> int:
-    """How many of the first lines are titles: up to the last that is unlike the list below."""
-    entries = [_split(line) for line in lines]
-    titles = 0
-    for index, (word, rest) in enumerate(entries[: min(4, len(entries) - 1)]):
-        below = entries[index + 1 :]
-        names = [name.upper() for name, _ in below]
-        other_case = any(
-            not case(word) and all(case(name) for name, _ in below)
-            for case in (str.isupper, str.islower)
+def _other_alphabet(path: Path, sign: str) -> InputError:
+    return InputError(
+        f"{path}: made for another alphabet, since {sign}. Such a file only numbers its letters: "
+        "give its own --edition, or --tiles with the letters in its order"
+    )
+
+
+def _check_alphabet(groups: list[Words], path: Path, tiles: TileSet) -> None:
+    """For a graph that does not name its letters."""
+    if sum(map(len, groups)) < _MANY_WORDS:
+        return
+    is_vowel = np.zeros(256, dtype=np.uint8)
+    is_vowel[: tiles.kinds] = tiles.is_vowel
+    kinds = (is_vowel[group] for group in groups)
+    pairs = sum(np.bincount((2 * k[:, :-1] + k[:, 1:]).ravel(), minlength=4) for k in kinds)
+    after_consonant, after_vowel = (row[1] / max(row.sum(), 1) for row in np.reshape(pairs, (2, 2)))
+    if tiles.vowels and after_consonant - after_vowel < _LEAST_ALTERNATION:
+        middle = max(groups, key=len)
+        example = tiles.write(np.minimum(middle[len(middle) // 2], tiles.blank))
+        raise _other_alphabet(path, f"with this set's letters it has words such as {example}")
+    last = tiles.blank - 1
+    if tiles.counts[last] and max(group.max(initial=0) for group in groups) < last:
+        raise _other_alphabet(path, f"it has fewer letters than the set's {len(tiles.letters)}")
+
+
+def _text_groups(
+    text: str, path: Path, tiles: TileSet, notes: list[str], literally: bool
+) -> list[Words]:
+    if text.count("\n") > 2 * MAX_WORDS:
+        raise InputError(f"{path}: more than the limit of {MAX_WORDS:,} words")
+    speller, seen = Speller(tiles), dict[str, int]()
+    repeats, simplified = [], []
+    for number, given in listed_words(text, path, notes, literally):
+        word = tiles.upper(given)
+        if word in seen:
+            repeats.append(f"line {number} repeats {shown(word)} from line {seen[word]}")
+        seen.setdefault(word, number)
+    if repeats:
+        notes.append(f"{len(repeats):,} repeated words count once ({repeats[0]})")
+    coded = []
+    for word, number in seen.items():
+        simple = word if literally else speller.simplified(word)
+        if simple != word:
+            simplified.append(f"line {number}: {shown(word)} is {shown(simple)}")
+        coded.append(speller.coded(simple))
+    groups = []
+    for length, words in itertools.groupby(sorted(coded, key=len), key=len):
+        joined = bytearray().join(words)
+        groups.append(np.frombuffer(joined, dtype=np.uint8).reshape(-1, max(length, 1)))
+    if simplified:
+        _check_accents(groups, path, tiles, simplified[0])
+        notes.append(
+            f"{len(simplified):,} words lose accents or ligatures that no tile carries "
+            f"({simplified[0]})"
         )
-        in_order = sorted(names) == names or sorted(names, key=lambda n: (len(n), n)) == names
-        misplaced = word.upper() > names[0] and (len(word) >= len(names[0]))
-        lone_text = bool(rest) and not any(text for _, text in below)
-        heading = word.lower() in _HEADINGS and (index == 0 or index == titles or other_case)
-        if (
-            ((rest or heading) and other_case)
-            or ((lone_text or heading) and misplaced and in_order and index < 3)
-            or (heading and misplaced and (index == 0 or lone_text))
-        ):
-            titles = index + 1
-    return titles
+    return groups
+
+
+def _check_accents(groups: list[Words], path: Path, tiles: TileSet, example: str) -> None:
+    """A Polish list in Windows-1250 passes for Latin-1, with other accents in the place of its own.
+    Dropping those would make words of the wrong letters."""
+    own = [tile for tile, name in enumerate(tiles.letters) if not name.isascii()]
+    used = np.unique(np.concatenate([group.ravel() for group in groups]))
+    unused = [tiles.letters[tile] for tile in own if tile not in used]
+    if sum(map(len, groups)) >= _MANY_WORDS and 2 * len(unused) >= len(own) > 0:
+        raise InputError(
+            f"{path}: no word has {', '.join(unused)}, and other accents occur ({example}): "
+            "save the list as UTF-8, or give the --edition of its language"
+        )

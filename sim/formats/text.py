@@ -1,11 +1,12 @@
 """Text as people and spreadsheets save it. Every text format is read through here."""
 
-import codecs
 import csv
 import re
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
+
+import chardet
 
 from sim.errors import InputError, at_line, shown
 
@@ -13,12 +14,9 @@ MEGABYTE = 1 << 20
 SMALL_FILE = MEGABYTE  # values, tile sets, boards, games and sweeps
 LARGE_FILE = 128 * MEGABYTE  # lexica and leave tables
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "latin-1"),
 )
 _PLAIN = {
     **dict.fromkeys("\u2212\u2010\u2011\u2012\u2013\u2014\uff0d", "-"),
@@ -54,18 +52,17 @@ def plain(text: str) -> str:
 
 def decode(data: bytes, path: Path) -> str:
     """UTF-8, UTF-16 or Latin-1, with any line ending, as text with `\\n`."""
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
-    head = data[:400]
-    if encoding is None and head.count(0) * 3 > len(head):
-        encoding = "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
-    for attempt in [encoding] if encoding else ["utf-8", "cp1252", "latin-1"]:
-        try:
-            text = data.decode(attempt)
-            break
-        except UnicodeDecodeError:
-            continue
-    else:
-        raise InputError(f"{path}: damaged or truncated {encoding} text")
+    encoding = chardet.detect(
+        data.replace(b"\x1a", b" "),  # DOS ends a text with this, which is no sign of binary data
+        max_bytes=LARGE_FILE,
+        include_encodings=_ENCODINGS,
+        no_match_encoding="latin-1",
+        prefer_superset=True,
+    )["encoding"]
+    try:
+        text = data.decode(encoding) if encoding else "\0"
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: damaged or truncated {encoding} text") from None
     if "\0" in text:
         raise InputError(f"{path}: not a text file")
     return plain(text.replace("\r\n", "\n").replace("\r", "\n"))
@@ -83,11 +80,15 @@ def content_lines(text: str) -> Iterator[tuple[int, str]]:
             yield number, line
 
 
-def table_rows(text: str, path: Path) -> Iterator[Row]:
-    """Rows split at tabs, semicolons, bars, commas or spaces: whichever most lines use."""
-    lines = [(n, line.split(" #")[0].split("\t#")[0]) for n, line in content_lines(text)]
+def table_rows(text: str, path: Path, delimiter: str | None = None) -> Iterator[Row]:
+    """Rows split at tabs, semicolons, bars, commas or spaces: by default, whichever most lines use.
+    With a `delimiter`, a tab that begins a line ends an empty cell."""
+    whole = text.split("\n")
+    lines = [(n, whole[n - 1] if delimiter else line) for n, line in content_lines(text)]
+    lines = [(n, line.split(" #")[0].split("\t#")[0]) for n, line in lines]
     sample = [line for _, line in lines[:60]]
-    delimiter = next((d for d in "\t;|," if 2 * sum(d in s for s in sample) > len(sample)), None)
+    common = (d for d in "\t;|," if 2 * sum(d in s for s in sample) > len(sample))
+    delimiter = delimiter or next(common, None)
     for number, line in lines:
         if '"' in line:
             try:

@@ -18,7 +18,7 @@ def load_values(source: str, tiles: TileSet) -> tuple[float, ...]:
     if source == "standard":
         return tuple(map(float, tiles.face_values))
     if source == "valett":
-        if sorted(tiles.letters) != list(ENGLISH.letters):
+        if sorted(tiles.letters) != sorted(ENGLISH.letters):
             raise InputError("the valett values exist only for the letters A to Z")
         return tuple(float(VALETT[ENGLISH.tile(name)]) for name in tiles.names)
     return read_values(Path(source), tiles)

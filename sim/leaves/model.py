@@ -70,7 +70,7 @@ def _priors(kinds: int) -> Weights:
 
 def _features(tiles: TileSet) -> Record:
     features = new_record(_FEATURES)
-    features["is_vowel"][: tiles.blank] = [letter in tiles.vowels for letter in tiles.letters]
+    features["is_vowel"][: tiles.kinds] = tiles.is_vowel
     return features
 
 
@@ -103,7 +103,7 @@ def expand(model: RackModel, classes: Classes, tiles: TileSet) -> tuple[LeaveTab
     walk = new_walk(tiles.kinds)
     table = np.zeros(table_size(tiles.kinds, RACK_SIZE), dtype=np.float32)
     _sum_weights(walk, _features(tiles), _read_only(classes), model.weights.copy(), table)
-    _average_over_draws(walk, np.array(tiles.counts), table)
+    _average_over_draws(walk, np.array(tiles.bag), tiles.dealt > 0, table)
     table -= table[0]
     np.clip(table, -MAX_VALUE, MAX_VALUE, out=table)
     leaves, racks = np.split(table, [walk["starts"][RACK_SIZE]])
@@ -191,8 +191,9 @@ def _sum_weights(
 
 
 @entry
-def _average_over_draws(walk: Record, counts: Array, table: Array) -> None:
-    """Replace each smaller multiset's entry by the mean over the next tile drawn."""
+def _average_over_draws(walk: Record, counts: Array, is_dealt: bool, table: Array) -> None:
+    """Replace each smaller multiset's entry by the mean over the next tile drawn. Where blanks
+    are dealt, those that are held did not come out of the bag."""
     for rank in range(walk.starts[RACK_SIZE]):
         table[rank] = 0
     tiles = 0
@@ -202,11 +203,17 @@ def _average_over_draws(walk: Record, counts: Array, table: Array) -> None:
         begin(walk, size)
         for rank in range(walk.starts[size], walk.starts[size + 1]):
             find_smaller(walk, size)
-            share, held = table[rank] / (tiles - size + 1), 0
-            for index in range(size):
+            letters = size  # blanks sort last
+            while is_dealt and letters and walk.tiles[letters - 1] == walk.kinds - 1:
+                letters -= 1
+            share, held = table[rank] / (tiles - letters + 1), 0
+            for index in range(letters):
                 tile = byte(walk.tiles[index])
                 is_last = tile != walk.tiles[index + 1]
                 left = max(0, counts[tile] - held) if is_last else 0
                 table[unsigned(walk.smaller[index])] += share * left
                 held = 0 if is_last else held + 1
+            if letters < size:
+                share = table[rank] / (tiles - letters)
+                table[unsigned(walk.smaller[letters])] += share * counts[walk.kinds - 1]
             advance(walk, size)

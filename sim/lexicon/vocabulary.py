@@ -27,14 +27,14 @@ log = logging.getLogger(__name__)
 
 
 def load_vocabulary(
-    path: Path | None, player: str, lexicon: Lexicon, tiles: TileSet
+    path: Path | None, player: str, lexicon: Lexicon, tiles: TileSet, literally: bool = False
 ) -> Lexicon | None:
     """The file's words, or else the player's own. None if she knows the whole lexicon."""
     if path is not None:
-        return _given(load_lexicon(path, tiles), path, lexicon)
+        return _given(load_lexicon(path, tiles, literally), path, lexicon)
     if player not in PEOPLE:
         return None
-    key = digest(source_digest(), lexicon.digest, player, tiles.letters, tiles.lower)
+    key = digest(source_digest(), lexicon.digest, player, repr(tiles.spellings))
     known = cached("vocabulary", key, lambda: _graded(player, lexicon, tiles))["words"]
     return Lexicon(player, known)
 

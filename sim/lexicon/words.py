@@ -30,19 +30,20 @@ class Lexicon:
         return digest(self.words)
 
 
-def load_lexicon(path: Path | None, tiles: TileSet) -> Lexicon:
-    """`None` is the built-in list."""
+def load_lexicon(path: Path | None, tiles: TileSet, literally: bool = False) -> Lexicon:
+    """`None` is the built-in list. For `literally` see `sim.formats.lexica.parse_lexicon`."""
     source = path or BUILT_IN
     data = read_bytes(source, LARGE_FILE)
     name = path.name if path else "built-in"
 
     def build() -> Arrays:
         content = data if path else lzma.decompress(data)
-        words, warning = parse_lexicon(content, path or Path(name), tiles)
+        words, warning = parse_lexicon(content, path or Path(name), tiles, literally)
         return {"words": words, "warning": np.array(warning)}
 
     content_hash = hashlib.sha256(data).hexdigest()
-    key = digest(source_digest(), content_hash, source.suffix.lower(), tiles.letters, tiles.lower)
+    terms = source.suffix.lower(), tiles.spellings, tiles.vowels, literally
+    key = digest(source_digest(), content_hash, repr(terms))
     arrays = cached("words", key, build)
     if warning := str(arrays["warning"]):
         log.warning(f"{path or name}: {warning}")

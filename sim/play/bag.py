@@ -12,7 +12,7 @@ from sim.jit.scalar import scramble, signed
 RANDOM = record_type(seed=np.int64, steps=np.int64)
 BAG = record_type(
     counts=(np.float64, MAX_KINDS),
-    full_counts=(np.float64, MAX_KINDS),
+    full_counts=(np.float64, MAX_KINDS),  # at the start
     tiles=(np.uint8, MAX_TILES + 6),
     random=RANDOM,
     front=np.int64,

@@ -24,4 +24,5 @@ def check_game(engine: Record, game: Record) -> None:
         for row in range(BOARD_SIZE):
             for cell in engine.board.squares[row].cells:
                 found += cell != EMPTY and codes.tile_of(cell, engine.blank) == tile
-        assert found == bag.full_counts[tile], "a tile was lost or made up"
+        dealt = 2 * game.dealt * (tile == engine.blank)
+        assert found == bag.full_counts[tile] + dealt, "a tile was lost or made up"

@@ -33,17 +33,19 @@ GAME_STATE = record_type(
     turns=np.int64,  # that have been played
     scoreless=np.int64,  # passes and exchanges in a row
     is_over=np.int64,
+    dealt=np.int64,  # how many blanks each rack starts with: 0 or 1. They are no draw
 )
 
 
 @kernel
 def start_game(engine: Record, game: Record, seed: int) -> None:
-    """An empty board, empty racks and a shuffled bag."""
+    """An empty board, a shuffled bag, and racks that hold only what is dealt."""
     clear_board(engine)
     fill_bag(game.bag, seed)
     game.turns = game.scoreless = game.is_over = 0
     for seat in range(2):
-        game.seats[seat].size = game.seats[seat].score = 0
+        held = game.seats[seat]
+        held.rack[0], held.size, held.score = engine.blank, game.dealt, 0
 
 
 @inline

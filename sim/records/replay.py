@@ -102,7 +102,7 @@ def _move(record: GameRecord, event: Event, board: Board, rules: Rules) -> Move:
         blanks = sum(cell >= BLANK_FLAG for _, cell in move.placed)
         available = event.rack.count(tiles.blank) if event.rack else tiles.counts[tiles.blank]
         if event.word.islower() and blanks > available:  # the case is not meant to mark blanks
-            move = parse_play(event.place, event.word.upper(), board, rules)
+            move = parse_play(event.place, tiles.upper(event.word), board, rules)
             if tiles.blank in event.rack and not holds(event.rack, move.tiles_used(tiles)):
                 raise InputError(f"{event.word} is all lower case: write only its blank that way")
     except InputError as error:
@@ -123,7 +123,7 @@ def load_position(
     else:
         position = parse_cgp(source, rules)
     if rack is not None:
-        position = replace(position, racks=(rules.tiles.rack(rack), position.racks[1]))
+        position = replace(position, racks=(rules.tiles.typed_rack(rack), position.racks[1]))
     position.check(rules)
     if not position.racks[0]:
         raise IllegalError("the mover's rack is not known: give it with --rack")

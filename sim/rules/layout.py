@@ -44,7 +44,13 @@ class Layout:
         return self.rows == self.columns and self.start[0] == self.start[1]
 
 
-_UPPER_HALF = (
+def mirrored(*rows: str) -> Layout:
+    """From the top row to the middle one. Play starts in the centre."""
+    middle = len(rows) - 1
+    return Layout((*rows, *reversed(rows[:middle])), (middle, middle))
+
+
+STANDARD = mirrored(
     "=  '   =   '  =",
     ' -   "   "   - ',
     "  -   ' '   -  ",
@@ -52,5 +58,5 @@ _UPPER_HALF = (
     "    -     -    ",
     ' "   "   "   " ',
     "  '   ' '   '  ",
+    "=  '   -   '  =",
 )
-STANDARD = Layout((*_UPPER_HALF, "=  '   -   '  =", *reversed(_UPPER_HALF)), (7, 7))

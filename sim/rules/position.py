@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from sim.constants import MAX_SCORELESS_TURNS, RACK_SIZE
+from sim.constants import LETTER_BITS, MAX_SCORELESS_TURNS, RACK_SIZE
 from sim.errors import IllegalError, InputError, shown
 from sim.rules.layout import Square
 from sim.rules.ruleset import Rules
@@ -117,16 +117,14 @@ def parse_play(place: str, word: str, board: Board, rules: Rules) -> Move:
     down = found[1] is None
     square = (int(found[1] or found[4]) - 1, ord((found[2] or found[3]).upper()) - ord("A"))
     placed = []
-    for name in word.replace("(", "").replace(")", ""):
+    for name in rules.tiles.split(word.replace("(", "").replace(")", "")):
         if not rules.layout.is_open(square):
             raise IllegalError(f"{place} {shown(word)} does not fit on the board")
         if square not in board:
             if name == ".":
                 raise IllegalError(f"{place} {word} plays through the empty {coordinate(square)}")
             placed.append((square, rules.tiles.cell(name)))
-        elif name != "." and rules.tiles.tile(name) != rules.tiles.tile(
-            rules.tiles.cell_name(board[square])
-        ):
+        elif name != "." and rules.tiles.tile(name) != board[square] & LETTER_BITS:
             raise IllegalError(f"{place} {word} covers the tile on {coordinate(square)}")
         square = step(square, down)
     if not 1 <= len(placed) <= RACK_SIZE:

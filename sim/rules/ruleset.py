@@ -32,10 +32,13 @@ class Rules:
     tiles: TileSet = ENGLISH
     layout: Layout = STANDARD
     bingo_bonus: float = BINGO_BONUS
+    blank_penalty: float = 0  # off the bonus, for each blank that a bingo places
 
     def __post_init__(self) -> None:
         if not abs(self.bingo_bonus) <= MAX_VALUE:
             raise InputError(f"the bingo bonus must lie between -{MAX_VALUE} and {MAX_VALUE}")
+        if not 0 <= self.blank_penalty <= MAX_VALUE:  # the search's bounds leave it out
+            raise InputError(f"the blank penalty must lie between 0 and {MAX_VALUE}")
 
     @cached_property
     def largest_value(self) -> float:

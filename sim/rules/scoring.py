@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sim.constants import POINT, RACK_SIZE
+from sim.constants import BLANK_FLAG, POINT, RACK_SIZE
 from sim.rules.position import Board, Move, word_through
 from sim.rules.ruleset import Rules
 
@@ -13,7 +13,9 @@ def score_play(move: Move, board: Board, rules: Rules, values: Sequence[int]) ->
     after = {**board, **placed}
     words = [word_through(after, move.placed[0][0], move.down)]
     words += [word_through(after, square, not move.down) for square in placed]
-    score = round(rules.bingo_bonus * POINT) if len(placed) == RACK_SIZE else 0
+    blanks = sum(cell >= BLANK_FLAG for cell in placed.values())
+    bonus = round(rules.bingo_bonus * POINT) - blanks * round(rules.blank_penalty * POINT)
+    score = bonus if len(placed) == RACK_SIZE else 0
     for squares in words:
         if len(squares) < 2:
             continue

@@ -1,6 +1,12 @@
-"""A tile set: its letters, how many of each, and their face values."""
+"""A tile set: its letters, how many of each, and their face values.
 
-from collections.abc import Iterable
+A tile's *name* may have several letters, as the Spanish CH and the Catalan L·L do. In a rack or a
+play such a tile is written in square brackets: [CH]O[RR]O is four tiles.
+"""
+
+import logging
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,20 +22,35 @@ from sim.errors import InputError, shown
 
 BLANK_NAMES = ("?", "_", "BLANK")
 Rack = tuple[int, ...]
+Names = Sequence[str]  # a string while each is one character, and else a tuple
+
+log = logging.getLogger(__name__)
+
+
+def names_of(names: Iterable[str]) -> Names:
+    listed = tuple(names)
+    return "".join(listed) if all(len(name) == 1 for name in listed) else listed
+
+
+def written(name: str) -> str:
+    return name if len(name) == 1 else f"[{name}]"
 
 
 @dataclass(frozen=True)
 class TileSet:
     """Tiles are numbered in the order of `letters`, and the blank comes last.
 
-    `counts` and `face_values` have an entry for the blank; the strings do not.
+    `counts` and `face_values` have an entry for the blank; the names do not. Each of `aliases` is
+    another way to write a tile, and its name. `dealt` blanks start on the racks, one on each.
     """
 
-    letters: str
-    lower: str
-    vowels: str
+    letters: Names
+    lower: Names
+    vowels: Names
     counts: tuple[int, ...]
     face_values: tuple[float, ...]
+    aliases: tuple[tuple[str, str], ...] = ()
+    dealt: int = 0
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.letters) <= MAX_LETTERS:
@@ -39,6 +60,11 @@ class TileSet:
         if not 2 * RACK_SIZE < self.total <= MAX_TILES:
             raise InputError(
                 f"{self.total} tiles: {2 * RACK_SIZE + 1} to {MAX_TILES} are supported"
+            )
+        if self.counts[self.blank] < self.dealt:
+            raise InputError(
+                f"dealing a blank to each player takes {self.dealt}, "
+                f"and the set has {self.counts[self.blank]}"
             )
 
     @property
@@ -54,8 +80,17 @@ class TileSet:
         return sum(self.counts)
 
     @property
-    def names(self) -> str:
-        return self.letters + "?"
+    def bag(self) -> tuple[int, ...]:
+        """How many of each tile the bag holds at the start."""
+        return (*self.counts[:-1], self.counts[-1] - self.dealt)
+
+    @cached_property
+    def names(self) -> Names:
+        return names_of((*self.letters, "?"))
+
+    @cached_property
+    def is_vowel(self) -> tuple[bool, ...]:
+        return tuple(name in tuple(self.vowels) for name in self.names)
 
     @property
     def file_order(self) -> list[int]:
@@ -63,14 +98,19 @@ class TileSet:
         return [self.blank, *range(self.blank)]
 
     @cached_property
-    def _numbers(self) -> dict[str, int]:
-        numbers = {name: tile for tile, name in enumerate(self.lower)}
-        numbers |= {name: tile for tile, name in enumerate(self.letters)}
-        return numbers | dict.fromkeys(BLANK_NAMES, self.blank)
+    def spellings(self) -> dict[str, int]:
+        """Each way to write a letter, and its cell: in lower case it is a blank."""
+        cells = {name: tile | BLANK_FLAG for tile, name in enumerate(self.lower)}
+        cells |= {name: tile for tile, name in enumerate(self.letters)}
+        return {alias: cells[name] for alias, name in self.aliases} | cells
 
     def find(self, name: str) -> int | None:
         """The tile called `name`, in either case; the blank is `?`, `_` or `blank`."""
-        return self._numbers.get(name, self._numbers.get(name.upper()))
+        if name.upper() in BLANK_NAMES:
+            return self.blank
+        name = _bare(name)
+        cell = self.spellings.get(name, self.spellings.get(self.upper(name)))
+        return None if cell is None else cell & LETTER_BITS
 
     def tile(self, name: str) -> int:
         tile = self.find(name)
@@ -78,26 +118,62 @@ class TileSet:
             raise InputError(f"{shown(name)} is not a tile of this set")
         return tile
 
+    @cached_property
+    def _capitals(self) -> dict[int, str]:
+        pairs = zip(self.lower, self.letters, strict=True)
+        return {ord(lower): upper for lower, upper in pairs if len(lower) == 1}
+
+    def upper(self, text: str) -> str:
+        """By the set's own rules first: a Turkish set's i is İ."""
+        return text.translate(self._capitals).upper()
+
+    @cached_property
+    def _pieces(self) -> re.Pattern[str]:
+        whole = [n for n in self.spellings if not all(letter in self.spellings for letter in n)]
+        names = map(re.escape, sorted(whole, key=len, reverse=True))
+        return re.compile("|".join([r"\[[^\[\]]+\]", *names, "."]), re.IGNORECASE | re.DOTALL)
+
+    def split(self, text: str) -> list[str]:
+        """A rack or a play, tile by tile. A name needs its brackets only if its letters are all
+        tiles too: the Catalan QU is one tile, and the Spanish CH is two."""
+        return self._pieces.findall(text)
+
     def rack(self, text: str) -> Rack:
-        return tuple(sorted(self.tile(name) for name in text))
+        return tuple(sorted(map(self.tile, self.split(text))))
+
+    def typed_rack(self, text: str) -> Rack:
+        """A rack that a person typed, who may have left out a pair of brackets."""
+        bare = re.sub(r"\[.*?\]", " ", self.upper(text))
+        for name in self.letters:
+            if name in bare and len(self.split(name)) > 1:
+                log.warning(
+                    f"{name} in {shown(text)} is read letter by letter; [{name}] is one tile"
+                )
+        return self.rack(text)
+
+    def write(self, tiles: Iterable[int]) -> str:
+        return "".join(written(self.names[tile]) for tile in tiles)
 
     def spell(self, tiles: Iterable[int]) -> str:
         """Tiles as a rack is written: sorted, blanks first."""
-        ordered = sorted(tiles, key=lambda tile: (tile != self.blank, tile))
-        return "".join(self.names[tile] for tile in ordered)
+        return self.write(sorted(tiles, key=lambda tile: (tile != self.blank, tile)))
 
     def cell(self, name: str) -> int:
         """A letter on the board, where lower case is a blank."""
         tile = self.tile(name)
         if tile == self.blank:
             raise InputError("a blank on the board is written as its letter in lower case")
-        return tile if name == self.letters[tile] else tile | BLANK_FLAG
+        return self.spellings.get(_bare(name), tile | BLANK_FLAG * name.islower())
 
     def cell_name(self, cell: int) -> str:
-        return (self.lower if cell & BLANK_FLAG else self.letters)[cell & LETTER_BITS]
+        return written((self.lower if cell & BLANK_FLAG else self.letters)[cell & LETTER_BITS])
 
     def tile_of(self, cell: int) -> int:
         return self.blank if cell & BLANK_FLAG else cell
+
+
+def _bare(name: str) -> str:
+    return name[1:-1] if name.startswith("[") and name.endswith("]") else name
 
 
 ENGLISH = TileSet(

@@ -43,6 +43,7 @@ class Engine:
         self.state["rank_steps"] = rank_steps(rules.tiles.kinds)
         self.state["blank"] = rules.tiles.blank
         self.state["bingo_bonus"] = round(rules.bingo_bonus * POINT)
+        self.state["blank_penalty"] = round(rules.blank_penalty * POINT)
         self.state["search"]["least_listed"] = LOWEST
         self._lay_out_board()
         self.set_values(values)

@@ -6,7 +6,7 @@ short queues, and each stage runs over a whole queue while it prefetches for the
 
 import numpy as np
 
-from sim.constants import BLANK_FLAG
+from sim.constants import BLANK_FLAG, RACK_SIZE
 from sim.jit import Record, inline, kernel
 from sim.jit.scalar import at, byte, count_bits, lowest_bit, prefetch, scramble, signed
 from sim.lexicon import lookup
@@ -142,6 +142,7 @@ def _score_word(engine: Record, pair: Record, word: int) -> None:
         score += _weight(spans, opening + index, multiplier) * engine.values[letter]
         missing += keys[letter]
     blanks = count_bits(MASK_OF[slot] & rack.blanks)
+    score -= blanks * engine.blank_penalty if count == RACK_SIZE else 0
     for choice in range(CHOOSE[count, blanks]):
         blanked = signed(MASK_OF[GROUP_START[blanks] + choice])
         key = change = flags = 0

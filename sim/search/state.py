@@ -174,6 +174,7 @@ ENGINE = record_type(
     values=(np.int32, MAX_KINDS + 1),
     blank=np.int64,
     bingo_bonus=np.int64,
+    blank_penalty=np.int64,
 )
 
 

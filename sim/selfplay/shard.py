@@ -104,7 +104,8 @@ class SelfPlay:
         self.state = state = new_record(SELF_PLAY)
         state["seed"] = int(digest(str(conditions.seed), conditions.stream)[:15], 16)
         state["is_paired"] = tables.rival is not None
-        state["game"]["bag"]["full_counts"][: tiles.kinds] = tiles.counts
+        state["game"]["bag"]["full_counts"][: tiles.kinds] = tiles.bag
+        state["game"]["dealt"] = tiles.dealt // 2
         self.log = np.zeros(MAX_TURNS, dtype=TURN)
         recorders = state["recorders"]
         recorders["log"] = address(self.log)

@@ -32,6 +32,7 @@ SUMS = np.dtype(
         ("bingos", np.float64),
         ("turns", np.float64),
         ("exchanges", np.float64),
+        ("endings", np.float64, (2,)),  # a player went out, or the game got *stuck*: none could
         ("density", np.float64, (2,)),  # of the spread at zero, by a kernel: plain and reduced
         ("density_squared", np.float64, (2,)),
         ("pair_wins", np.float64),  # in a match: the first table's wins in a pair, less one

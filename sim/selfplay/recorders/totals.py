@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sim.constants import POINT
+from sim.constants import MAX_SCORELESS_TURNS, POINT
 from sim.jit import Record, kernel, record_type
 from sim.jit.scalar import at, scramble
 from sim.play.state import spread
@@ -22,6 +22,7 @@ def add_game(
     first, second = game.seats[0].score, game.seats[1].score
     sums.score += (first + second) / POINT
     sums.turns += game.turns
+    sums.endings[int(game.scoreless == MAX_SCORELESS_TURNS)] += 1
     signature = scramble(scramble(number, first), second)
     for turn in range(game.turns):
         move = at(log, turn, TURN).move

@@ -1,0 +1,112 @@
+"""The built-in editions: tiles, values, board and bonus. docs/formats.md gives their sources.
+
+Letters stand in the order that the field's .kwg and .klv2 files number them.
+"""
+
+from dataclasses import dataclass, replace
+
+from sim.errors import InputError, shown
+from sim.rules.layout import mirrored
+from sim.rules.ruleset import Rules
+from sim.rules.tiles import TileSet, names_of
+
+
+@dataclass(frozen=True)
+class Edition:
+    title: str
+    language: str
+    rules: Rules
+
+
+def _tiles(table: str, vowels: str) -> TileSet:
+    """From `letter:count:value`, with two blanks of no value."""
+    names, counts, values = zip(*(entry.split(":") for entry in table.split()), strict=True)
+    numbers = (*map(int, counts), 2), (*map(int, values), 0)
+    return TileSet(names_of(names), names_of(map(str.lower, names)), vowels, *numbers)
+
+
+_WWF = _tiles(
+    "A:9:1 B:2:4 C:2:4 D:5:2 E:13:1 F:2:4 G:3:3 H:4:3 I:8:1 J:1:10 K:1:5 L:4:2 M:2:4 "
+    "N:5:2 O:8:1 P:2:4 Q:1:10 R:6:1 S:5:1 T:7:1 U:4:2 V:2:5 W:2:4 X:1:8 Y:2:3 Z:1:10",
+    vowels="AEIOU",
+)
+_WWF_BOARD = mirrored(
+    '   =  " "  =   ',
+    "  '  -   -  '  ",
+    " '  '     '  ' ",
+    '=  "   -   "  =',
+    "  '   ' '   '  ",
+    ' -   "   "   - ',
+    "\"   '     '   \"",
+    "   -       -   ",
+)
+_WORDFEUD = _tiles(
+    "A:10:1 B:2:4 C:2:4 D:5:2 E:12:1 F:2:4 G:3:3 H:3:4 I:9:1 J:1:10 K:1:5 L:4:1 M:2:3 "
+    "N:6:1 O:7:1 P:2:4 Q:1:10 R:6:1 S:5:1 T:7:1 U:4:2 V:2:4 W:2:4 X:1:8 Y:2:4 Z:1:10",
+    vowels="AEIOU",
+)
+_WORDFEUD_BOARD = mirrored(
+    '"   =  \'  =   "',
+    " '   \"   \"   ' ",
+    "  -   ' '   -  ",
+    '   "   -   "   ',
+    "=   - ' ' -   =",
+    ' "   "   "   " ',
+    "  ' '     ' '  ",
+    "'  -       -  '",
+)
+_FRENCH = _tiles(
+    "A:9:1 B:2:3 C:2:3 D:3:2 E:15:1 F:2:4 G:2:2 H:2:4 I:8:1 J:1:8 K:1:10 L:5:1 M:3:2 "
+    "N:6:1 O:6:1 P:2:3 Q:1:8 R:6:1 S:6:1 T:6:1 U:6:1 V:2:4 W:1:10 X:1:10 Y:1:10 Z:1:10",
+    vowels="AEIOUY",
+)
+_GERMAN = _tiles(
+    "A:5:1 Ä:1:6 B:2:3 C:2:4 D:4:1 E:15:1 F:2:4 G:3:2 H:4:2 I:6:1 J:1:6 K:2:4 L:3:2 M:4:3 "
+    "N:9:1 O:3:2 Ö:1:8 P:1:4 Q:1:10 R:6:1 S:7:1 T:6:1 U:6:1 Ü:1:6 V:1:6 W:1:3 X:1:8 "
+    "Y:1:10 Z:1:3",
+    vowels="AÄEIOÖUÜ",
+)
+_SPANISH = _tiles(
+    "A:12:1 B:2:3 C:4:3 CH:1:5 D:5:2 E:12:1 F:1:4 G:2:2 H:2:4 I:6:1 J:1:8 L:4:1 LL:1:8 "
+    "M:2:3 N:5:1 Ñ:1:8 O:9:1 P:2:3 Q:1:5 R:5:1 RR:1:8 S:6:1 T:4:1 U:5:1 V:1:4 X:1:8 Y:1:4 "
+    "Z:1:10",
+    vowels="AEIOU",
+)
+_SPANISH_DIGITS = ("1", "CH"), ("2", "LL"), ("3", "RR")  # as some word lists write them
+_CATALAN = _tiles(
+    "A:12:1 B:2:3 C:3:2 Ç:1:10 D:3:2 E:13:1 F:1:4 G:2:3 H:1:8 I:8:1 J:1:8 L:4:1 L·L:1:10 "
+    "M:3:2 N:6:1 NY:1:10 O:5:1 P:2:3 QU:1:8 R:8:1 S:8:1 T:5:1 U:4:1 V:1:4 X:1:10 Z:1:8",
+    vowels="AEIOU",
+)
+_DUTCH = _tiles(
+    "A:6:1 B:2:3 C:2:5 D:5:2 E:18:1 F:2:4 G:3:3 H:2:4 I:4:1 J:2:4 K:3:3 L:3:3 M:3:3 "
+    "N:10:1 O:6:1 P:2:3 Q:1:10 R:5:2 S:5:2 T:5:2 U:3:4 V:2:4 W:2:5 X:1:8 Y:1:8 Z:2:4",
+    vowels="AEIOU",
+)
+_POLISH = _tiles(
+    "A:9:1 Ą:1:5 B:2:3 C:3:2 Ć:1:6 D:3:2 E:7:1 Ę:1:5 F:1:5 G:2:3 H:2:3 I:8:1 J:2:3 K:3:2 "
+    "L:3:2 Ł:2:3 M:3:2 N:5:1 Ń:1:7 O:6:1 Ó:1:5 P:3:2 R:4:1 S:4:1 Ś:1:5 T:3:2 U:2:3 W:4:1 "
+    "Y:4:2 Z:5:1 Ź:1:9 Ż:1:5",
+    vowels="AĄEĘIOÓUY",
+)
+
+# By `sim.defaults.EDITION_NAMES`.
+EDITIONS = {
+    "scrabble": Edition("English Scrabble", "English", Rules()),
+    "wwf": Edition("Words With Friends", "English", Rules(_WWF, _WWF_BOARD, 35)),
+    "wordfeud": Edition("Wordfeud", "English", Rules(_WORDFEUD, _WORDFEUD_BOARD, 40)),
+    "french": Edition("French Scrabble", "French", Rules(_FRENCH)),
+    "german": Edition("German Scrabble", "German", Rules(_GERMAN)),
+    "spanish": Edition(
+        "Spanish Scrabble", "Spanish", Rules(replace(_SPANISH, aliases=_SPANISH_DIGITS))
+    ),
+    "catalan": Edition("Catalan Scrabble", "Catalan", Rules(_CATALAN)),
+    "dutch": Edition("Dutch Scrabble", "Dutch", Rules(_DUTCH)),
+    "polish": Edition("Polish Scrabble", "Polish", Rules(_POLISH)),
+}
+
+
+def edition_named(name: str) -> Edition:
+    if name not in EDITIONS:
+        raise InputError(f"{shown(name)} is not an edition: {', '.join(EDITIONS)}")
+    return EDITIONS[name]
