@@ -18,7 +18,7 @@ from fractions import Fraction
 import numpy as np
 
 from analysis.terms import Pin, term_text, tie_of
-from sim.errors import InputError
+from sim.errors import InputError, shown
 from sim.rules.ruleset import Floats
 from sim.rules.tiles import TileSet
 
@@ -29,7 +29,9 @@ def basis_of(pins: Iterable[Pin], tiles: TileSet) -> Floats | None:
     for pin in pins:
         if not (tie := tie_of(pin[1])):
             continue
-        tile, other = tiles.tile(pin[0]), tiles.tile(tie[1])
+        tile, other = tiles.tile(pin[0]), tiles.find(tie[1])
+        if other is None:
+            raise InputError(f"pin: {shown(tie[1])} is not a number, nor a tile of this set")
         scale = tie[0] * groups[other][other] / groups[tile][tile]
         if groups[tile] is groups[other] and scale != 1:
             raise InputError(f"the pin {term_text(pin)} contradicts the others, or itself")

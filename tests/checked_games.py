@@ -9,7 +9,7 @@ from tests import games
 assert CHECKED
 print(api.bench(games=300)["signature"])
 
-for name in ("32 letters", "odd board", "four blanks"):
+for name in ("32 letters", "odd board", "blank rules", "four blanks"):
     random = games.rng(len(name))
     selfplay = games.random_selfplay(*games.variant(name, random), random)
     assert selfplay.play_shard(range(30)).tally.games == 30

@@ -85,6 +85,15 @@ def in_process(monkeypatch):
     monkeypatch.setattr("cluster.api.options.placement_of", lambda options: Placement(workers=0))
 
 
+@pytest.fixture
+def save(tmp_path):
+    def write(data, name="file.txt"):
+        (tmp_path / name).write_bytes(data if isinstance(data, bytes) else data.encode())
+        return tmp_path / name
+
+    return write
+
+
 def _launched(tmp_path_factory, **settings):
     from cluster import api
     from tests.helpers import SMALL_GAME

@@ -1,6 +1,7 @@
 """Seeded random games, and the positions in them."""
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 
@@ -43,6 +44,9 @@ def variant(name, random):
         words = [w.translate(swap) for w in english_words() if len(w) < 4 or random.random() < 0.1]
         counts = dict(zip(ENGLISH.letters.translate(swap), ENGLISH.counts, strict=False))
         return Rules(tile_set(WIDE, [*(counts.get(c, 0) for c in WIDE), 2]), STANDARD, 35), words
+    if name == "blank rules":
+        tiles = replace(tile_set("AEINRST", [6, 7, 5, 4, 4, 3, 4, 3]), dealt=2)
+        return Rules(tiles, random_layout(random, 9), 50, 17.5), words_from(tiles.letters, 8)[::2]
     blanks = {"odd board": 1, "four blanks": 4}[name]
     tiles = tile_set("AEINRST", [6, 7, 5, 4, 4, 3, 4, blanks])
     return Rules(tiles, random_layout(random, 9), -7.5), words_from(

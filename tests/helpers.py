@@ -119,8 +119,15 @@ def assert_same_results(first, second):
 
 def released_numbers(summary):
     """Those under the keys that a summary of format 1 has."""
-    later = "checks", "risk_spent", "player_games", "rack_luck_share", "stages"
-    kept = {k: v for k, v in summary.items() if k not in later and not k.startswith("better_")}
+    later = "checks", "risk_spent", "player_games", "rack_luck_share", "stages", "rounding"
+    later += ("stuck_game_rate", "better_player_win_rate", "better_player_win_rate_se")
+    kept = {k: v for k, v in summary.items() if k not in later}
+    # Intervals were once given where they do not hold.
+    unsure = ["value_noise", *["fair_value_interval"] * (not summary.get("converged"))]
+    kept["tiles"] = {
+        name: {k: v for k, v in tile.items() if k not in unsure}
+        for name, tile in summary["tiles"].items()
+    }
     return numbers_in(
         kept | ({"before": released_numbers(kept["before"])} if "before" in kept else {})
     )
@@ -151,6 +158,10 @@ class Page(html.parser.HTMLParser):
 @functools.cache
 def english_words():
     return spell_words(load_lexicon(None, ENGLISH).words, ENGLISH)
+
+
+def words_in(path, tiles=ENGLISH):
+    return sorted(spell_words(load_lexicon(path, tiles).words, tiles))
 
 
 def game_of(rules, words, values):

@@ -32,6 +32,7 @@ class Oracle:
     def __init__(self, rules, words, values):
         self.rows, self.start = rules.layout.rows, rules.layout.start
         self.letters, self.bonus = rules.tiles.letters, round(rules.bingo_bonus * 1000)
+        self.penalty = round(rules.blank_penalty * 1000)
         self.values = {
             name: round(v * 1000) for name, v in zip(rules.tiles.names, values, strict=True)
         }
@@ -63,7 +64,8 @@ class Oracle:
         new = dict(play)
         after = board | new
         runs = {self._run(after, square, down) for square in new for down in (0, 1)}
-        total = self.bonus if len(play) == 7 else 0
+        blanks = sum(letter.islower() for _, letter in play)
+        total = self.bonus - blanks * self.penalty if len(play) == 7 else 0
         for run in (run for run in runs if len(run) > 1):
             letters, factor = 0, 1
             for row, column in run:

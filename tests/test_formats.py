@@ -13,7 +13,6 @@ from sim.formats.cgp import format_cgp, parse_cgp
 from sim.formats.gcg import read_gcg
 from sim.formats.layouts import read_layout
 from sim.formats.leaves import leaves_bytes, read_leaves
-from sim.formats.lexica import spell_words
 from sim.formats.tilesets import FILE_NAMES, read_tiles, tiles_text
 from sim.formats.values import load_values, values_csv
 from sim.lexicon.words import load_lexicon
@@ -22,20 +21,11 @@ from sim.rules.layout import STANDARD
 from sim.rules.ruleset import Rules
 from sim.rules.tiles import ENGLISH
 from tests import games
-from tests.helpers import DATA, english_words, refusal, shared, simctl
+from tests.helpers import DATA, english_words, refusal, shared, simctl, words_in
 
 WORDS = ["AA", "AB", "CAFE", "QUIZ", "QUIZZES", "ZOO"]
 SMALL = read_tiles(DATA / "small_tiles.csv")
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
-
-
-@pytest.fixture
-def save(tmp_path):
-    def write(data, name="file.txt"):
-        (tmp_path / name).write_bytes(data if isinstance(data, bytes) else data.encode())
-        return tmp_path / name
-
-    return write
 
 
 def as_saved(lines, random, title=None):
@@ -45,10 +35,6 @@ def as_saved(lines, random, title=None):
         noisy += [line, *random.choice(["", "  ", "# café"], random.poisson(0.2))]
     text = random.choice(["\n", "\r\n", "\r"]).join(noisy) + random.choice(["", "\n"])
     return text.encode(random.choice(ENCODINGS if "\u2212" not in text else ENCODINGS[:-1]))
-
-
-def words_in(path, tiles=ENGLISH):
-    return sorted(spell_words(load_lexicon(path, tiles).words, tiles))
 
 
 def trie(words):
@@ -111,7 +97,7 @@ def test_word_lists_and_graphs(seed, save):
 
 
 def test_words_that_cannot_be_played_get_one_warning(save):
-    path = save("AA\nA\nCAFÉ\nIT'S\nABCDEFGHIJKLMNOP\nZOO\nzoo\n")
+    path = save("AA\nA\nЯЩЮ\nIT'S\nABCDEFGHIJKLMNOP\nZOO\nzoo\n")
     for _ in range(2):  # the second time from the cache
         [warning] = simctl("prob", 3, "--lexicon", path)[1].splitlines()
         assert "skipped 4 of 6" in warning
@@ -186,7 +172,7 @@ def test_the_fields_own_files():
 @pytest.mark.parametrize(
     ("option", "text", "cause"),
     [
-        ("--tiles", "A,20,1,1\nLL,1,8,0\n", "line 2: tiles of several letters"),
+        ("--tiles", "A,20,1,1\nSCHT,1,8,0\n", "line 2: 'SCHT' is not one to three letters"),
         ("--tiles", "".join(f"{c},1,1,0\n" for c in games.WIDE + "Ö"), "33 letters"),
         ("--tiles", "A,20,1,1\n?,9,0,0\n", "9 blanks"),
         ("--tiles", "A,20,1,1\na,1,1,1\n", "repeated from line 1"),

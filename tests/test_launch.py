@@ -92,6 +92,8 @@ def test_whole_numbers_within_bounds(tmp_path, finished):
     assert (summary["converged"], summary["stop_reason"]) == (False, "constraints")
     assert summary["unfair"]["?"] > 5
     assert "stay unfair" in out
+    assert summary["binding_limits"][0] == "the pin ?=0"
+    assert "ruled out by the pin ?=0" in out
 
 
 def test_caps_end_a_run_that_can_still_be_resumed(undisturbed, tmp_path):

@@ -41,7 +41,8 @@ def naive_equities(oracle, position, tiles, leaves):
 
 
 @pytest.mark.parametrize(
-    ("name", "count"), [("english", 2), ("32 letters", 1), ("odd board", 6), ("four blanks", 3)]
+    ("name", "count"),
+    [("english", 2), ("32 letters", 1), ("odd board", 6), ("four blanks", 3), ("blank rules", 3)],
 )
 def test_every_turn_equals_the_naive_generator(name, count):
     random = games.rng(len(name))

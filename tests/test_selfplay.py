@@ -13,7 +13,7 @@ from tests import games
 from tests.helpers import shared, simctl_json
 
 
-@pytest.mark.parametrize("name", ["english", "odd board", "four blanks"])
+@pytest.mark.parametrize("name", ["english", "odd board", "four blanks", "blank rules"])
 @pytest.mark.parametrize(("low", "high"), [(-12, 12), (-30, -5), (0, 10)])
 def test_properties_of_games(name, low, high, tmp_path):
     random = games.rng(high + 5)
@@ -31,12 +31,13 @@ def test_properties_of_games(name, low, high, tmp_path):
         went_out = not all(racks) and not bag
         assert went_out or (last.scoreless_turns == 5 and not last_move.placed)
         assert all(p.bag_size(tiles) >= 7 for p, move, _ in played if move.kind == "exchange")
-        bingos = sum((-1) ** n for n, (_, move, _) in enumerate(played) if len(move.placed) == 7)
-        scores = game["seats"]["score"].tolist()
-        linear = (
-            selfplay.state["recorders"]["usage"][: tiles.kinds] @ values
-            + bingos * rules.bingo_bonus * 1000
+        bonuses = sum(
+            (-1) ** n * (rules.bingo_bonus - rules.blank_penalty * used.count(tiles.blank))
+            for n, (_, move, _) in enumerate(played)
+            if len(used := move.tiles_used(tiles)) == len(move.placed) == 7
         )
+        scores = game["seats"]["score"].tolist()
+        linear = selfplay.state["recorders"]["usage"][: tiles.kinds] @ values + bonuses * 1000
         assert scores[0] - scores[1] == linear
         (path := tmp_path / "game.gcg").write_text(selfplay.transcript())
         record = read_gcg(path, tiles)

@@ -65,7 +65,7 @@ def changes(space: Space, trial: Trial, shortfall: float, is_wild: bool) -> Iter
     yield Change(RETUNE, plan, 0.05 * luck)
     for name, factor, more in (("higher", _TOTAL_STEP, 0), ("lower", 1 / _TOTAL_STEP, shortfall)):
         wanted = replace(plan, total=round(max(plan.total, 5) * factor))
-        total = round(space.constraints(wanted).total or 0)
+        total = round(space.constraints(wanted, is_wild).total or 0)
         yield Change(f"{name} values", replace(plan, total=total), 0.12 * luck + more)
     for tile, (name, count) in enumerate(zip(space.tiles.names, plan.counts, strict=True)):
         step, is_letter = 1 + (count >= 4), tile != space.tiles.blank

@@ -1,8 +1,5 @@
 """A finished design as its summary, and in words."""
 
-import itertools
-
-from analysis.design.changes import RETUNE
 from analysis.design.limits import final_limits
 from analysis.design.search import Search
 from analysis.design.space import Plan, Space
@@ -78,17 +75,31 @@ def _figures(trial: Trial) -> Document:
     return {key: (trial.figures or {}).get(key) for key in _FIGURES}
 
 
-def _path(search: Search, number: int) -> list[Document]:
-    """From the set before to this trial's, a change at a time."""
-    chain = [search.at(number)]
-    while chain[0] is not search.root:
-        chain.insert(0, search.at(chain[0].parent))
-    steps = [{"change": "The set before", **_figures(search.root)}]
-    for parent, trial in itertools.pairwise(chain):
-        if trial.change == RETUNE:  # the same plan, measured again
-            steps[-1] |= _figures(trial)
-        else:
-            steps.append({"change": _described(search.space, parent, trial), **_figures(trial)})
+def _path(search: Search, winner: int) -> list[Document]:
+    """From the set before to the winner, in the smallest steps that were measured. The search
+    itself took detours, so these are all the trials that lie on the way."""
+    goal, at = search.at(winner).plan, search.root
+    others = [t for n, t in enumerate(search.trials) if n in search.standing and not t.is_wild]
+    steps = [{"change": "The set before", **_figures(at)}]
+
+    def distance(first: Plan, second: Plan) -> float:
+        swaps = sum(abs(a - b) for a, b in zip(first.counts, second.counts, strict=True))
+        return (
+            swaps + (first.is_dealt != second.is_dealt) + abs(first.penalty - second.penalty) / 64
+        )
+
+    while at is not search.at(winner):
+        left = distance(at.plan, goal)
+        ahead = [
+            (distance(at.plan, trial.plan), abs(trial.plan.total - at.plan.total), number)
+            for number, trial in enumerate(others)
+            if distance(at.plan, trial.plan) + distance(trial.plan, goal) == left
+            and (distance(trial.plan, goal) > 0 or trial.plan == search.space.start)
+            and (distance(at.plan, trial.plan) > 0 or at is search.root)
+        ]
+        trial = others[min(ahead)[-1]] if ahead else search.at(winner)
+        steps.append({"change": _described(search.space, at, trial), **_figures(trial)})
+        at = trial
     return steps
 
 
@@ -107,7 +118,7 @@ def trial_line(search: Search) -> str:
 
 def _described(space: Space, parent: Trial, trial: Trial) -> str:
     old, new = parent.plan, trial.plan
-    parts = rule_changes(old, new)
+    parts = _rule_changes(old, new)
     counts = zip(space.tiles.names, old.counts, new.counts, strict=True)
     moved = [(abs(b - a), "blanks" if name == "?" else name, a, b) for name, a, b in counts]
     if moved := sorted((entry for entry in moved if entry[0]), key=lambda entry: -entry[0]):
@@ -118,7 +129,7 @@ def _described(space: Space, parent: Trial, trial: Trial) -> str:
     return ". ".join(parts) or "New values"
 
 
-def rule_changes(old: Plan, new: Plan) -> list[str]:
+def _rule_changes(old: Plan, new: Plan) -> list[str]:
     parts = []
     if old.is_dealt != new.is_dealt:
         parts.append("Each player is dealt a blank" if new.is_dealt else "Blanks are in the bag")
@@ -129,28 +140,26 @@ def rule_changes(old: Plan, new: Plan) -> list[str]:
 
 def _alternatives(search: Search, winner: int) -> list[Document]:
     """The best trial under each of several briefs, from the narrowest. None comes twice."""
-    start, plans = search.space.start, {n: search.trials[n].plan for n in search.standing}
-    good = [number for number in plans if not search.miss(number, 0)]
-    same_tiles = [number for number in good if plans[number].counts == start.counts]
-    same_rules = [number for number in good if not rule_changes(start, plans[number])]
-    alone = [
-        n for n in plans if plans[n].counts == start.counts and not rule_changes(start, plans[n])
-    ]
+    start = search.space.start
+    plans = {n: search.trials[n].plan for n in search.standing if not search.trials[n].is_wild}
+    good = {number for number in plans if not search.miss(number, 0)}
+    same_tiles = {number for number in plans if plans[number].counts == start.counts}
+    same_rules = {number for number in plans if not _rule_changes(start, plans[number])}
     briefs = {
-        "Values only": alone,
-        "Values and counts": [n for n in same_rules if not search.trials[n].is_wild],
-        "Values and blank rules": same_tiles,
-        "The design": [winner],
-        "Anything goes": list(plans),
+        "Values only": same_tiles & same_rules,
+        "Values and blank rules": same_tiles & good,
+        "Values and counts": same_rules & good,
+        "The design": {winner},
+        "Anything goes": set(search.wild),
     }
-    best = {name: min(numbers, key=search.luck) for name, numbers in briefs.items() if numbers}
+    best = {name: min(sorted(found), key=search.luck) for name, found in briefs.items() if found}
     names = {number: name for name, number in reversed(best.items())} | {winner: "The design"}
     return [
         {
             "name": name,
             **_set(search.space, search.trials[number]),
             **_figures(search.trials[number]),
-            "is_allowed": search.space.allows(plans[number]) and number in good,
+            "is_allowed": number in good and number in search.allowed(),
         }
         for name, number in best.items()
         if names[number] == name

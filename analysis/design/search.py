@@ -22,7 +22,7 @@ from analysis.design.trials import Trial
 _SWAP_COST, _RULE_COST, _NO_BLANKS_COST, _TOTAL_COST = 0.001, 0.001, 0.005, 0.01
 _MISS_COST = 0.5  # missing 1% of the bingos is as bad as 0.5% of luck
 MARGIN = 0.015  # inside each limit, so that fresh games do not fall outside it
-_WILD_SHARE = 1 / 7  # of the trials
+_WILD_SHARE, _FEWEST_WITH_WILD = 1 / 8, 4  # of the trials
 _AFTER_FAILURE, _AFTER_SUCCESS = 0.25, 1.5  # what a change's promise is multiplied by
 _PATIENCE = 10  # changes in a row that fail, before the search gives up
 _KEPT = 3  # of the best trials keep their leaves
@@ -60,8 +60,14 @@ class Search:
         retuned = {trial.parent for trial in self.trials if trial.change == RETUNE}
         return [number for number in range(len(self.trials)) if number not in retuned]
 
-    def allowed(self, is_wild: bool = False) -> list[int]:
-        return [n for n in self.standing if self.space.allows(self.trials[n].plan, is_wild)]
+    def allowed(self) -> list[int]:
+        tame = (number for number in self.standing if not self.trials[number].is_wild)
+        return [number for number in tame if self.space.allows(self.trials[number].plan)]
+
+    @property
+    def wild(self) -> list[int]:
+        """The trials of "anything goes", the least lucky first."""
+        return sorted((n for n, trial in enumerate(self.trials) if trial.is_wild), key=self.luck)
 
     def ranking(self, margin: float = MARGIN) -> list[int]:
         """The allowed trials: those within the limits first, the winner ahead."""
@@ -72,28 +78,39 @@ class Search:
 
     def following(self) -> Trial | None:
         """The next trial, begun. None if the search is over."""
-        done, budget = len(self.trials), self.space.settings.trials
-        tame = budget - int(budget * _WILD_SHARE)
-        if not done and tame > 1:
+        budget = self.space.settings.trials
+        wild = max(int(budget * _WILD_SHARE), budget >= _FEWEST_WITH_WILD)
+        if not self.wild and (trial := self._tame(budget - wild)):
+            return trial
+        if len(self.wild) >= wild:
+            return None
+        if not self.wild:
+            winner = self._parents(self.ranking())[0]
+            return self._begun(winner, Change("any values", self.trials[winner].plan), is_wild=True)
+        change = self._best(self.wild[0], is_wild=True)
+        return change and self._begun(self.wild[0], change, is_wild=True)
+
+    def _tame(self, budget: int) -> Trial | None:
+        done = len(self.trials)
+        if not done and budget > 1:
             return self._begun(-1, Change("start", self.space.start))
         if not self.allowed():
             return self.nearest()
-        is_closed = any(trial.is_wild for trial in self.trials)
-        if done < tame - 1 and not is_closed:
-            first = min(n for n in range(done) if self.space.allows(self.trials[n].plan))
-            if self.trials[first].learner and (rule := self._best(first, is_opening=True)):
-                return self._begun(first, rule)
+        if done < budget - 1:
+            if rule := self._best(self._first, is_opening=True):
+                return self._begun(self._first, rule)
             leader = min(self._parents(self.allowed()), key=self.cost)
             if done - leader <= _PATIENCE and (change := self._best(leader)):
                 return self._begun(leader, change)
         winner = self._parents(self.ranking())[0]
-        if done < tame and not is_closed and self.trials[winner].change != RETUNE:
+        if done < budget and self.trials[winner].change != RETUNE:
             return self._begun(winner, Change(RETUNE, self.trials[winner].plan))
-        if done < budget and sum(trial.is_wild for trial in self.trials) < budget - tame:
-            wildest = min(self._parents(self.allowed(is_wild=True)), key=self.luck)
-            if change := self._best(wildest, is_wild=True):
-                return self._begun(wildest, change, is_wild=True)
         return None
+
+    @property
+    def _first(self) -> int:
+        """The first trial that the designer allows: that of the values alone, or the next."""
+        return 0 if self.space.allows(self.space.start) or len(self.trials) == 1 else 1
 
     def nearest(self) -> Trial:
         """A trial, begun, of the allowed plan that is nearest to the last one."""
@@ -137,8 +154,8 @@ class Search:
         kept = {
             *sorted(self.allowed(), key=self.cost)[:_KEPT],
             *self.ranking()[:1],
-            *sorted(self.allowed(is_wild=True), key=self.luck)[:1],
-            *[n for n, trial in enumerate(self.trials) if self.space.allows(trial.plan)][:1],
+            *self.wild[:1],
+            self._first,
             len(self.trials) - 1,
         }
         return tuple(

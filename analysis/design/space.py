@@ -88,7 +88,7 @@ class Space:
         return int(max(change[change > 0].sum(), -change[change < 0].sum()))
 
     def allows(self, plan: Plan, is_wild: bool = False) -> bool:
-        """A *wild* plan may drop letters."""
+        """A *wild* plan may drop letters, and have any whole values."""
         low, most_swaps = self.bare if is_wild else self.low, self.settings.max_swaps
         return bool(
             ((low <= plan.counts) & (plan.counts <= self.high)).all()
@@ -108,10 +108,10 @@ class Space:
         tiles = replace(rules.tiles, face_values=amounts)
         return replace(self.game, rules=replace(rules, tiles=tiles), values=amounts)
 
-    def constraints(self, plan: Plan) -> Constraints:
+    def constraints(self, plan: Plan, is_wild: bool = False) -> Constraints:
         """On its values. Unless it is pinned, the blank may be worth 0 whatever the least is."""
         settings, pins = self.settings, self.settings.pins
-        least, most = settings.min_value, settings.max_value
+        least, most = (None, None) if is_wild else (settings.min_value, settings.max_value)
         if all(self.tiles.tile(name) != self.tiles.blank or tie_of(to) for name, to in pins):
             lowest = -MAX_VALUE if least is None else min(0, least)
             pins += (("?", f"{lowest}..{MAX_VALUE if most is None else max(0, most)}"),)

@@ -122,7 +122,7 @@ def games_left(space: Space, batches: int) -> int:
 def _tuned(space: Space, trial: Trial) -> Trial:
     """At the whole values that its belief takes to be the best."""
     assert trial.learner is not None
-    belief, constraints = trial.belief, space.constraints(trial.plan)
+    belief, constraints = trial.belief, space.constraints(trial.plan, trial.is_wild)
     inside = replace(belief, values=(start := constraints.nearest(belief.values)))
     inside = replace(inside, bids=Estimate(belief.bids_at(start), belief.bids.covariance))
     values = whole_candidates(inside, constraints, space.settings.seed, 1, _ANNEALING_STEPS)[0]

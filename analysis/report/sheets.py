@@ -55,7 +55,8 @@ def tiles_pdf(tiles: TileSet, size: float, title: str, notes: Sequence[str]) -> 
             figure = Figure(figsize=(_PAGE[0] / _INCH, _PAGE[1] / _INCH))
             axes = figure.add_axes((0, 0, 1, 1), xlim=(0, _PAGE[0]), ylim=(_PAGE[1], 0))
             axes.set_axis_off()
-            sheet = f"{tiles.total} tiles of {size:g} mm. Sheet {number} of {len(pages)}."
+            blanks = f", the last {tiles.counts[-1]} of them blank" * bool(tiles.counts[-1])
+            sheet = f"{tiles.total} tiles of {size:g} mm{blanks}. Sheet {number} of {len(pages)}."
             _draw_heading(axes, title, [sheet, *notes])
             left = (_PAGE[0] - columns * size) / 2
             _draw_cuts(axes, left, size, columns, math.ceil(len(page) / columns))
@@ -99,7 +100,7 @@ def _draw_face(axes: Axes, tiles: TileSet, tile: int, left: float, top: float, s
         width = TextPath((0, 0), name, size=1, prop=font).get_extents().width
         height = em * min(0.56, 0.74 / width)  # a name of several letters is set smaller
         axes.text(
-            left + 0.46 * size, top + 0.68 * size, name, size=height, ha="center", weight="bold"
+            left + 0.46 * size, top + 0.65 * size, name, size=height, ha="center", weight="bold"
         )
     if tile != tiles.blank or value:
         text = format_number(value).replace("-", "\u2212")

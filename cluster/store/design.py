@@ -33,7 +33,7 @@ class DesignDirectory(KeptDirectory):
         game = design.space.game_of(trial.plan, trial.values)
         self.write(TILES, tiles_csv(game.rules.tiles, game.values))
         bonus = f"Playing all seven tiles scores {summary['bingo_bonus']:g} more."
-        sheets = design.settings.tile_size, f"Tiles after {self._title()}"
+        sheets = design.settings.tile_size, f"New tiles for {self._title()}"
         self.write(
             SHEETS, tiles_pdf(game.rules.tiles, *sheets, [bonus, *results.rules_lines(summary)])
         )
@@ -61,7 +61,7 @@ class DesignDirectory(KeptDirectory):
 
     def _title(self) -> str:
         settings = DesignSettings.checked(self.manifest()["settings"])
-        return "your own set" if "tiles" in settings.files else EDITIONS[settings.edition].title
+        return "your own game" if "tiles" in settings.files else EDITIONS[settings.edition].title
 
     def _write_report(self, summary: Document) -> None:
         from analysis.report.pages import design_report

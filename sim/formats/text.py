@@ -62,7 +62,7 @@ def decode(data: bytes, path: Path) -> str:
     try:
         text = data.decode(encoding) if encoding else "\0"
     except UnicodeDecodeError:
-        raise InputError(f"{path}: damaged or truncated {encoding} text") from None
+        raise InputError(f"{path}: not a text file, or damaged or truncated {encoding}") from None
     if "\0" in text:
         raise InputError(f"{path}: not a text file")
     return plain(text.replace("\r\n", "\n").replace("\r", "\n"))

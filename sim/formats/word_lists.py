@@ -10,7 +10,6 @@
 A header that names the column of the words settles it. Whatever else is in doubt is refused.
 """
 
-import itertools
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -31,22 +30,34 @@ Tokens = list[str]
 
 def listed_words(text: str, path: Path, notes: list[str], literally: bool) -> Iterator[Line]:
     """Each word with the number of its line. `notes` gets what the user should be told."""
-    lines = content_lines(text)
-    head = [line for line in itertools.islice(lines, _HEAD) if not literally or _split(line[1])[0]]
-    if not literally and (header := _header(head)):
-        return _column(text, path, header)
-    titles = _title_lines([line for _, line in head if _split(line)[0]])
-    is_counted = not literally and len(head) > 1 and head[0][1].isdecimal()  # as Hunspell's are
-    if titles and not is_counted:
-        notes.append(f"read line {head[0][0]}, {shown(head[0][1])}, as a title")
-    entries = [*head[1 if is_counted else titles :], *lines]
+    lines = list(content_lines(text))
     if literally:
-        return _first_words(entries)
-    sample = entries[:: 1 + len(entries) // _SAMPLE]
-    if (is_counted or path.suffix.lower() == ".dic") and any("/" in line for _, line in sample):
+        return _first_words(_below_titles(lines, notes))
+    if header := _header(lines[:_HEAD]):
+        return _column(text, path, header)
+    is_counted = bool(lines) and lines[0][1].isdecimal()  # as Hunspell's files are
+    if (is_counted or path.suffix.lower() == ".dic") and any("/" in t for _, t in _sample(lines)):
         notes.append("read as Hunspell's stems: the forms that their flags stand for are left out")
-        return _first_words([(number, line.split("/")[0]) for number, line in entries])
-    return _laid_out(entries, sample, path, notes)
+        return _first_words([(number, line.split("/")[0]) for number, line in lines[is_counted:]])
+    lines, is_cut = [(n, line.lstrip(",;|")) for n, line in lines], False
+    for is_extra, what in _BEFORE_THE_WORD.items():
+        rows = [row for _, line in _sample(lines) if len(row := _tokens(line)) > 1]
+        if _is_column(is_extra, rows):
+            lines, is_cut = [(n, _without_first(line, is_extra)) for n, line in lines], True
+            notes.append(f"read the words that follow {what}")
+    entries = _below_titles(lines, notes)
+    return _first_words(entries) if is_cut else _laid_out(entries, path, notes)
+
+
+def _sample(lines: list[Line]) -> list[Line]:
+    return lines[:: 1 + len(lines) // _SAMPLE]
+
+
+def _below_titles(lines: list[Line], notes: list[str]) -> list[Line]:
+    head = [(number, line) for number, line in lines[:_HEAD] if _split(line)[0]]
+    titles = _title_lines([line for _, line in head])
+    notes += [f"read line {number}, {shown(line)}, as a title" for number, line in head[:titles]]
+    return lines[lines.index(head[titles]) :] if titles else lines
 
 
 def _first_words(entries: list[Line]) -> Iterator[Line]:
@@ -76,71 +87,60 @@ def _column(text: str, path: Path, header: Line) -> Iterator[Line]:
         yield number, word
 
 
-def _laid_out(
-    entries: list[Line], sample: list[Line], path: Path, notes: list[str]
-) -> Iterator[Line]:
-    rows = [_tokens(line) for _, line in sample]
-    longer = [(line, row) for line, row in zip(sample, rows, strict=True) if len(row) > 1]
-    if not longer and all(_split(line)[0] for _, line in sample):
-        return _first_words(entries)
-    skips = []
-    for is_extra, what in _BEFORE_THE_WORD.items():
-        rest = [row for row in rows if len(row) > 1]
-        if is_extra(rest) and any(is_extra([row]) for row in rest):
-            skips.append(is_extra)
-            rows = [row[len(row) > 1 and is_extra([row]) :] for row in rows]
-            notes.append(f"read the words that follow {what}")
-    if not skips and 2 * len(longer) >= len(rows) and longer:
-        (number, line), tokens = longer[0][0], [token for row in rows for token in row]
-        if _are_all_words(tokens):
+def _laid_out(entries: list[Line], path: Path, notes: list[str]) -> Iterator[Line]:
+    """Whatever follows a line's first word is a definition, unless it seems to be more words."""
+    rows = {entry: _tokens(entry[1]) for entry in _sample(entries)}
+    if longer := [entry for entry, row in rows.items() if len(row) > 1]:
+        (number, line), tokens = longer[0], [token for row in rows.values() for token in row]
+        firsts, seconds = ({rows[entry][place] for entry in longer} for place in (0, 1))
+        if 2 * len(longer) < len(rows):
+            notes.append(f"only a line's first word counts (line {number}: {shown(line)})")
+        elif _are_all_words(tokens):
             if not _is_in_order([token.upper() for token in tokens]):
                 raise at_line(path, number, f"{shown(line)} may be several words: {_ADVICE}")
             return ((number, word) for number, line in entries for word in _tokens(line))
-        if 2 * len({row[0] for row in rows if row}) <= len({row[1] for _, row in longer}):
+        elif 2 * len(firsts) <= len(seconds):
             raise at_line(path, number, f"the first column repeats, as no words would: {_ADVICE}")
-    elif not skips and longer:
-        number, line = longer[0][0]
-        notes.append(f"only a line's first word counts (line {number}: {shown(line)})")
-    return ((n, word) for n, line in entries for word in _past(_tokens(line), skips)[:1])
+    return _first_words(entries)
 
 
 def _tokens(line: str) -> Tokens:
-    stripped = (token.rstrip(_STUDY_MARKS).strip("·") for token in _TOKEN.findall(line))
-    return list(filter(None, stripped))
+    return list(filter(None, (token.rstrip(_STUDY_MARKS) for token in _TOKEN.findall(line))))
 
 
-def _past(tokens: Tokens, skips: list[Callable[[list[Tokens]], bool]]) -> Tokens:
-    for is_extra in skips:
-        tokens = tokens[len(tokens) > 1 and is_extra([tokens]) :]
-    return tokens
+def _is_number(row: Tokens) -> bool:
+    return is_number(row[0].rstrip(")"))
 
 
-def _are_numbers(rows: list[Tokens]) -> bool:
-    return 2 * sum(is_number(row[0].rstrip(")")) for row in rows) > len(rows)
+def _is_alphagram(row: Tokens) -> bool:
+    return any(list(row[0].upper()) == sorted(word.upper().strip("·")) for word in row[1:3])
 
 
-def _are_alphagrams(rows: list[Tokens]) -> bool:
-    pairs = ((row[0].upper(), row[1].upper()) for row in rows)
-    found = [list(first) == sorted(second) for first, second in pairs]
-    return all(found) or (len(found) > 9 and 2 * sum(found) > len(found))
-
-
-def _are_hooks(rows: list[Tokens]) -> bool:
+def _is_hooks(row: Tokens) -> bool:
     """They are in lower case and in order, and their word is in upper case."""
-
-    def is_hooked(row: Tokens) -> bool:
-        hooks = [letter for letter in row[0] if letter.isalpha()]
-        return row[0].islower() and hooks == sorted(set(hooks)) and row[1].isupper()
-
-    return any(map(is_hooked, rows)) and all(is_hooked(r) or r[0].isupper() for r in rows)
+    hooks = [letter for letter in row[0] if letter.isalpha()]
+    return row[0].islower() and hooks == sorted(set(hooks)) and row[1].isupper()
 
 
 # What may stand first in a line, in the order in which it may come.
-_BEFORE_THE_WORD: dict[Callable[[list[Tokens]], bool], str] = {
-    _are_numbers: "a number",
-    _are_alphagrams: "their alphagrams",
-    _are_hooks: "their hooks",
+_BEFORE_THE_WORD: dict[Callable[[Tokens], bool], str] = {
+    _is_number: "a number",
+    _is_alphagram: "their alphagrams",
+    _is_hooks: "their hooks",
 }
+
+
+def _is_column(is_extra: Callable[[Tokens], bool], rows: list[Tokens]) -> bool:
+    """Whether most lines begin with it. Many words have no hooks, and then come first."""
+    if is_extra is _is_hooks:
+        rows = [row for row in rows if not row[0].isupper()]
+    return 2 * sum(map(is_extra, rows)) > len(rows)
+
+
+def _without_first(line: str, is_extra: Callable[[Tokens], bool]) -> str:
+    row = _tokens(line)
+    # Study lists mark with a dot a word that is itself another with a hook.
+    return " ".join(token.strip("·") for token in row[len(row) > 1 and is_extra(row) :])
 
 
 def _are_all_words(tokens: Tokens) -> bool:

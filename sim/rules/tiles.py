@@ -129,7 +129,8 @@ class TileSet:
 
     @cached_property
     def _pieces(self) -> re.Pattern[str]:
-        whole = [n for n in self.spellings if not all(letter in self.spellings for letter in n)]
+        single = {*self.letters, *self.lower}
+        whole = [name for name in self.spellings if not single.issuperset(name)]
         names = map(re.escape, sorted(whole, key=len, reverse=True))
         return re.compile("|".join([r"\[[^\[\]]+\]", *names, "."]), re.IGNORECASE | re.DOTALL)
 
