@@ -75,6 +75,10 @@ class Belief:
             self, bids=bids, jacobian=self.jacobian + change, correction=self.correction + change
         )
 
+    def uncorrected(self) -> "Belief":
+        """With the Jacobian that the games measured, and none of what was learned from steps."""
+        return replace(self, jacobian=self.jacobian - self.correction, correction=0.0)
+
     def moved(self, values: Floats, spread_sd: float) -> "Belief":
         """At other values: the further, the less sure."""
         change = self.jacobian @ (values - self.values)
@@ -108,8 +112,7 @@ class Belief:
     def solution(self, constraints: Constraints) -> Estimate:
         """`best_values` with its covariance. Tiles held by a pin or a bound have none."""
         best = self.best_values(constraints)
-        held = (best <= constraints.low + 1e-6) | (best >= constraints.high - 1e-6)
-        fixed = [np.zeros(len(best)), *np.eye(len(best))[held]]
+        fixed = [np.zeros(len(best)), *np.eye(len(best))[constraints.held(best)]]
         fixed += [] if constraints.ties is None else [*null_space(constraints.ties.T).T]
         free = null_space(np.array(fixed + [constraints.counts] * (constraints.total is not None)))
         weights = np.diag(np.sqrt(constraints.counts))

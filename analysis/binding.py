@@ -6,7 +6,7 @@ import numpy as np
 
 from analysis.belief import Belief
 from analysis.bids import shares
-from analysis.constraints import constraints_of
+from analysis.constraints import Constraints, constraints_of
 from analysis.settings import Settings
 from analysis.terms import term_text
 from sim.constants import MAX_VALUE
@@ -18,6 +18,13 @@ from sim.rules.tiles import TileSet
 _LEAST_GAIN = 0.05
 
 Lifted = dict[str, object]  # the settings that take a limit away
+
+
+def is_limited(belief: Belief, constraints: Constraints, tiles: TileSet) -> bool:
+    """Whether a pin, a tie or a bound holds any of the best values. A total alone only sets their
+    scale."""
+    is_held = constraints.held(belief.best_values(constraints)) & (np.array(tiles.bag) > 0)
+    return constraints.ties is not None or bool(is_held.any())
 
 
 def binding_limits(belief: Belief, settings: Settings, game: Game) -> list[str]:
@@ -34,7 +41,11 @@ def binding_limits(belief: Belief, settings: Settings, game: Game) -> list[str]:
         return float(weights @ belief.bids_at(values) ** 2)
 
     within = best({})
-    lifts = dict(_each_lifted(settings, given.total, game.rules.tiles))
+    lifts, tiles = {}, game.rules.tiles
+    if is_limited(
+        belief, constraints_of(settings.model_copy(update=fixed), game.rules, game.values), tiles
+    ):
+        lifts = dict(_each_lifted(settings, given.total, tiles))
     gains = {name: cost(within) - cost(best(lifted)) for name, lifted in lifts.items()}
     if settings.integer:
         gains["whole numbers"] = cost(belief.values) - cost(within)

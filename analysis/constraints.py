@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import lsq_linear
 
 from analysis.settings import Settings
@@ -84,6 +85,10 @@ class Constraints:
             if self.low[tile] < nearest[tile] < self.high[tile]:
                 nearest[tile] = np.clip(nearest[tile] - change, self.low[tile], self.high[tile])
         return np.where(is_pinned, nearest, nearest.round(3)) + 0.0
+
+    def held(self, values: Floats) -> NDArray[np.bool_]:
+        """The tiles that lie at a pin or a bound."""
+        return (values <= self.low + 1e-6) | (values >= self.high - 1e-6)
 
     def whole(self) -> "Constraints":
         low, high = np.ceil(self.grouped.low), np.floor(self.grouped.high)

@@ -16,7 +16,7 @@ from sim.rules.ruleset import Floats
 _NEARBY = 1 / 50  # of the spread's deviation: 1.7 points of value in English
 _REASONS = {
     "constraints": "its limits allow no fairer values",  # where a summary does not name them
-    "stalled": "no limit binds, but no change of values was found that makes the bids smaller",
+    "stalled": "no pin or bound binds, but the bids that remain hardly respond to the values",
     "iterations": "it reached its cap on iterations",
     "time": "it ran out of time",
     None: "it has not finished",

@@ -67,6 +67,21 @@ def test_only_the_limits_that_bind_are_named(given, expected):
     assert sorted(binding_limits(belief, settings, game)) == sorted(expected)
 
 
+def test_a_run_with_no_limits_neither_gives_up_nor_blames_them(tmp_path):
+    """With so large a bonus, steps once taught the solver that the blank's bid could not fall."""
+    run = api.launch(out=tmp_path, bingo_bonus=500, tolerance=10, workers=0, **SMALL_GAME)
+    assert (run["converged"], run["binding_limits"]) == (True, [])
+
+
+def test_a_bid_that_does_not_respond_is_not_the_totals_fault():
+    tiles = games.tile_set("ABC", [6, 5, 4, 2])
+    jacobian = np.diag([2.0, 2, 2, 0]) - np.outer([1, 1, 1, 0], [12, 10, 8, 0]) / 15
+    belief = Belief(
+        np.array([1.0, 1, 4, 0]), Estimate(np.array([-2.0, -2, -2, 15]), np.eye(4)), jacobian, 1
+    )
+    assert binding_limits(belief, Settings(), game_of(Rules(tiles), ["AB"], belief.values)) == []
+
+
 def test_rounding_moves_the_bids_as_the_run_says(finished):
     summary = summary_of(finished)
     same = {"games": 20_000, "leaves": finished / "leaves.klv2", "board": SMALL_GAME["board"]}

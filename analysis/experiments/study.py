@@ -19,6 +19,7 @@ from analysis.annealing import whole_candidates
 from analysis.batches import Batch, Learner, LeaveSource
 from analysis.belief import Belief
 from analysis.bids import Measurement, shares
+from analysis.binding import is_limited
 from analysis.constraints import constraints_of
 from analysis.experiments import closing
 from analysis.experiments.experiment import Experiment
@@ -220,8 +221,11 @@ class Study(Experiment[State]):
         settings = self.settings.model_copy(update={"tolerance": self.tolerance(state)})
         measured, player = self.measure(last.tally), self.game.player
         fewest = steps.FIRST_GAMES if last.player == self._quick else _FEWEST_SLOW_GAMES
-        terms = belief, measured, settings, self.constraints, state.checks + 1, fewest
-        step = steps.next_step(*terms)
+        terms = measured, settings, self.constraints, state.checks + 1, fewest
+        step = steps.next_step(belief, *terms)
+        if step.purpose == "last check" and not is_limited(belief, self.constraints, self.tiles):
+            # No limit stands in the way, so it is the corrections that have hidden it.
+            step = steps.next_step(belief := belief.uncorrected(), *terms)
         is_due = step.purpose != "iteration" or self._iterations_left(state) == 1
         if last.player == player or not is_due:
             return replace(step, player=last.player), belief

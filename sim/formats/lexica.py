@@ -22,7 +22,7 @@ WORD_BYTES = BOARD_SIZE + 1
 LENGTH = BOARD_SIZE
 
 _MANY_WORDS = 1000  # enough to tell by its letters that a lexicon is not of this alphabet
-# By how much a vowel must be likelier after a consonant than after a vowel. It is 0.36 to 0.50 in
+# By how much a vowel must be likelier after a consonant than after a vowel. It is 0.47 to 0.58 in
 # English, French and Catalan, and below 0.1 with one's letters taken for another's.
 _LEAST_ALTERNATION = 0.2
 
