@@ -40,7 +40,7 @@ def summary(study: Study, state: State) -> Document:
     fair = belief.solution(study.constraints)
     fair_margin = certificate.critical_value(len(bids.mean)) * fair.se
     steps = fair.mean - final.values
-    # The linear model holds only nearby, and can fall short by half. So the far part counts twice.
+    # The linear model holds only nearby, and falls short beyond. So the far part has a wide margin.
     far = np.sign(steps) * np.maximum(abs(steps) - _NEARBY * measured.spread_sd, 0)
     is_converged = state.outcome == "converged"
     for tile, name in enumerate(study.tiles.names):
