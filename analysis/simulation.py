@@ -10,7 +10,7 @@ from sim.constants import POINT
 from sim.formats.leaves import LeaveTable
 from sim.game import Game
 from sim.play.outlook import Outlook
-from sim.players.expert import LATE_BAG, PLIES
+from sim.players.expert import plies_for
 from sim.players.race import SPREAD_WORTH
 from sim.players.rollouts import TO_THE_END
 from sim.players.simulation import Simulation
@@ -31,7 +31,7 @@ def simulated_moves(
     """The best comes first. Errors take the deals as independent, and so are a little high."""
     engine, bag = engine_for(game), position.bag_size(game.rules.tiles)
     found = engine.listed(position, leaves)[:most]
-    plies = plies or (PLIES if bag > LATE_BAG else TO_THE_END)
+    plies = plies or plies_for(bag)
     simulation = Simulation(engine, leaves, outlook, position, plies, seed)
     next(simulation.slices(found[:1], 1))  # compiles or loads the kernels, off the clock
     sums, squares, played = np.zeros((len(found), 2)), np.zeros((len(found), 2)), 0

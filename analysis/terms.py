@@ -111,5 +111,5 @@ def term_text(term: tuple[str, Any]) -> str:
 def amount_text(amount: str | float | Sequence[float]) -> str:
     if isinstance(amount, str):
         return amount
-    ends: Sequence[float] = amount if isinstance(amount, Sequence) else [amount]
+    ends = [amount] if isinstance(amount, int | float) else amount
     return "..".join(dict.fromkeys(map(format_number, ends)))

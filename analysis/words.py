@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from analysis.bingos import bingo_odds
 from analysis.odds import Draw, tiles_of, wilson_interval
 from sim.constants import BOARD_SIZE, RACK_SIZE
 from sim.errors import InputError
@@ -53,6 +54,13 @@ class WordOdds:
         words = map(tuple, listed[listed[:, LENGTH] == int(length), : int(length)].tolist())
         rows = sorted(map(self.exact, words), key=lambda row: -row["ways"])
         return [{"rank": rank, **row} for rank, row in enumerate(rows[:most], 1)]
+
+    def bingo(self, lexicon: Lexicon, most: int | None) -> Row:
+        if len(self.held) > RACK_SIZE:
+            raise InputError(f"{len(self.held)} tiles are held, but a rack has {RACK_SIZE}")
+        size = RACK_SIZE - len(self.held)
+        draw = Draw.checked(self.tiles, size, self.held, self.gone, self.blanks_are_wild)
+        return bingo_odds(draw, lexicon.words, most)
 
     def simulated(self, word: str, trials: int, seed: int) -> Row:
         from sim.play.spelling import count_hits  # numba is slow to import

@@ -16,6 +16,8 @@ from analysis.experiments.warm_up import WarmUp, WarmUpState
 from analysis.game_data import FRAMES
 from analysis.letters import Document
 from analysis.outlook import outlook_of
+from analysis.review.games import Reviewer
+from analysis.review.judge import Judge
 from cluster.execution.actor import engine_version
 from cluster.execution.driver import Driver, conduct
 from cluster.execution.jobs import game_tables
@@ -29,6 +31,7 @@ from sim.formats.leaves import LeaveTable
 from sim.game import Game
 from sim.leaves.classes import rack_classes
 from sim.leaves.model import expand
+from sim.leaves.samples import Forecasts
 from sim.play.outlook import Outlook
 from sim.players import PLAYERS, stand_in
 from sim.selfplay.shard import Conditions, Extras, ShardResult
@@ -73,24 +76,36 @@ def rows_again(experiment: Evaluation, state: FixedState, table: str) -> pl.Data
 def learn_leaves(game: Game, placement: Placement, games: int, seed: int) -> tuple[LeaveTable, int]:
     """The table, and how many games it took."""
     state = conduct(WarmUp(game, seed, games), placement)
-    return _table(game, state), state.games
+    return _tables(game, state)[0], state.games
 
 
-def _table(game: Game, warmed: WarmUpState) -> LeaveTable:
+def _tables(game: Game, warmed: WarmUpState) -> tuple[LeaveTable, Forecasts]:
     tiles = game.rules.tiles
-    return expand(warmed.learner.model, rack_classes(game.words, tiles), tiles)[0]
+    return expand(warmed.learner.model, rack_classes(game.words, tiles), tiles)
 
 
 def leaves_of(game: Game) -> LeaveTable:
     """The game's leave table. One that has to be learned is learned here, and kept in the cache."""
-    if game.leaves is not None:
-        return game.leaves
+    return _learned_tables(game, seed=0)[0] if game.leaves is None else game.leaves
+
+
+def _learned_tables(game: Game, seed: int) -> tuple[LeaveTable, Forecasts]:
+    """By the warm-up that `evaluate` plays with this seed."""
 
     def learn() -> Arrays:
-        log.info("Learning leaves for this game (once)")
-        return {"table": learn_leaves(game, Placement(workers=0), games=0, seed=0)[0]}
+        log.info("Learning what racks are worth in this game (once)")
+        leaves, forecasts = _tables(game, conduct(WarmUp(game, seed), Placement(workers=0)))
+        return {"leaves": leaves if game.leaves is None else game.leaves, "forecasts": forecasts}
 
-    return cached("learned", _learning_key(game), learn)["table"]
+    given = () if game.leaves is None else (game.leaves,)
+    arrays = cached("learned", digest(_learning_key(game), str(seed), *given), learn)
+    return arrays["leaves"], arrays["forecasts"]
+
+
+def reviewer_for(game: Game, seed: int, endgame_seconds: float) -> Reviewer:
+    leaves, forecasts = _learned_tables(game, seed)
+    outlook = learned_outlook(game, leaves) if _needs_outlook(game) else Outlook()
+    return Reviewer(game, Judge(game, leaves, outlook, seed), forecasts, endgame_seconds)
 
 
 def _learning_key(game: Game) -> str:
@@ -130,7 +145,7 @@ def match(sides: tuple[Game, Game], games: int, seed: int, placement: Placement)
         learned: dict[str, LeaveTable] = {}
         for side in sides:
             if side.leaves is None and (key := _learning_key(side)) not in learned:
-                learned[key] = _table(side, driver.complete(WarmUp(side, seed)))
+                learned[key] = _tables(side, driver.complete(WarmUp(side, seed)))[0]
             tables.append(learned[_learning_key(side)] if side.leaves is None else side.leaves)
         players = first.player, second.player
         batch = match_batch("match", first.values, seed, games, tables[0], tables[1], players)

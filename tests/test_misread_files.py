@@ -224,6 +224,7 @@ def test_every_encoding_gives_the_same_text(text, encoding, tmp_path):
 
 
 def test_latin_1_and_a_truncated_file(tmp_path):
+    assert decode(b"#player1 \x1b[1m\x07", tmp_path) == "#player1 \x1b[1m\x07"
     assert decode(b"caf\xe9 \x81 au lait", tmp_path) == "café \x81 au lait"
     with pytest.raises(InputError, match="truncated"):
         decode("A,1\nB,3\n".encode("utf-16")[:-1], tmp_path)

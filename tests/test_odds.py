@@ -4,11 +4,14 @@ import subprocess
 import sys
 from collections import Counter
 
+import numpy as np
 import pytest
 
+from analysis.bingos import bingo_odds
 from analysis.odds import Draw
+from sim.rules.ruleset import Rules
 from tests import games
-from tests.helpers import refusal, simctl_json
+from tests.helpers import game_of, refusal, simctl_json
 
 
 def test_known_counts_need_neither_ray_nor_numba():
@@ -42,6 +45,34 @@ def test_equals_brute_force(seed):
     )
 
 
+@pytest.mark.parametrize("seed", range(25))
+def test_the_chance_of_a_bingo_equals_brute_force(seed):
+    random = games.rng(seed)
+    tiles = games.tile_set("ABCDE", [4, 4, 3, 3, 1, seed % 5])
+    words = {"".join(random.choice(list("ABCDE"), size)) for size in [6, 8, *[7] * 12]}
+    bag = random.permutation(np.repeat(range(6), tiles.counts)).tolist()
+    held, gone, is_wild = seed % 8, 1 + seed % 5, seed % 6 != 1
+    draw = Draw.checked(tiles, 7 - held, tuple(bag[:held]), tuple(bag[-gone:]), is_wild)
+    drawn = itertools.combinations(bag[held:-gone], 7 - held)
+    spelled, racks = Counter(), 0
+    for rack, ways in Counter(tiles.spell([*bag[:held], *more]) for more in drawn).items():
+        wild = rack.count("?") * is_wild
+        found = [w for w in words if len(w) == 7 and (Counter(w) - Counter(rack)).total() <= wild]
+        spelled.update(dict.fromkeys(found, ways))
+        racks += ways * bool(found)
+    result = bingo_odds(draw, game_of(Rules(tiles), words, tiles.face_values).lexicon.words, None)
+    assert (result["ways"], result["draws"]) == (racks, draw.total)
+    assert {row["word"]: row["ways"] for row in result["words"]} == spelled
+    assert [row["ways"] for row in result["words"]] == sorted(spelled.values(), reverse=True)
+
+
+def test_anagrams_count_once(save):
+    options = "--lexicon", save("RETAINS\nNASTIER\n"), "--held", "TISANE", "--gone", "R?"
+    result = simctl_json("prob", "--bingo", *options)
+    assert (result["ways"], result["draws"], result["probability"]) == (6, 92, 6 / 92)
+    assert [row["ways"] for row in result["words"]] == [6, 6]
+
+
 @pytest.mark.parametrize("options", ["", "--no-blanks", "--held ?R --gone EEE --draw 3"])
 def test_the_simulation_agrees(options):
     [row] = simctl_json("prob", "RED", "--simulate", 400_000, *options.split())["words"]
@@ -61,3 +92,6 @@ def test_refusals():
     assert "cannot draw 101" in refusal("prob", "QUIZ", "--draw", 101)
     assert "cannot be spelled" in refusal("prob", "Q?IZ")
     assert "2 to 15" in refusal("prob", 16)
+    assert "give a word" in refusal("prob")
+    assert "takes no word" in refusal("prob", "QUIZ", "--bingo")
+    assert "a rack has 7" in refusal("prob", "--bingo", "--held", "ABCDEFGH")

@@ -17,7 +17,7 @@ from sim.rules.layout import Layout
 from sim.rules.position import Position
 from sim.rules.ruleset import Rules
 from tests import games
-from tests.helpers import engine_of, refusal, shared, simctl_json
+from tests.helpers import engine_of, refusal, shared, simctl, simctl_json
 from tests.oracle import Oracle, board_of, less
 
 MIXED_SEED = 14
@@ -156,6 +156,13 @@ def test_a_game_that_needs_a_mixed_strategy(tmp_path):
     for name, text in files.items():
         (tmp_path / name).write_text(text)
         options += [f"--{name}", tmp_path / name]
+    hurried = simctl_json(*options, "--max-time", "0.000001s")
+    low, high = hurried["scope_value_bounds"]
+    assert low < whole.value() < high
+    assert (hurried["exact"], hurried["value"]) == (False, None)
+    out, _ = simctl(*options, "--max-time", "0.000001s")
+    assert out.startswith(f"Proven bounds: wins less losses lie between {low:+.3f} and {high:+.3f}")
+    assert "Value" not in out
     result = simctl_json(*options)
     assert result["exact"]
     assert result["exploitability"] < 1e-6
@@ -183,7 +190,7 @@ def test_a_published_position_with_a_pure_answer():
     [
         (PUBLISHED.replace("ACDIOT?", "ACDIOTZ"), (), "2 of Z"),
         (PUBLISHED.replace("OHMIC", "OH3"), (), "the bag holds 5"),
-        (PUBLISHED.replace("ACDIOT?", "ACDIOT"), (), "holds 6 tiles"),
+        (PUBLISHED.replace("ACDIOT?", "ACDIOT"), (), "only ACDIOT is known"),
         (PUBLISHED, ("--moves", "A1 DOT"), "A1 DOT is not a legal move"),
         (PUBLISHED, ("--racks", "QACDIOT"), "not among"),
         (PUBLISHED, ("--opponent-racks", "AAAAAAA"), "too few tiles"),

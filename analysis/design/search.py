@@ -88,7 +88,7 @@ class Search:
             winner = self._parents(self.ranking())[0]
             return self._begun(winner, Change("any values", self.trials[winner].plan), is_wild=True)
         change = self._best(self.wild[0], is_wild=True)
-        return change and self._begun(self.wild[0], change, is_wild=True)
+        return self._begun(self.wild[0], change, is_wild=True) if change else None
 
     def _tame(self, budget: int) -> Trial | None:
         done = len(self.trials)

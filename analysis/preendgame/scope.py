@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from analysis.preendgame.tree import Tree, World
 from sim.constants import RACK_SIZE
 from sim.errors import IllegalError, InputError, shown
+from sim.records.positions import lack_of
 from sim.rules.position import Move, Position, holds, move_text, parse_play, without
 from sim.rules.ruleset import Rules
 from sim.rules.tiles import Rack, TileSet
@@ -34,10 +35,8 @@ def parse_scope(
 ) -> Scope:
     """Each argument is a list with commas. The mover's actual rack is always in the scope."""
     tiles, bag = rules.tiles, position.bag_size(rules.tiles)
-    if len(position.racks[0]) < RACK_SIZE and bag:
-        raise IllegalError(
-            f"the mover holds {len(position.racks[0])} tiles, yet the bag is not empty"
-        )
+    if lack := lack_of(position, tiles):
+        raise IllegalError(f"{lack}: give it whole with --rack")
     if not bag:
         raise IllegalError("the bag is empty: use `simctl endgame`")
     if bag > 2:

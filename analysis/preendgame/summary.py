@@ -51,6 +51,7 @@ class Summary:
         views = {world.racks[0]: world.view(0) for _, world in self.deals}
         responses = self.equilibrium.responses
         return {
+            "scope_value_bounds": [round(-responses[1].high, 9), round(responses[0].high, 9)],
             "value": self._mean(own),
             "exploitability": self.equilibrium.exploitability,
             "exact": self.equilibrium.is_exact,
@@ -74,7 +75,6 @@ class Summary:
             ],
             "replies": self._replies(ends),
             "lines": self._lines(ends, solver),
-            "scope_value_bounds": [round(-responses[1].high, 9), round(responses[0].high, 9)],
             "undecided": {"moves": responses[0].open_actions, "replies": responses[1].open_actions},
             "endgames_solved": len(self.results),
         }
@@ -104,10 +104,13 @@ class Summary:
     def _result(self, end: Endgame | int) -> int | None:
         return self.results.get(end) if isinstance(end, Endgame) else end
 
-    def _mean(self, ends: list[tuple[_Path, Endgame | int]]) -> float:
-        """An endgame that there was no time to solve counts as a tie."""
-        total = sum(path.chance * (self._result(end) or 0) for path, end in ends)
-        return round(total / sum(path.chance for path, _ in ends), 9) + 0.0
+    def _mean(self, ends: list[tuple[_Path, Endgame | int]]) -> float | None:
+        """None if there was no time to solve an endgame that it depends on."""
+        results = [(path.chance, self._result(end)) for path, end in ends if path.chance]
+        if any(result is None for _, result in results):
+            return None
+        total = sum(chance * (result or 0) for chance, result in results)
+        return round(total / sum(chance for chance, _ in results), 9) + 0.0
 
     @staticmethod
     def _share(part: list[tuple[_Path, Any]], whole: list[tuple[_Path, Any]]) -> float:

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from sim.constants import MAX_SCORELESS_TURNS, RACK_SIZE
+from sim.constants import RACK_SIZE
 from sim.formats.leaves import no_leaves
 from sim.rules.position import Move, Position, without
 from sim.rules.tiles import Rack
@@ -99,7 +99,7 @@ class Tree:
         """Each with its chance and the tiles drawn."""
         turn, history = world.turn, (*world.history, action)
         if action == PASS:
-            if world.scoreless + 1 < MAX_SCORELESS_TURNS:
+            if world.scoreless + 1 < self.position.scoreless_limit:
                 return [(1.0, (), world._replace(history=history, scoreless=world.scoreless + 1))]
             lead = (
                 world.lead

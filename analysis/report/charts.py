@@ -200,3 +200,40 @@ def cell_values(results: dict[str, Document]) -> Figure:
     if len(results) <= 12:
         _legend(figure, 4)
     return figure
+
+
+def peoples_bids(columns: dict[str, Document]) -> Figure:
+    """In the order of the last column, which has the most games."""
+    last = list(columns.values())[-1]
+    letters = sorted(last, key=lambda name: -(last[name]["bid_spread"] or 0))
+    figure, axes = _by_tile(letters, "what drawing the tile is worth, in points")
+    colours = {"whole games": BEFORE, "by rack": "#e3b04b", "self-play": AFTER}
+    for index, (label, tiles) in enumerate(columns.items()):
+        keys = "bid_spread", "bid_spread_se"
+        means, errors = (np.array([tiles[name][key] for name in letters], float) for key in keys)
+        places = np.arange(len(letters)) + 0.25 * (index - (len(columns) - 1) / 2)
+        style: Any = {"fmt": "o", "ms": 3, "linewidth": 1, "color": colours[label]}
+        axes.errorbar(means, places, xerr=2 * errors, label=label, **style)
+    _legend(figure)
+    return figure
+
+
+def lead(game: Document) -> Figure:
+    """The first-named player's, after each turn of a review. The last includes the ending."""
+    totals, gains = np.zeros((2, len(game["turns"]) + 1, 2))
+    for turn in game["turns"]:
+        totals[turn["turn"] :, turn["seat"]] = turn["total"]
+        gains[turn["turn"], 1] = (turn["loss"] or 0) * (2 * turn["seat"] - 1)
+    for draw in game["draws"]:
+        gains[draw["turn"], 0] += (draw["luck"] or 0) * (1 - 2 * draw["seat"])
+    totals[-1] = [player["score"] for player in game["players"]]
+    figure, axes = _figure(3.0)
+    axes.axhline(0, color="#555555", linewidth=0.8)
+    axes.plot(totals[:, 0] - totals[:, 1], ".-", color=FAINT, label="lead")
+    for gain, label, colour in zip(gains.T, ("luck", "play"), (BEFORE, AFTER), strict=True):
+        axes.plot(gain.cumsum(), color=colour, label=f"from {label}")
+    name = "".join(filter(str.isprintable, game["players"][0]["name"]))[:24]
+    axes.set(xlabel="turn", ylabel=f"points for {name}")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    _legend(figure)
+    return figure

@@ -12,8 +12,12 @@ from matplotlib.figure import Figure
 from analysis.comparison import axis_text, cell_label
 from analysis.design import results as design_results
 from analysis.letters import Document
+from analysis.people.words import bid_columns, peoples_verdict
 from analysis.report import charts
+from analysis.report.boards import boards
 from analysis.results import export_lines, verdict
+from analysis.review.games import Review
+from analysis.review.words import HEADINGS, LEGEND, game_verdict, table_rows
 from analysis.terms import amount_text, term_text
 from analysis.trends import trends
 
@@ -47,6 +51,7 @@ _CELL_FIGURES = (
     ("First player wins", "first_player_win_rate", "{:.1%}"),
     ("Games", "total_games", "{:,}"),
 )
+_OPEN_BOARDS = 3  # a review's greatest losses, which are shown without a click
 _MOST_CHARTED = 6  # cells whose dots can be told apart on one tile's row
 
 
@@ -130,3 +135,26 @@ def sweep_report(cells: list[Document], axes: list[list[str]] | None = None) -> 
         ]
     context = {"cells": cells, "letters": letters, "image": image, "trends": along}
     return _render("sweep.html", figures=_CELL_FIGURES, **context)
+
+
+def people_report(summary: Document) -> str:
+    columns = bid_columns(summary)
+    with mpl.rc_context(charts.STYLE):
+        image = _image(charts.peoples_bids(columns))
+    verdict = peoples_verdict(summary)
+    return _render("people.html", summary=summary, columns=columns, image=image, verdict=verdict)
+
+
+def review_report(summary: Document, reviews: list[Review]) -> str:
+    games = []
+    for review in reviews:
+        game = review.document
+        losses = sorted((-turn["loss"], turn["turn"]) for turn in game["turns"] if turn["loss"])
+        with mpl.rc_context(charts.STYLE):
+            image = _image(charts.lead(game)) if game["turns"] else None
+        games.append(
+            {"document": game, "image": image, "boards": boards(review)}
+            | {"rows": table_rows(game), "verdict": game_verdict(game)}
+            | {"worst": [number for _, number in losses[:_OPEN_BOARDS]]}
+        )
+    return _render("review.html", summary=summary, games=games, legend=LEGEND, headings=HEADINGS)

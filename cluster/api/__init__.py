@@ -13,15 +13,18 @@ import logging
 
 from cluster.api.designs import design
 from cluster.api.fixed import bench, evaluate, leaves, match
-from cluster.api.positions import endgame, moves, preendgame, replay
+from cluster.api.positions import endgame, moves, preendgame
+from cluster.api.records import replay, review
 from cluster.api.results import (
     DesignResult,
     DirectoryResult,
     EvaluationResult,
     MatchResult,
     MovesResult,
+    RecordsResult,
     ReplayResult,
     Result,
+    ReviewResult,
     RunResult,
     SweepPlan,
     SweepResult,
@@ -40,8 +43,10 @@ __all__ = [
     "InputError",
     "MatchResult",
     "MovesResult",
+    "RecordsResult",
     "ReplayResult",
     "Result",
+    "ReviewResult",
     "RunError",
     "RunResult",
     "SweepPlan",
@@ -60,6 +65,7 @@ __all__ = [
     "replay",
     "report",
     "resume",
+    "review",
     "status",
     "sweep",
 ]

@@ -46,17 +46,34 @@ def evaluate(
     save_data: Annotated[
         o.File | None, Option("Write every game and draw there as Parquet.", metavar="DIR")
     ] = None,
+    records: Annotated[
+        o.Files | None,
+        Option("Use these .gcg files or folders instead of self-play. Repeatable.", metavar="PATH"),
+    ] = None,
+    report: Annotated[
+        o.File | None,
+        Option("With --records: a page that sets self-play beside them.", metavar="FILE.html"),
+    ] = None,
     leaves: o.Leaves = LEARN,
     **options: Unpack[o.PlayOptions],
 ) -> EvaluationResult:
-    """Measure each tile's bid under fixed values."""
+    """Measure each tile's bid under fixed values, in self-play or in real games."""
     from analysis.experiments.fixed import Evaluation
-    from analysis.settings import Settings
+    from analysis.settings import Settings, player_named
     from cluster import measure
     from cluster.store.game_data import data_paths, read_data
     from cluster.store.outputs import make_room
 
     goal = Settings.checked({"objective": objective}).objective
+    if records is not None:
+        from cluster.api.people import evaluate_records
+
+        if save_games or save_data or endgame_depth:
+            raise InputError("--records takes no --save-games, --save-data or --endgame-depth")
+        usual = o.games_of(None, _GAMES, player_named(options["player"])) if report else None
+        return evaluate_records(records, games or usual, leaves, o.path_of(report), options)
+    if report:
+        raise InputError("--report goes with --records")
     game = o.played_game_of(options, leaves)
     games = o.games_of(games, _GAMES, game.player)
     experiment = Evaluation(game, games, options["seed"], goal, endgame_depth)

@@ -3,7 +3,7 @@
 Everything heavy is imported where it is used, so that `simctl --help` and `prob` start at once.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypedDict
 
@@ -21,12 +21,14 @@ if TYPE_CHECKING:
 GAME, PLAYERS, WORK = "The game", "The players", "The work"
 
 File = Path | str
+Files = list[Path] | Sequence[File] | File
 NameOrFile = str | Path  # a word such as "standard", or else a file
 Duration = str | float  # "8h", "90m", or seconds
 
 Objective = Annotated[str, Option("What a lucky tile raises: win or spread.")]
 Leaves = Annotated[NameOrFile, Option("learn, none, or a .klv2, .klv or CSV file.", panel=GAME)]
 MaxTime = Annotated[Duration | None, Option("Stop after this long, as in 8h or 90m.")]
+Report = Annotated[File | None, Option("Also write a page there.", metavar="FILE.html")]
 Turn = Annotated[
     int | None,
     Option("In a .gcg file: the position after this many turns.", least=0, default_text="all"),
@@ -43,7 +45,10 @@ class Seeded(Common, total=False):
 
 class _EditionOptions(Common, total=False):
     edition: Annotated[
-        str, Option(f"Tiles, board and bonus: {', '.join(EDITION_NAMES)}.", EDITION, panel=GAME)
+        str | None,
+        Option(
+            f"Tiles, board and bonus: {', '.join(EDITION_NAMES)}.", default_text=EDITION, panel=GAME
+        ),
     ]
     tiles: Annotated[
         File | None,
@@ -71,8 +76,12 @@ class _BoardOptions(Common, total=False):
         Option("Points for playing seven tiles.", default_text="the edition's", panel=GAME),
     ]
     values: Annotated[
-        NameOrFile,
-        Option("standard, valett, or a CSV file of letter,value.", STANDARD_VALUES, panel=GAME),
+        NameOrFile | None,
+        Option(
+            "standard, valett, or a CSV file of letter,value.",
+            default_text=STANDARD_VALUES,
+            panel=GAME,
+        ),
     ]
 
 
@@ -153,6 +162,10 @@ def path_of(file: File | None) -> Path | None:
     return None if file is None else Path(file)
 
 
+def paths_of(files: Files) -> list[Path]:
+    return list(map(Path, [files] if isinstance(files, File) else files))
+
+
 def as_settings(given: Mapping[str, object]) -> dict[str, object]:
     """Without those that were left to their defaults."""
     return {
@@ -168,7 +181,8 @@ def variant_of(options: TileOptions, blanks: str = BAG, blank_penalty: float = 0
         counts = parse_counts(options["counts"] or ())
     except InputError as error:
         raise InputError(f"counts: {error}") from None
-    return Variant(options["edition"].strip().lower(), counts, blanks.lower(), blank_penalty)
+    edition = EDITION if options["edition"] is None else options["edition"].strip().lower()
+    return Variant(edition, counts, blanks.lower(), blank_penalty)
 
 
 def rules_of(options: ScoringOptions) -> "Rules":
@@ -183,7 +197,8 @@ def game_of(options: GameOptions, leaves: NameOrFile = NONE) -> "Game":
     from sim.game import load_game
 
     lexicon, tiles, board = map(path_of, (options["lexicon"], options["tiles"], options["board"]))
-    bonus, values = options["bingo_bonus"], str(options["values"])
+    bonus = options["bingo_bonus"]
+    values = STANDARD_VALUES if options["values"] is None else str(options["values"])
     variant = variant_of(options, options["blanks"], options["blank_penalty"])
     return load_game(lexicon, tiles, board, bonus, values, str(leaves), variant)
 

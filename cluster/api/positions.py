@@ -1,15 +1,16 @@
-"""Studying one position, and checking game records."""
+"""Studying one position."""
 
+import logging
 import math
-from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Unpack
 
 from cluster.api import options as o
 from cluster.api.declaration import Option, public
-from cluster.api.results import MovesResult, ReplayResult, Result
-from sim.defaults import NONE, STANDARD_VALUES
-from sim.errors import InputError
+from cluster.api.results import MovesResult, Result
+from sim.defaults import NONE
+from sim.errors import IllegalError, InputError
 
 if TYPE_CHECKING:
     from sim.game import Game
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 _SCOPE = "The scope"
 _MOST_ROLLOUTS, _MOST_PLIES = 1_000_000, 100
 _Position = Annotated[o.NameOrFile, Option("A CGP string, or a .gcg file.")]
+
+log = logging.getLogger(__name__)
 
 
 class PositionOptions(o.GameOptions, total=False):
@@ -33,10 +36,25 @@ class PreendgameOptions(PositionOptions, o.WorkOptions):
     pass
 
 
-def _position(source: o.NameOrFile, game: "Game", options: PositionOptions) -> "Position":
-    from sim.records.replay import load_position
+def _opened(
+    given: o.NameOrFile, options: PositionOptions, leaves: o.NameOrFile = NONE
+) -> tuple["Game", "Position"]:
+    """Under the rules and values that it states, where no option says otherwise."""
+    from cluster.api.stated import check_lexicon, following
+    from sim.formats.cgp import cgp_rules
+    from sim.formats.gcg import gcg_rules, parse_gcg
+    from sim.formats.text import read_text
+    from sim.records.positions import is_record, load_position
 
-    return load_position(str(source), game.rules, game.values, options["turn"], options["rack"])
+    source = str(given)
+    text = read_text(Path(source)) if is_record(source) else None
+    stated = cgp_rules(source) if text is None else gcg_rules(text)
+    game = o.game_of(following(options, stated, "CGP" if text is None else source), leaves)
+    check_lexicon(stated, game)
+    if text is not None and options["values"] is None:
+        own = parse_gcg(text, Path(source), game.rules.tiles).values
+        game = replace(game, values=own or game.values)
+    return game, load_position(source, game.rules, game.values, options["turn"], options["rack"])
 
 
 @public
@@ -62,12 +80,16 @@ def moves(
 ) -> MovesResult:
     """Rank a position's moves by score plus leave, or by simulation."""
     from analysis.positions import ranked_moves
+    from sim.records.positions import lack_of
 
     if plies and not simulate:
         raise InputError("--plies goes with --simulate")
-    game = o.game_of(options, leaves)
-    start, table = _position(position, game, options), game.leaves
-    if table is None:
+    game, start = _opened(position, options, leaves)
+    if lack := lack_of(start, game.rules.tiles):
+        if simulate:
+            raise IllegalError(f"{lack}: rollouts need all of it")
+        log.warning(f"{lack}: the other tiles may allow better moves")
+    if (table := game.leaves) is None:
         from cluster.measure import leaves_of
 
         table = leaves_of(game)
@@ -91,8 +113,8 @@ def endgame(
     """Solve a position with the bag empty."""
     from analysis.positions import solved_endgame
 
-    game, seconds = o.game_of(options), o.seconds_of(max_time) or math.inf
-    return Result(solved_endgame(game, _position(position, game, options), seconds, outcome))
+    seconds = o.seconds_of(max_time) or math.inf
+    return Result(solved_endgame(*_opened(position, options), seconds, outcome))
 
 
 @public
@@ -123,28 +145,9 @@ def preendgame(
     from cluster.execution.endgames import solve_preendgame
     from sim.search.engine import engine_for
 
-    game, seconds, placement = o.game_of(options), o.seconds_of(max_time), o.placement_of(options)
-    start = _position(position, game, options)
+    seconds, placement = o.seconds_of(max_time), o.placement_of(options)
+    game, start = _opened(position, options)
     scope = parse_scope(start, game.rules, racks, opponent_racks, moves)
     tree = Tree(engine_for(game), start, scope.moves)
     document = solve_preendgame(game, tree, deals(tree, scope), placement, seconds)
     return MovesResult(document | {"assumptions": assumptions(start, scope, game.rules.tiles)})
-
-
-@public
-def replay(
-    files: Annotated[
-        list[Path] | Sequence[o.File] | o.File, Option("Game records.", metavar="FILE.gcg...")
-    ],
-    *,
-    turn: o.Turn = None,
-    **options: Unpack[o.ScoringOptions],
-) -> ReplayResult:
-    """Check the scores in game records, and score them again under --values."""
-    from analysis.records import checked_record
-    from sim.formats.values import load_values
-
-    rules, source = o.rules_of(options), str(options["values"])
-    values = None if source == STANDARD_VALUES else load_values(source, rules.tiles)
-    paths = map(Path, [files] if isinstance(files, o.File) else files)
-    return ReplayResult({"games": [checked_record(path, rules, values, turn) for path in paths]})

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sim.errors import InputError
+
 if TYPE_CHECKING:
     import polars as pl
 
@@ -69,6 +71,17 @@ class EvaluationResult(Result):
     def draws(self) -> "pl.DataFrame":
         """A row for each draw and each letter in the bag. It is got in the same way as `games`."""
         return self._rows("draws")
+
+
+class RecordsResult(EvaluationResult):
+    """Of `evaluate` with `records`."""
+
+    def __init__(self, document: Document, outcomes: "pl.DataFrame") -> None:
+        super().__init__(document, outcomes, self._refuse_rows)
+
+    @staticmethod
+    def _refuse_rows(table: str) -> "pl.DataFrame":
+        raise InputError(f".{table} are those of self-play: `review` lists a record's draws")
 
 
 @dataclass(eq=False, repr=False)
@@ -143,7 +156,30 @@ class ReplayResult(Result):
 
     @property
     def has_failures(self) -> bool:
-        return any(game["mismatches"] for game in self._document["games"])
+        return any(game["mismatches"] or game["impossible"] for game in self._document["games"])
+
+
+class ReviewResult(Result):
+    def _by_game(self, key: str) -> "pl.DataFrame":
+        games = self._document["games"]
+        return _frame({"file": game["file"], **row} for game in games for row in game[key])
+
+    @property
+    def turns(self) -> "pl.DataFrame":
+        return self._by_game("turns")
+
+    @property
+    def draws(self) -> "pl.DataFrame":
+        return self._by_game("draws")
+
+    @property
+    def players(self) -> "pl.DataFrame":
+        """A row for each name, with its totals over all the games."""
+        return _frame(self._document["players"])
+
+    @property
+    def has_failures(self) -> bool:
+        return bool(self._document["skipped_files"])
 
 
 class WordsResult(Result):

@@ -42,8 +42,11 @@ _PANELS: dict[str, dict[Callable[..., api.Result], Callable[[Any], None]]] = {
         api.moves: positions.show_moves,
         api.endgame: positions.show_endgame,
         api.preendgame: positions.show_preendgame,
-        api.replay: records.show_replay,
         api.prob: words.show_words,
+    },
+    "Real games": {
+        api.replay: records.show_replay,
+        api.review: records.show_review,
     },
 }
 COMMANDS = {

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from cluster.api import EvaluationResult, MatchResult, Result
+from cluster.api import EvaluationResult, MatchResult, RecordsResult, Result
+from cluster.commands.records import show_peoples_bids
 from cluster.terminal import print_table, say
 from sim.defaults import PLAYER
 
@@ -10,6 +11,9 @@ from sim.defaults import PLAYER
 def show_evaluation(result: EvaluationResult) -> None:
     from analysis.results import players_line
 
+    if isinstance(result, RecordsResult):
+        show_peoples_bids(result)
+        return
     document = result.to_dict()
     rows = (
         (

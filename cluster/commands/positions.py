@@ -54,22 +54,39 @@ def _mix(moves: list[dict[str, Any]]) -> str:
     )
 
 
+def _value(value: float | None, decimals: int = 3) -> str:
+    return "unsolved" if value is None else f"{value + 0.0:+.{decimals}f}"
+
+
+def _show_equilibrium(document: dict[str, Any]) -> None:
+    draws = ", ".join(f"{d['tiles'] or 'none'} {_value(d['value'])}" for d in document["draws"])
+    say(
+        f"Play: {_mix(document['moves'])}",
+        f"Value: {_value(document['value'], 4)} (wins less losses). By the tiles drawn: {draws}",
+        f"Exploitability: {document['exploitability']:.2g} (exact)",
+    )
+
+
+def _show_bounds(document: dict[str, Any]) -> None:
+    low, high = map(_value, document["scope_value_bounds"])
+    racks = len(document["racks"])
+    scope = f", on average over the mover's {racks} racks" * (racks > 1)
+    say(
+        f"Proven bounds: wins less losses lie between {low} and {high}{scope}.",
+        "NOT exact: {moves:,} moves and {replies:,} replies are undecided. The same command goes "
+        "on from here.".format(**document["undecided"]),
+        f"The play so far, which may not be the best: {_mix(document['moves'])}",
+    )
+
+
 def show_preendgame(result: Result) -> None:
     document = result.to_dict()
-    draws = ", ".join(
-        f"{draw['tiles'] or 'none'} {draw['value']:+.3f}" for draw in document["draws"]
-    )
-    say(f"Play: {_mix(document['moves'])}")
-    say(f"Value: {document['value']:+.4f} (wins less losses). By the tiles drawn: {draws}")
-    proof = "exact"
-    if not document["exact"]:
-        proof = "NOT exact: {moves:,} moves and {replies:,} replies are undecided".format(
-            **document["undecided"]
-        )
-    say(f"Exploitability: {document['exploitability']:.2g} ({proof})")
+    (_show_equilibrium if document["exact"] else _show_bounds)(document)
     if len(document["racks"]) > 1:
         say("", "The mover, by rack:")
-        say(*(f"  {r['rack']} ({r['value']:+.3f}): {_mix(r['moves'])}" for r in document["racks"]))
+        for rack in document["racks"]:
+            value = f" ({_value(rack['value'])})" * document["exact"]
+            say(f"  {rack['rack']}{value}: {_mix(rack['moves'])}")
     if document["replies"]:
         say("", "The opponent:")
         say(

@@ -7,7 +7,10 @@ from cluster.terminal import say
 
 
 def show_words(result: Result) -> None:
-    say(*map(_line, result["words"]))
+    document = result.to_dict()
+    if "probability" in document:
+        say(_line(document | {"word": "Any bingo"}))
+    say(*map(_line, document["words"]))
 
 
 def _line(row: dict[str, Any]) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sim.constants import MAX_SCORELESS_TURNS, POINT
+from sim.constants import POINT
 from sim.endgame.search import begin, think
 from sim.endgame.state import ENTRY, INFINITE, MAX_PLIES, NO_MOVE, POOLED, SOLVER, WEIGHED_LANE
 from sim.errors import IllegalError, RunError
@@ -62,6 +62,7 @@ def after(position: Position, move: Move, score: int, tiles: TileSet) -> Positio
         (position.racks[1], kept),
         (position.scores[1], position.scores[0] + score),
         0 if move.placed else position.scoreless_turns + 1,
+        position.scoreless_limit,
     )
 
 
@@ -94,6 +95,15 @@ class Solver:
         lower, upper = self._search(position, level - 1, level + 1, seconds)
         return lower - level if lower == upper else None
 
+    def first_move(self, position: Position, seconds: float) -> tuple[Move, int, bool]:
+        """The best move so far, its value, and whether both are proven. No line is looked for."""
+        lower, upper = self._search(position, -INFINITE, INFINITE, seconds)
+        if lower < upper and self.state["depth"] == 1:  # one turn deep is the least estimate
+            lower, upper = self._search(position, -INFINITE, INFINITE, depth=1)
+        estimate = self.state["estimate" if self.state["depth"] > 1 else "low"]
+        value = max(lower, min(int(estimate), upper))
+        return self._chosen(position, lower == upper)[0], value, lower == upper
+
     def solve(
         self, position: Position, seconds: float = math.inf, outcome_only: bool = False
     ) -> Solution:
@@ -122,7 +132,7 @@ class Solver:
         line = [first]
         while True:
             position, score = after(position, *line[-1], self.engine.rules.tiles), line[-1][1]
-            if not position.racks[1] or position.scoreless_turns >= MAX_SCORELESS_TURNS:
+            if not position.racks[1] or position.scoreless_turns >= position.scoreless_limit:
                 break
             own, other = floors
             floors = None if other is None else other + score, None if own is None else own - score
@@ -154,7 +164,7 @@ class Solver:
         engine.set_board(position.board)
         for side, rack in zip(("mover", "other"), position.racks, strict=True):
             root[side] = rack_array(rack), len(rack), engine.value_of(rack)
-        root["after_pass"] = position.scoreless_turns == MAX_SCORELESS_TURNS - 1
+        root["after_pass"] = position.scoreless_turns == position.scoreless_limit - 1
         is_done = _think(engine.state, state, True, 0, lower, upper, depth)
         deadline = time.monotonic() + seconds
         while not is_done and time.monotonic() < deadline:

@@ -3,30 +3,45 @@
 import itertools
 import re
 
-from sim.constants import POINT
+from sim.constants import MAX_SCORELESS_TURNS, POINT
 from sim.errors import InputError, shown
+from sim.formats.cgp_options import CgpOptions
 from sim.formats.text import format_number, parse_number, plain
 from sim.rules.layout import Square
 from sim.rules.position import Position
 from sim.rules.ruleset import Rules
+from sim.rules.stated import Stated
 
 _MAX_SCORE = 1e6
 
 
-def parse_cgp(text: str, rules: Rules) -> Position:
-    """Options after the fourth field, such as `lex NWL23;`, are ignored."""
-    fields = plain(text).split()
+def cgp_rules(text: str) -> Stated:
+    return _split(text)[1].stated
+
+
+def _split(text: str) -> tuple[list[str], CgpOptions]:
+    fields = plain(text).replace(";", " ; ").split()
     if fields and fields[0].lower() == "cgp":
         fields.pop(0)
     if len(fields) < 4:
         raise InputError("a CGP position is `board rack/rack score/score scoreless-turns`")
+    return fields[:4], CgpOptions(" ".join(fields[4:]))
+
+
+def parse_cgp(text: str, rules: Rules) -> Position:
+    """Tiles, board and bonus are those of `rules`. `cgp_rules` gives the ones that it states."""
+    fields, options = _split(text)
     board = _parse_board(fields[0], rules)
     racks = [rules.tiles.rack(rack) for rack in _pair(fields[1], "racks")]
     scores = [round(parse_number(s, _MAX_SCORE) * POINT) for s in _pair(fields[2], "scores")]
     if not re.fullmatch(r"[0-9]{1,3}", fields[3]):
         raise InputError(f"CGP: {shown(fields[3])} is not a count of scoreless turns")
-    position = Position(board, (racks[0], racks[1]), (scores[0], scores[1]), int(fields[3]))
+    hands = racks[0], () if options.hides_opponent else racks[1]
+    scoreless = int(fields[3]), options.scoreless_limit
+    position = Position(board, hands, (scores[0], scores[1]), *scoreless)
     position.check(rules)
+    options.check_exchanges(position.bag_size(rules.tiles))
+    options.warn_of_unknown()
     return position
 
 
@@ -65,4 +80,6 @@ def format_cgp(position: Position, rules: Rules) -> str:
         )
     racks = "/".join(map(rules.tiles.spell, position.racks))
     scores = "/".join(format_number(score / POINT) for score in position.scores)
-    return f"{'/'.join(rows)} {racks} {scores} {position.scoreless_turns}"
+    limit = position.scoreless_limit
+    options = f" mcnz {limit};" * (limit != MAX_SCORELESS_TURNS)
+    return f"{'/'.join(rows)} {racks} {scores} {position.scoreless_turns}{options}"

@@ -1,7 +1,7 @@
 """GCG game records, read into events. `sim.records.replay` plays them."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -9,64 +9,109 @@ from sim.constants import MAX_VALUE, POINT
 from sim.errors import InputError, at_line, shown
 from sim.formats.text import parse_number, read_text
 from sim.rules.position import COORDINATE
+from sim.rules.stated import Stated
 from sim.rules.tiles import Rack, TileSet
 
 # This project's own pragma, for games played under other values: `#tile-values ?=-17 A=1 ...`
 VALUES_PRAGMA = "#tile-values"
 MAX_EVENTS = 2000
 _MAX_SCORE = 1e6
-_AMOUNT = r"\d+(?:[.,]\d+)?"
-_SCORES = re.compile(rf"(?<!\S)(\+-?|-)({_AMOUNT})\s+([+-]?{_AMOUNT})(?!\S)")
+_SCORE = re.compile(r"(\+-?|-)(\d+(?:[.,]\d+)?)")
+_RULE_PRAGMAS = ("#lexicon", "#tile-distribution", "#board-layout", "#game-type")  # as `Stated`
 _ADJUSTMENTS = ("(challenge)", "(time)")
 
 # A "gain" is the opponent's rack at the end, and a "loss" one's own.
 Kind = Literal["play", "exchange", "pass", "withdrawal", "adjustment", "gain", "loss"]
+TURNS = ("play", "exchange", "pass")
 
 
 @dataclass(frozen=True)
 class Event:
-    """Scores are thousandths. `rack` may be partial or empty."""
+    """Scores are thousandths. `rack` may be partial or empty, and `total` may be left out."""
 
     line: int
     player: int
     kind: Kind
     rack: Rack
     score: int
-    total: int
+    total: int | None
     place: str = ""
     word: str = ""
-    tiles: Rack = ()  # of a gain or a loss
+    tiles: Rack = ()  # of an exchange, a gain or a loss
+    count: int = 0  # of the tiles exchanged, which need not be named
 
 
 @dataclass
 class GameRecord:
+    """`last_racks` are what pragmas say of the racks at the end. `notes` go by an event's line."""
+
     path: Path
     names: list[str | None] = field(default_factory=lambda: [None, None])
     events: list[Event] = field(default_factory=list)
     last_racks: list[Rack] = field(default_factory=lambda: [(), ()])
     values: tuple[float, ...] | None = None
+    notes: dict[int, list[str]] = field(default_factory=dict)
+
+    @property
+    def mover(self) -> int:
+        """After the last turn."""
+        return next((1 - e.player for e in reversed(self.events) if e.kind in TURNS), 0)
+
+
+def gcg_rules(text: str) -> Stated:
+    """They must be known before the record's tiles can be read."""
+    lines = (line.strip().split(None, 1) for line in text.split("\n"))
+    pragmas = {words[0].lower(): words[1] for words in lines if len(words) == 2}
+    lexicon, tile_set, board, variant = map(pragmas.get, _RULE_PRAGMAS)
+    return Stated(lexicon, tile_set, board, variant)
 
 
 def read_gcg(path: Path, tiles: TileSet) -> GameRecord:
-    record, in_note = GameRecord(path), False
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    return parse_gcg(read_text(path), path, tiles)
+
+
+def parse_gcg(text: str, path: Path, tiles: TileSet) -> GameRecord:
+    record = GameRecord(path)
+    note: list[str] | None = None  # that is running on
+    for number, line in enumerate(text.split("\n"), 1):
         line = line.strip()
         try:
             if line.startswith("#"):
                 _read_pragma(record, line.split(), tiles)
-                in_note = line.lower().startswith(("#note", "#description"))
-            elif line.startswith(">") and (not in_note or re.match(r">\S+:", line)):
-                record.events.append(_read_event(record, number, line, tiles))
-                in_note = False
-            elif line and record.events and not in_note and not line.startswith("//"):
+                note = _begun_note(record, line, note)
+            elif line.startswith(">") and (note is None or re.match(r">\S+:", line)):
+                _add(record, _read_event(record, number, line, tiles))
+                note = None
+            elif line and note is not None:
+                note.append(line)
+            elif line and record.events and not line.startswith("//"):
                 raise InputError(f"{shown(line)} is neither an event (>) nor a pragma (#)")
-            if len(record.events) > MAX_EVENTS:
-                raise InputError(f"more than the limit of {MAX_EVENTS:,} events")
         except InputError as error:
             raise at_line(path, number, error) from None
     if not record.events and not any(record.names):
         raise InputError(f"{path}: not a GCG record: it has no players and no events")
     return record
+
+
+def _begun_note(record: GameRecord, line: str, running: list[str] | None) -> list[str] | None:
+    pragma, *rest = line.split(None, 1)
+    if pragma.lower().startswith("#note") and record.events:
+        running = record.notes.setdefault(record.events[-1].line, [])
+    elif pragma.lower().startswith(("#note", "#description")):
+        running = []
+    elif pragma != "#-" or running is None:  # that goes on with the pragma before it
+        return None
+    running += rest
+    return running
+
+
+def _add(record: GameRecord, event: Event) -> None:
+    if len(record.events) == MAX_EVENTS:
+        raise InputError(f"more than the limit of {MAX_EVENTS:,} events")
+    if event.kind in TURNS:  # a rack pragma before it was about this turn, and not about the end
+        event = replace(event, rack=event.rack or record.last_racks[event.player])
+        record.last_racks[event.player] = ()
+    record.events.append(event)
 
 
 def _read_pragma(record: GameRecord, words: list[str], tiles: TileSet) -> None:
@@ -78,6 +123,8 @@ def _read_pragma(record: GameRecord, words: list[str], tiles: TileSet) -> None:
         record.names[player] = words[1]
     elif pragma in ("#rack1", "#rack2") and len(words) > 1:
         record.last_racks[int(pragma[-1]) - 1] = tiles.rack(words[1])
+    elif pragma == "#incomplete" and len(words) > 1:
+        record.last_racks[record.mover] = tiles.rack(words[1])
     elif pragma == VALUES_PRAGMA:
         pairs = (word.partition("=") for word in words[1:])
         given = {tiles.tile(name): parse_number(value, MAX_VALUE) for name, _, value in pairs}
@@ -88,25 +135,46 @@ def _read_pragma(record: GameRecord, words: list[str], tiles: TileSet) -> None:
 
 def _read_event(record: GameRecord, number: int, line: str, tiles: TileSet) -> Event:
     name, colon, rest = line[1:].partition(":")
-    # The last pair of numbers: in `-3 +0 120` the first number counts tiles.
-    pairs = [found for i in range(len(rest)) if (found := _SCORES.match(rest, i))]
-    if not colon or not pairs:
+    words = rest.split()
+    start = next((at for at in (1, 0) if _begins_move(words, at)), None)
+    if not colon or start is None:
         raise InputError("expected an event such as `>name: RACK 8G WORD +score total`")
-    found = pairs[-1]
-    score = round(parse_number(found[2], _MAX_SCORE) * POINT) * (-1 if "-" in found[1] else 1)
-    total = round(parse_number(found[3], _MAX_SCORE) * POINT)
-    words = rest[: found.start()].split()
-    is_play = len(words) >= 2 and COORDINATE.fullmatch(words[-2]) is not None
-    held, action = (words[:-2], words[-2:]) if is_play else (words[:-1], words[-1:])
-    if len(held) > 1 or not action:
-        raise InputError(f"{shown(' '.join(words))} is not a rack and a move")
-    rack = tiles.rack("".join(held))
+    is_play = COORDINATE.fullmatch(words[start]) is not None
+    action, after = words[start : start + 1 + is_play], words[start + 1 + is_play :]
+    rack = tiles.rack("".join(words[:start]))
     kind, listed = _kind(action, rack, tiles)
     player = _player(record, name.strip(), kind)
-    if kind == "gain" and found[1] == "-" and not _has_just_played(record, player):
+    score, total = _amounts(after, kind)
+    if kind == "gain" and after[0].startswith("-") and not _has_just_played(record, player):
         kind = "loss"
     place, word = action if is_play else ("", "")
-    return Event(number, player, kind, rack, score, total, place, word, listed)
+    count = _exchanged(action[0], listed) if kind == "exchange" else 0
+    return Event(number, player, kind, rack, score, total, place, word, listed, count)
+
+
+def _begins_move(words: list[str], at: int) -> bool:
+    """Only a rack may come before it."""
+    if at >= len(words) or (at and words[0].startswith(("-", "("))):
+        return False
+    is_play = COORDINATE.fullmatch(words[at]) is not None and at + 1 < len(words)
+    return is_play or words[at].startswith(("-", "("))
+
+
+def _amounts(words: list[str], kind: Kind) -> tuple[int, int | None]:
+    """The score, and the total if there is one. Cross-words may follow."""
+    if not words and kind in ("exchange", "pass", "withdrawal"):
+        return 0, None
+    if not words or not (found := _SCORE.fullmatch(words[0])):
+        raise InputError("expected a score with its sign after the move, as in `8G WORD +24`")
+    score = round(parse_number(found[2], _MAX_SCORE) * POINT) * (-1 if "-" in found[1] else 1)
+    if len(words) < 2 or not re.match(r"[-+\d]", words[1]):
+        return score, None
+    return score, round(parse_number(words[1], _MAX_SCORE) * POINT)
+
+
+def _exchanged(text: str, listed: Rack) -> int:
+    """Of `-UVW` or `-3`."""
+    return len(listed) or int(parse_number(text[1:], _MAX_SCORE))
 
 
 def _kind(action: list[str], rack: Rack, tiles: TileSet) -> tuple[Kind, Rack]:

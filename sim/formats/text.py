@@ -18,6 +18,8 @@ _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "latin-1"),
 )
+# Only a zero byte is a sign of binary data. DOS ends a text with another control code.
+_NO_CONTROLS = bytes.maketrans(bytes([*range(1, 9), *range(14, 32)]), b" " * 26)
 _PLAIN = {
     **dict.fromkeys("\u2212\u2010\u2011\u2012\u2013\u2014\uff0d", "-"),
     **dict.fromkeys("\u00a0\u2009\u202f", " "),
@@ -53,7 +55,7 @@ def plain(text: str) -> str:
 def decode(data: bytes, path: Path) -> str:
     """UTF-8, UTF-16 or Latin-1, with any line ending, as text with `\\n`."""
     encoding = chardet.detect(
-        data.replace(b"\x1a", b" "),  # DOS ends a text with this, which is no sign of binary data
+        data.translate(_NO_CONTROLS),
         max_bytes=LARGE_FILE,
         include_encodings=_ENCODINGS,
         no_match_encoding="latin-1",

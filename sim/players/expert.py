@@ -29,6 +29,10 @@ _DEPTH = 32
 _STATE = record_type(racer=PLAYER, solver=np.int64, think=np.int64)  # as in `endgame`
 
 
+def plies_for(bag: int) -> int:
+    return PLIES if bag > LATE_BAG else TO_THE_END
+
+
 class _Racer(StrongPlayer):
     # By hand, from the strong player's, to take about a second a game.
     plans = (
@@ -58,6 +62,7 @@ def _choose(engine: Record, view: Record, state: int) -> Choice:
 class ExpertPlayer(Player):
     choose, state_type = _choose, _STATE
     slowness, has_outlook, stand_in = 2000, True, "static"
+    simulated_bag = _Racer.plans[-1].bag
 
     def __init__(self, engine: Engine, leaves: LeaveTable) -> None:
         super().__init__(engine, leaves)

@@ -38,6 +38,7 @@ class Player:
     state_type: ClassVar[np.dtype[Any]]
     slowness: ClassVar[int] = 1  # about how many static games take as long as one of its own
     has_outlook: ClassVar[bool] = False
+    simulated_bag: ClassVar[int] = -1  # she plays rollouts with up to so many tiles in the bag
     # Who plays in her place where speed matters more: to learn leaves, and to find rough values.
     stand_in: ClassVar[str | None] = None
     # If she plays as her stand-in does for most of a game, she need replay only about this share of

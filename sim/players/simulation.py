@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.cache import digest
-from sim.constants import MAX_KINDS
+from sim.constants import MAX_KINDS, MAX_SCORELESS_TURNS
 from sim.formats.leaves import LeaveTable
 from sim.jit import Array, Record, entry, new_record
 from sim.play.outlook import Outlook
@@ -29,7 +29,10 @@ def view_of(position: Position, tiles: TileSet, seed: int = 0) -> Record:
     unseen = np.array(position.unseen(tiles) + position.racks[1], dtype=np.int64)
     view["rack"], view["size"] = rack_array(rack), len(rack)
     view["unseen"] = np.bincount(unseen, minlength=MAX_KINDS)
-    view["bag_size"], view["scoreless"] = position.bag_size(tiles), position.scoreless_turns
+    # Kernels know one limit to scoreless turns, so what is kept is how many may still come.
+    to_come = position.scoreless_limit - position.scoreless_turns
+    view["bag_size"] = position.bag_size(tiles)
+    view["scoreless"] = MAX_SCORELESS_TURNS - to_come
     view["score"], view["opponent_score"] = position.scores
     view["seed"] = int(digest(str(seed))[:15], 16)
     return view

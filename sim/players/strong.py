@@ -76,6 +76,7 @@ class StrongPlayer(Player):
         Plan(0, TO_THE_END, 100, 62, 3, 16, 20, 0, 1),
         Plan(7, TO_THE_END, 35, 16, 3, 14, 20, 0.004, 1500),
     )
+    simulated_bag = plans[-1].bag
 
     def __init__(self, engine: Engine, leaves: LeaveTable) -> None:
         super().__init__(engine, leaves)

@@ -1,18 +1,16 @@
-"""Playing through a game record: its scores under any values, and its positions."""
+"""Playing through a game record: its scores under any values, its positions, and its faults."""
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from sim.constants import BLANK_FLAG, MAX_SCORELESS_TURNS
-from sim.errors import IllegalError, InputError, at_line
-from sim.formats.cgp import parse_cgp
-from sim.formats.gcg import Event, GameRecord, read_gcg
+from sim.errors import InputError, at_line
+from sim.formats.gcg import TURNS, Event, GameRecord
+from sim.records.racks import Racks
+from sim.records.turns import Fault, Turn, board_faults
 from sim.rules.position import Board, Move, Position, holds, parse_play
 from sim.rules.ruleset import Rules, Values, thousandths
 from sim.rules.scoring import score_play
-from sim.rules.tiles import Rack
-
-_TURNS = ("play", "exchange", "pass")
 
 
 @dataclass(frozen=True)
@@ -27,11 +25,17 @@ class Mismatch:
 
 @dataclass
 class Replay:
-    """`positions[n]` is the position after n turns, with the racks that the record shows."""
+    """`positions[n]` is the position after n turns, with the racks as far as the record determines
+    them, and `movers[n]` is to play in it. Scores are thousandths."""
 
     scores: list[int] = field(default_factory=lambda: [0, 0])
     mismatches: list[Mismatch] = field(default_factory=list)
     positions: list[Position] = field(default_factory=list)
+    movers: list[int] = field(default_factory=list)
+    turns: list[Turn] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
+    doubts: list[Fault] = field(default_factory=list)  # see `sim.records.racks`
+    racks: Racks = field(init=False, compare=False, repr=False)
 
     def position(self, turn: int | None, path: Path) -> Position:
         if turn is not None and turn >= len(self.positions):
@@ -39,92 +43,109 @@ class Replay:
         return self.positions[-1 if turn is None else turn]
 
 
+def own_values(record: GameRecord, rules: Rules) -> tuple[float, ...]:
+    return record.values or rules.tiles.face_values
+
+
 def replay(record: GameRecord, rules: Rules, values: Values) -> Replay:
-    worth = thousandths(values).tolist()
-    result, totals = Replay(), [0, 0]
-    board: Board = {}
-    before: tuple[Board, int, int, int] | None = None  # what a withdrawal restores
-    scoreless = mover = 0
-    has_loss = any(event.kind == "loss" for event in record.events)
-
-    def note_position(index: int) -> None:
-        racks = _next_rack(record, index, mover), _next_rack(record, index, 1 - mover)
-        scores = result.scores[mover], result.scores[1 - mover]
-        result.positions.append(Position(board, racks, scores, scoreless))
-
-    for index, event in enumerate(record.events):
-        score = 0
-        if event.kind in _TURNS:
-            mover = event.player
-            note_position(index)
-            mover, scoreless, before = 1 - mover, min(scoreless + 1, MAX_SCORELESS_TURNS), None
-        if event.kind == "play":
-            move = _move(record, event, board, rules)
-            score = score_play(move, board, rules, worth)
-            before = board, scoreless, score, event.player
-            board, scoreless = {**board, **dict(move.placed)}, 0
-        elif event.kind == "withdrawal":
-            if before is None or before[3] != event.player:
-                raise at_line(record.path, event.line, "there is no play to withdraw")
-            board, scoreless, score, before = before[0], before[1], -before[2], None
-        elif event.kind == "adjustment":
-            score = event.score
-        elif event.kind in ("gain", "loss"):
-            times = -1 if event.kind == "loss" else 1 if has_loss else 2
-            score = times * sum(worth[tile] for tile in event.tiles)
-        result.scores[event.player] += score
-        # One wrong score is one mismatch, whether or not later totals carry it along.
-        expected = totals[event.player] + score
-        # Quackle writes a withdrawal as +0, and takes the play off the total alone.
-        if score != event.score and (event.kind, event.score) != ("withdrawal", 0):
-            result.mismatches.append(Mismatch(event.line, "score", event.score, score))
-        elif event.total not in (expected, result.scores[event.player]):
-            result.mismatches.append(Mismatch(event.line, "total", event.total, expected))
-        totals[event.player] = event.total
-    note_position(len(record.events))
+    """Under the record's own values the scores are the recorded ones, with whatever bonuses and
+    mistakes the players agreed on. Under any others they are computed."""
+    result = _Scorer(record, rules, values).play()
+    result.racks = racks = Racks(record, result.turns, rules)
+    result.positions = [
+        replace(position, racks=(hands[mover].rack, hands[1 - mover].rack))
+        for position, hands, mover in zip(result.positions, racks.hands, result.movers, strict=True)
+    ]
+    result.faults = sorted([*board_faults(result.turns, rules), *racks.faults])
+    result.doubts = sorted(set(racks.doubts))
     return result
 
 
-def _next_rack(record: GameRecord, index: int, player: int) -> Rack:
-    """A rack stays as it is until its holder's next turn."""
-    for event in record.events[index:]:
-        if event.player == player and event.kind in _TURNS:
-            return event.rack
-        if (event.kind, event.player == player) in (("loss", True), ("gain", False)):
-            return event.tiles
-    return record.last_racks[player]
+class _Scorer:
+    """The events in turn, with no regard to racks."""
+
+    def __init__(self, record: GameRecord, rules: Rules, values: Values) -> None:
+        self.record, self.rules, self.result = record, rules, Replay()
+        self.worth = thousandths(values).tolist()
+        self.recorded, self.computed = [0, 0], [0, 0]
+        is_own = self.worth == thousandths(own_values(record, rules)).tolist()
+        self.result.scores = self.recorded if is_own else self.computed
+        self.board: Board = {}
+        self.scoreless = 0
+
+    def play(self) -> Replay:
+        for event in self.record.events:
+            try:
+                self._book(event, self._take(event))
+            except InputError as error:
+                raise at_line(self.record.path, event.line, error) from None
+        self._note_position(self.record.mover)
+        return self.result
+
+    def _note_position(self, mover: int) -> None:
+        scores = self.result.scores[mover], self.result.scores[1 - mover]
+        scoreless = min(self.scoreless, MAX_SCORELESS_TURNS)
+        self.result.positions.append(Position(self.board, ((), ()), scores, scoreless))
+        self.result.movers.append(mover)
+
+    def _take(self, event: Event) -> int:
+        """Returns what it should score."""
+        if event.kind in TURNS:
+            return self._turn(event)
+        if event.kind == "withdrawal":
+            return self._withdraw(event)
+        if event.kind == "adjustment":
+            return event.score
+        has_loss = any(other.kind == "loss" for other in self.record.events)
+        times = -1 if event.kind == "loss" else 1 if has_loss else 2
+        return times * int(sum(self.worth[tile] for tile in event.tiles))
+
+    def _turn(self, event: Event) -> int:
+        self._note_position(event.player)
+        if event.kind != "play":
+            self.result.turns.append(Turn(event, Move(returned=event.tiles), self.board, 0))
+            self.scoreless += 1
+            return 0
+        move = _move(event, self.board, self.rules)
+        score = score_play(move, self.board, self.rules, self.worth)
+        self.result.turns.append(Turn(event, move, self.board, score))
+        self.board, self.scoreless = {**self.board, **dict(move.placed)}, 0
+        return score
+
+    def _withdraw(self, event: Event) -> int:
+        turns = self.result.turns
+        if (
+            not turns
+            or not turns[-1].standing_move.placed
+            or turns[-1].event.player != event.player
+        ):
+            raise InputError("there is no play to withdraw")
+        turns[-1] = replace(turns[-1], is_withdrawn=True)
+        self.board, self.scoreless = turns[-1].board, self.result.positions[-1].scoreless_turns + 1
+        return -turns[-1].score
+
+    def _book(self, event: Event, score: int) -> None:
+        """One wrong score is one mismatch, whether or not later totals carry it along."""
+        player, written = event.player, event.score
+        if event.kind == "withdrawal" and not written:  # Quackle takes the play off the total alone
+            written = -self.result.turns[-1].event.score
+        self.computed[player] += score
+        expected = self.recorded[player] + score
+        if score != written:
+            self.result.mismatches.append(Mismatch(event.line, "score", written, score))
+        elif event.total is not None and event.total not in (expected, self.computed[player]):
+            self.result.mismatches.append(Mismatch(event.line, "total", event.total, expected))
+        total = self.recorded[player] + written
+        self.recorded[player] = total if event.total is None else event.total
 
 
-def _move(record: GameRecord, event: Event, board: Board, rules: Rules) -> Move:
+def _move(event: Event, board: Board, rules: Rules) -> Move:
     tiles = rules.tiles
-    try:
-        move = parse_play(event.place, event.word, board, rules)
-        blanks = sum(cell >= BLANK_FLAG for _, cell in move.placed)
-        available = event.rack.count(tiles.blank) if event.rack else tiles.counts[tiles.blank]
-        if event.word.islower() and blanks > available:  # the case is not meant to mark blanks
-            move = parse_play(event.place, tiles.upper(event.word), board, rules)
-            if tiles.blank in event.rack and not holds(event.rack, move.tiles_used(tiles)):
-                raise InputError(f"{event.word} is all lower case: write only its blank that way")
-    except InputError as error:
-        raise at_line(record.path, event.line, error) from None
+    move = parse_play(event.place, event.word, board, rules)
+    blanks = sum(cell >= BLANK_FLAG for _, cell in move.placed)
+    available = event.rack.count(tiles.blank) if event.rack else tiles.counts[tiles.blank]
+    if event.word.islower() and blanks > available:  # the case is not meant to mark blanks
+        move = parse_play(event.place, tiles.upper(event.word), board, rules)
+        if tiles.blank in event.rack and not holds(event.rack, move.tiles_used(tiles)):
+            raise InputError(f"{event.word} is all lower case: write only its blank that way")
     return move
-
-
-def load_position(
-    source: str, rules: Rules, values: Values, turn: int | None, rack: str | None
-) -> Position:
-    """A CGP string, or a turn of a .gcg file as its mover saw it."""
-    if source.lower().endswith(".gcg"):
-        path = Path(source)
-        position = replay(read_gcg(path, rules.tiles), rules, values).position(turn, path)
-        position = replace(position, racks=(position.racks[0], ()))
-    elif turn is not None:
-        raise InputError("--turn goes with a .gcg file")
-    else:
-        position = parse_cgp(source, rules)
-    if rack is not None:
-        position = replace(position, racks=(rules.tiles.typed_rack(rack), position.racks[1]))
-    position.check(rules)
-    if not position.racks[0]:
-        raise IllegalError("the mover's rack is not known: give it with --rack")
-    return position

@@ -40,6 +40,7 @@ class Position:
     racks: tuple[Rack, Rack] = ((), ())
     scores: tuple[int, int] = (0, 0)
     scoreless_turns: int = 0
+    scoreless_limit: int = MAX_SCORELESS_TURNS  # so many in a row end the game
 
     def unseen(self, tiles: TileSet) -> Rack:
         """The tiles that are neither on the board nor on a known rack."""
@@ -54,8 +55,9 @@ class Position:
         return tuple(t for t, count in enumerate(tiles.counts) for _ in range(count - seen[t]))
 
     def bag_size(self, tiles: TileSet) -> int:
-        """Unseen tiles fill the opponent's rack before they count as the bag's."""
-        return max(0, len(self.unseen(tiles)) - (RACK_SIZE - len(self.racks[1])))
+        """Both racks are full while the bag holds tiles, however much of them is known."""
+        off_board = len(self.unseen(tiles)) + sum(map(len, self.racks))
+        return max(0, off_board - 2 * RACK_SIZE)
 
     def opponent_rack(self, tiles: TileSet) -> Rack:
         """The opponent's tiles as far as they are known: all of them once the bag is empty."""
@@ -71,8 +73,8 @@ class Position:
         for square in self.board:
             if not rules.layout.is_open(square):
                 raise IllegalError(f"a tile stands on the blocked square {coordinate(square)}")
-        if self.scoreless_turns >= MAX_SCORELESS_TURNS:
-            raise IllegalError(f"the game is over after {MAX_SCORELESS_TURNS} scoreless turns")
+        if self.scoreless_turns >= self.scoreless_limit:
+            raise IllegalError(f"the game is over after {self.scoreless_limit} scoreless turns")
         self.unseen(rules.tiles)
 
 

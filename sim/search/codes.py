@@ -81,6 +81,21 @@ def tiles_of(code: int, tiles: TileSet) -> list[int]:
     return sorted(map(tiles.tile_of, _cells(code)))
 
 
+def encode(move: Move, tiles: TileSet) -> int:
+    """Of any move, a phony too."""
+    if move.kind == "pass":
+        return PASS
+    if move.placed:
+        row, column = move.placed[0][0]
+        lane, square = (BOARD_SIZE + column, row) if move.down else (row, column)
+        code, cells = lane << LANE_SHIFT | square << SQUARE_SHIFT, [c for _, c in move.placed]
+    else:
+        code, cells = EXCHANGE, [BLANK_FLAG if t == tiles.blank else t for t in move.returned]
+    shifts = range(COUNT_SHIFT - CELL_BITS, -1, -CELL_BITS)
+    placed = sum(cell << shift for cell, shift in zip(cells, shifts, strict=False))
+    return code | len(cells) << COUNT_SHIFT | placed
+
+
 def decode(code: int, board: Board, tiles: TileSet) -> Move:
     if code >= EXCHANGE:
         return Move(returned=tuple(tiles_of(code, tiles)))

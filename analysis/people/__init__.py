@@ -1,0 +1,1 @@
+"""Bids from the records of real games (docs/records.md)."""

@@ -1,0 +1,52 @@
+"""A reviewed game's boards, as the shapes that review.html draws."""
+
+from typing import Any
+
+from analysis.review.games import Review
+from sim.constants import BLANK_FLAG, LETTER_BITS
+from sim.rules.layout import BLOCKED, LETTER_PREMIUMS, WORD_PREMIUMS, Layout
+from sim.rules.position import Move, coordinate
+from sim.rules.tiles import TileSet
+
+_CLASSES = (
+    {symbol: f"l{times}" for symbol, times in LETTER_PREMIUMS.items()}
+    | {symbol: f"w{times}" for symbol, times in WORD_PREMIUMS.items()}
+    | {BLOCKED: "blocked"}
+)
+
+Shape = dict[str, Any]
+
+
+def boards(review: Review) -> Shape:
+    """Rows and columns count from 1: the labels take the first of each."""
+    layout, tiles = review.rules.layout, review.rules.tiles
+    turns = [
+        {
+            "played": _tiles(turn.move, tiles),
+            "stands": bool(turn.standing_move.placed),
+            "best": _tiles(best, tiles) if best and best.placed != turn.move.placed else [],
+        }
+        for turn, best in zip(review.turns, review.best, strict=True)
+    ]
+    columns = [coordinate((0, column))[1:] for column in range(layout.width)]
+    return {"size": layout.width, "columns": columns, "squares": _squares(layout), "turns": turns}
+
+
+def _squares(layout: Layout) -> list[Shape]:
+    return [
+        {"x": column, "y": row, "kind": _CLASSES[symbol]}
+        for row, line in enumerate(layout.rows, 1)
+        for column, symbol in enumerate(line, 1)
+        if symbol in _CLASSES
+    ]
+
+
+def _tiles(move: Move, tiles: TileSet) -> list[Shape]:
+    return [
+        {
+            "x": column + 1,
+            "y": row + 1,
+            "name": (tiles.lower if cell & BLANK_FLAG else tiles.letters)[cell & LETTER_BITS],
+        }
+        for (row, column), cell in move.placed
+    ]

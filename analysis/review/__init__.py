@@ -1,0 +1,1 @@
+"""Reviewing real games: what each move lost, and what each draw was worth."""

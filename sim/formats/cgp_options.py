@@ -1,0 +1,71 @@
+"""The options that follow a CGP position, as in `lex NWL23; bb 35;` or `-lex NWL23 -bb 35`."""
+
+import logging
+import re
+
+from sim.constants import MAX_SCORELESS_TURNS, MAX_VALUE, RACK_SIZE
+from sim.errors import InputError, shown
+from sim.formats.text import parse_number
+from sim.rules.stated import Stated
+
+# The second row has no bearing on the best move: ids, clocks, challenges and the last move.
+_OPTION = re.compile(
+    r"(?<![^\s;])-{0,2}(?:(oru)|(lex|ld|bdn|var|bb|mcnz|etl"
+    r"|gid|tmr|ti|to|cr|lm)\s+([^\s;]+))(?![^\s;])",
+    re.IGNORECASE,
+)
+_SCORELESS_LIMITS = range(2, 21)
+
+log = logging.getLogger(__name__)
+
+
+class CgpOptions:
+    def __init__(self, text: str) -> None:
+        self._given: dict[str, str] = {}
+        for flag, name, value in _OPTION.findall(text):
+            if self._given.setdefault((flag or name).lower(), value) != value:
+                raise InputError(f"CGP: {name} is given twice")
+        self._unknown = _OPTION.sub("", text).strip("; ")
+
+    def warn_of_unknown(self) -> None:
+        if self._unknown:
+            log.warning(f"CGP: {shown(self._unknown)} is not a known option, and is ignored")
+
+    @property
+    def stated(self) -> Stated:
+        bonus = self._given.get("bb")
+        try:
+            amount = None if bonus is None else parse_number(bonus, MAX_VALUE)
+        except InputError as error:
+            raise InputError(f"CGP: bb: {error}") from None
+        lexicon, tile_set, board, variant = map(self._given.get, ("lex", "ld", "bdn", "var"))
+        return Stated(lexicon, tile_set, board, variant, amount)
+
+    @property
+    def hides_opponent(self) -> bool:
+        return "oru" in self._given
+
+    @property
+    def scoreless_limit(self) -> int:
+        limit = self._whole("mcnz", MAX_SCORELESS_TURNS)
+        if limit not in _SCORELESS_LIMITS:
+            raise InputError(
+                f"CGP: simctl cannot play mcnz {limit}: {_SCORELESS_LIMITS[0]} to "
+                f"{_SCORELESS_LIMITS[-1]} scoreless turns may end a game"
+            )
+        return limit
+
+    def check_exchanges(self, bag: int) -> None:
+        """Another limit is refused only where it decides whether the mover may exchange."""
+        least = self._whole("etl", RACK_SIZE)
+        if (bag >= max(least, 1)) != (bag >= RACK_SIZE):
+            raise InputError(
+                f"CGP: simctl cannot play etl {least}: its exchanges need {RACK_SIZE} tiles "
+                f"in the bag, and here there are {bag}"
+            )
+
+    def _whole(self, name: str, usual: int) -> int:
+        text = self._given.get(name, str(usual))
+        if not re.fullmatch(r"[0-9]{1,3}", text):
+            raise InputError(f"CGP: {name}: {shown(text)} is not a whole number")
+        return int(text)

@@ -1,0 +1,52 @@
+"""The draws that a record shows, each with the tiles that it could have been drawn from."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sim.records.racks import Hand, Racks, Tiles
+from sim.rules.tiles import TileSet
+
+
+@dataclass(frozen=True)
+class Draw:
+    """`turn` is how many had been played: 0 for the opening racks. `tiles` is None where the record
+    does not show them.
+
+    `pool` is the bag, with whatever is not known of the opponent's rack. If it `is_exact`, it is
+    the bag alone. Otherwise it is a little richer in the tiles that players keep.
+    """
+
+    turn: int
+    player: int
+    kept: Tiles
+    tiles: Tiles | None
+    pool: Tiles
+    is_exact: bool
+
+
+def draws_of(racks: Racks, first: int, tiles: TileSet) -> Iterator[Draw]:
+    """In the game's order. `first` is the player who opens."""
+    dealt, bag = Counter({tiles.blank: tiles.dealt // 2}), Counter(dict(enumerate(tiles.bag)))
+    opener, other = racks.hands[0][first], racks.hands[0][1 - first]
+    yield Draw(0, first, +dealt, _new_tiles(opener, dealt), bag, True)
+    rest = bag - (_sure(opener) - dealt)
+    yield Draw(0, 1 - first, +dealt, _new_tiles(other, dealt), rest, opener.is_whole)
+    for turn, refill in enumerate(racks.refills, 1):
+        if not refill.drawn:
+            continue
+        hand, other = refill.before, racks.hands[turn][1 - refill.before.player]
+        pool = +racks.off_board[turn - 1] - hand.known - _sure(other)
+        kept = hand.known - (refill.spent or Counter())
+        is_shown = hand.is_whole and refill.spent is not None
+        drawn = _new_tiles(refill.after, kept) if is_shown else None
+        is_possible = drawn is not None and drawn <= pool
+        yield Draw(turn, hand.player, kept, drawn if is_possible else None, pool, other.is_whole)
+
+
+def _sure(hand: Hand) -> Tiles:
+    return Counter() if hand.is_doubtful else hand.known
+
+
+def _new_tiles(hand: Hand, kept: Tiles) -> Tiles | None:
+    return hand.known - kept if hand.is_whole and kept <= hand.known else None

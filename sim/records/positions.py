@@ -1,0 +1,102 @@
+"""The position that a command is asked about, with the mover's rack made sure of."""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+
+from sim.constants import RACK_SIZE
+from sim.errors import IllegalError, InputError
+from sim.formats.cgp import parse_cgp
+from sim.formats.gcg import GameRecord, read_gcg
+from sim.records.replay import own_values, replay
+from sim.rules.position import Position
+from sim.rules.ruleset import Rules, Values, points
+from sim.rules.tiles import Rack, TileSet
+
+_ASK = "give it with --rack"
+
+log = logging.getLogger(__name__)
+
+
+def is_record(source: str) -> bool:
+    return source.lower().endswith(".gcg")
+
+
+def load_position(
+    source: str, rules: Rules, values: Values, turn: int | None, rack: str | None
+) -> Position:
+    """A CGP string, or a turn of a .gcg file as its mover saw it. Her rack is whole, unless it was
+    typed and the bag holds tiles."""
+    typed = None if rack is None else rules.tiles.typed_rack(rack)
+    if is_record(source):
+        position = _recorded(read_gcg(Path(source), rules.tiles), rules, values, turn, typed)
+    elif turn is not None:
+        raise InputError("--turn goes with a .gcg file")
+    else:
+        position = _written(parse_cgp(source, rules), rules.tiles, typed)
+    position.check(rules)
+    if not position.racks[0]:
+        raise IllegalError(f"the mover's rack is not known: {_ASK}")
+    return position
+
+
+def lack_of(position: Position, tiles: TileSet) -> str | None:
+    """In words, if the bag holds tiles and only part of the mover's rack is given."""
+    is_partial = len(position.racks[0]) < RACK_SIZE and position.bag_size(tiles)
+    return _lack(position.racks[0], RACK_SIZE, tiles) if is_partial else None
+
+
+def _lack(rack: Rack, size: int, tiles: TileSet) -> str:
+    known = f"only {tiles.spell(rack)} is" if rack else "nothing is"
+    return f"the mover's rack has {size} tiles, and {known} known of it"
+
+
+def _recorded(
+    record: GameRecord, rules: Rules, values: Values, turn: int | None, typed: Rack | None
+) -> Position:
+    played, tiles = replay(record, rules, values), rules.tiles
+    position = played.position(turn, record.path)
+    number = len(played.turns) if turn is None else turn
+    hand = played.racks.hands[number][played.movers[number]]
+    until = played.turns[number].event.line if number < len(played.turns) else float("inf")
+    flaws = [(fault.line, fault.cause) for fault in played.faults if fault.line < until]
+    if hand.is_doubtful and typed is None:
+        flaws.append((hand.line, "the mover's rack does not fit the rest of the record"))
+    if tuple(values) == own_values(record, rules):
+        flaws += [
+            (m.line, f"the {m.what} should be {points(m.computed)}; the recorded one is used")
+            for m in played.mismatches[:1]
+            if m.line < until
+        ]
+    for line, cause in flaws:
+        log.warning(f"{record.path}, line {line}: {cause}")
+    rack = hand.rack if typed is None else typed
+    if typed is None and len(rack) < hand.size:
+        raise IllegalError(f"{_lack(rack, hand.size, tiles)}: {_ASK}")
+    if len(rack) != hand.size and not played.racks.bags[number]:
+        raise IllegalError(f"the mover holds {hand.size} tiles, so not {tiles.spell(rack)}")
+    return replace(position, racks=(rack, ()))
+
+
+def _written(position: Position, tiles: TileSet, typed: Rack | None) -> Position:
+    """CGP does not say how many tiles a rack holds. With the bag empty, the mover's is taken to be
+    whole if the opponent's has room for the rest."""
+    own, other = position.racks
+    if typed is not None:
+        position = replace(position, racks=(own := typed, other))
+    rest = position.unseen(tiles)
+    if position.bag_size(tiles) or not rest or len(own) >= RACK_SIZE:
+        return position
+    if len(other) == RACK_SIZE and typed is None:
+        return replace(position, racks=(tuple(sorted(own + rest)), other))
+    if len(other + rest) > RACK_SIZE:
+        raise IllegalError(
+            f"the mover holds more than {tiles.spell(own) or 'nothing'}, since "
+            f"{len(other + rest)} other tiles are left: give her whole rack with --rack"
+        )
+    if own and typed is None:
+        log.warning(
+            f"the mover is taken to hold just {tiles.spell(own)}, "
+            f"and so her opponent {tiles.spell(other + rest)}"
+        )
+    return position
