@@ -23,7 +23,8 @@ def peoples_verdict(document: Document) -> list[str]:
     if "by rack" in columns:
         lines.append(
             f"By rack: {document['by_rack']['games']:,} records that show all the draws of at "
-            "least one player. These bids are a little biased, because the other rack is hidden."
+            "least one player. These bids are biased, because the other rack is hidden: tiles that "
+            "players keep read too high, in English the blank by up to a tenth and S by a sixth."
         )
     if simulated := document["simulated"]:
         line = (

@@ -16,8 +16,8 @@ from analysis.people.words import bid_columns, peoples_verdict
 from analysis.report import charts
 from analysis.report.boards import boards
 from analysis.results import export_lines, verdict
+from analysis.review import words
 from analysis.review.games import Review
-from analysis.review.words import HEADINGS, LEGEND, game_verdict, table_rows
 from analysis.terms import amount_text, term_text
 from analysis.trends import trends
 
@@ -154,7 +154,12 @@ def review_report(summary: Document, reviews: list[Review]) -> str:
             image = _image(charts.lead(game)) if game["turns"] else None
         games.append(
             {"document": game, "image": image, "boards": boards(review)}
-            | {"rows": table_rows(game), "verdict": game_verdict(game)}
+            | {"rows": words.table_rows(game), "verdict": words.game_verdict(game)}
             | {"worst": [number for _, number in losses[:_OPEN_BOARDS]]}
         )
-    return _render("review.html", summary=summary, games=games, legend=LEGEND, headings=HEADINGS)
+    context: Document = {"legend": words.LEGEND, "headings": words.HEADINGS, "games": games}
+    context |= {
+        "total_headings": words.TOTAL_HEADINGS,
+        "totals": words.total_rows(summary["players"]),
+    }
+    return _render("review.html", summary=summary, **context)

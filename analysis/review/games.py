@@ -22,6 +22,8 @@ from sim.records.turns import Turn
 from sim.rules.position import Move, move_text, word_through
 from sim.rules.ruleset import Floats, Rules, points
 
+_COUNTS = "turns", "turns_known", "draws", "draws_known", "draws_rough"
+
 
 @dataclass(frozen=True, eq=False)
 class Review:
@@ -184,6 +186,8 @@ def _totals(turns: list[Document], draws: list[Document], seat: int) -> Document
         known = [amount for amount in amounts if amount is not None]
         totals[key] = round(sum(known), 3) if known else None
         totals[name], totals[f"{name}_known"] = len(amounts), len(known)
+    rough = (d for d in draws if d["luck"] is not None and not d["is_bag_known"])
+    totals["draws_rough"] = sum(draw["seat"] == seat for draw in rough)
     return totals
 
 
@@ -195,10 +199,8 @@ def players_totals(games: Sequence[Document]) -> list[Document]:
     rows = []
     for name, results in sorted(by_name.items(), key=lambda item: -len(item[1])):
         row: Document = {"name": name, "games": len(results)}
+        row |= {count: sum(result[count] for result in results) for count in _COUNTS}
         for key, unit in (("loss", "turn"), ("luck", "draw")):
-            row |= {
-                count: sum(r[count] for r in results) for count in (f"{unit}s", f"{unit}s_known")
-            }
             known = np.array([(r[key], r[f"{unit}s_known"]) for r in results if r[key] is not None])
             row[key], row[f"{key}_per_{unit}"], row[f"{key}_per_{unit}_se"] = _rate(known)
         rows.append(row)

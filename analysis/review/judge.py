@@ -28,6 +28,7 @@ from sim.search.state import FOUND
 
 _DEALS = 1000  # for each of two moves: their difference to about a point
 _TABLE_BITS = 20  # of the solver: a second or two visits fewer positions than that
+_SLICE = 100  # nodes between two looks at the clock: with blanks one takes up to a millisecond
 EQUITY, SIMULATION, EXACT, ESTIMATE = "equity", "simulation", "exact", "estimate"
 
 
@@ -91,15 +92,16 @@ class Judge:
 
     @functools.cached_property
     def _solver(self) -> Solver:
-        return Solver(self.engine, _TABLE_BITS)
+        return Solver(self.engine, _TABLE_BITS, _SLICE)
 
     def endgame_verdicts(self, turns: Sequence[Played], seconds: float) -> list[Verdict | None]:
         """Of one game's turns with the bag empty, in about so many seconds together. The last is
         solved first: it is the smallest, and what follows a turn is the next one's position."""
-        deadline, known = time.monotonic() + seconds, _Values()
+        deadline = time.monotonic() + seconds
+        known: dict[object, tuple[Move, int, bool]] = {}
         verdicts: list[Verdict | None] = [None] * len(turns)
 
-        def solved(position: Position, share: float) -> _Solved:
+        def solved(position: Position, share: float) -> tuple[Move, int, bool]:
             key = len(position.board), position.racks, position.scoreless_turns
             if key not in known:
                 known[key] = self._solver.first_move(
@@ -117,12 +119,10 @@ class Judge:
                 if rest is None:
                     _, rest, is_rest_exact = solved(following, 0.5)
                 best, value, is_exact = solved(position, 0.5 if index else 1.0)
-                loss = 0 if _is_same(played.move, best) else value - (played.score - rest)
-                method = (
-                    EXACT
-                    if is_exact and (is_rest_exact or _is_same(played.move, best))
-                    else ESTIMATE
-                )
+                loss = value - (played.score - rest)
+                if _is_same(played.move, best):
+                    loss, is_rest_exact = 0, True
+                method = EXACT if is_exact and is_rest_exact else ESTIMATE
                 verdicts[index] = _verdict(best, played.move, loss, method)
         return verdicts
 
@@ -132,10 +132,6 @@ class Judge:
         if not position.racks[1]:
             return -2 * own
         return other - own if position.scoreless_turns >= position.scoreless_limit else None
-
-
-_Solved = tuple[Move, int, bool]
-_Values = dict[object, _Solved]
 
 
 def _is_same(first: Move, second: Move) -> bool:

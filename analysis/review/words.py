@@ -6,9 +6,19 @@ LEGEND = (
     "Loss: the points that a move gave up against the {player} player's choice, or with the bag "
     "empty against the solver's.",
     "Luck: how many points better the rack was than the average draw would have made it.",
-    "? the record does not show enough. ~ an estimate. * a word that the lexicon lacks.",
+    "? the record does not show enough. * a word that the lexicon lacks. ~ an estimate: the solver "
+    "ran out of time, or the other rack is hidden, which makes luck read a little low.",
 )
 HEADINGS = "Turn", "Player", "Rack", "Played", "Best", "Drew", "Score", "Total", "Loss", "Luck"
+TOTAL_HEADINGS = (
+    "Player",
+    "Games",
+    "Turns known",
+    "Loss a turn",
+    "Draws known",
+    "Luck",
+    "Luck a draw",
+)
 
 
 def table_rows(game: Document) -> list[dict[str, str]]:
@@ -47,6 +57,33 @@ def _short(points: float) -> str:
     return f"{round(points, 1) + 0:g}"
 
 
+def total_rows(players: list[Document]) -> list[tuple[str, ...]]:
+    """Under TOTAL_HEADINGS."""
+    return [
+        (
+            player["name"],
+            f"{player['games']:,}",
+            "{turns_known:,} of {turns:,}".format(**player),
+            _amount(player, "loss_per_turn", ".1f"),
+            "{draws_known:,} of {draws:,}".format(**player),
+            _luck(player, "luck", "+,.0f"),
+            _luck(player, "luck_per_draw", "+.2f"),
+        )
+        for player in players
+    ]
+
+
+def _amount(row: Document, key: str, style: str) -> str:
+    if row[key] is None:
+        return "?"
+    error = row.get(f"{key}_se")
+    return format(row[key], style) + (f" ± {error:{style.lstrip('+')}}" if error else "")
+
+
+def _luck(player: Document, key: str, style: str) -> str:
+    return "~" * bool(player["draws_rough"]) + _amount(player, key, style)
+
+
 def game_verdict(game: Document) -> list[str]:
     """A sentence for each player."""
     lines = []
@@ -55,7 +92,7 @@ def game_verdict(game: Document) -> list[str]:
         if player["loss"] is not None:
             play = f"moves lost {player['loss']:.0f}{_part(player, 'turns')}"
         if player["luck"] is not None:
-            luck = f"draws were worth {round(player['luck']):+}{_part(player, 'draws')}"
+            luck = f"draws were worth {_luck(player, 'luck', '+.0f')}{_part(player, 'draws')}"
         lines.append(f"{player['name']} scored {_short(player['score'])}: {play}, and {luck}.")
     return lines
 

@@ -77,12 +77,12 @@ def evaluate(
     game = o.played_game_of(options, leaves)
     games = o.games_of(games, _GAMES, game.player)
     experiment = Evaluation(game, games, options["seed"], goal, endgame_depth)
-    placement, data, records = o.placement_of(options), o.path_of(save_data), []
+    placement, data, saved = o.placement_of(options), o.path_of(save_data), []
     if save_games is not None:
-        records = [Path(save_games, f"game-{n + 1:04}.gcg") for n in range(min(sample, games))]
-    make_room([*records, *(data_paths(data).values() if data else ())])
-    with signals.outliving_terminal(bool(records or data)):
-        state = measure.evaluate(experiment, placement, records, data)
+        saved = [Path(save_games, f"game-{n + 1:04}.gcg") for n in range(min(sample, games))]
+    make_room([*saved, *(data_paths(data).values() if data else ())])
+    with signals.outliving_terminal(bool(saved or data)):
+        state = measure.evaluate(experiment, placement, saved, data)
     rows = functools.partial(measure.rows_again, experiment, state)
     if data:
         rows = functools.partial(read_data, data.absolute())

@@ -22,54 +22,38 @@ def _show_flaws(game: Document) -> None:
     say(*("  line {line}: racks disagree: {cause}".format(**doubt) for doubt in game["doubts"]))
 
 
-def _amount(value: float | None, style: str = "+.1f", error: float | None = None) -> str:
-    if value is None:
-        return "?"
-    return format(round(value, 2) + 0.0, style) + (
-        f" ± {error:{style.lstrip('+')}}" if error else ""
-    )
-
-
 def show_review(result: Result) -> None:
-    from analysis.review.words import HEADINGS, LEGEND, game_verdict, table_rows
+    from analysis.review import words
 
     document = result.to_dict()
     games = document["games"]
     for game in games if len(games) <= _MOST_SHOWN else ():
         say(game["file"])
         _show_flaws(game)
-        headings = list(map(str.lower, HEADINGS))
-        print_table(headings, (list(row.values()) for row in table_rows(game)), left=6)
-        say("", *game_verdict(game), "")
+        rows = (list(row.values()) for row in words.table_rows(game))
+        print_table(list(map(str.lower, words.HEADINGS)), rows, left=6)
+        say("", *words.game_verdict(game), "")
     if len(games) > 1:
-        _show_totals(document["players"], len(games))
-    say(*(line.format(player=document["player"]) for line in LEGEND))
+        totals = words.total_rows(document["players"][:_MOST_PLAYERS])
+        print_table(list(map(str.lower, words.TOTAL_HEADINGS)), totals)
+        say("")
+    if len(games) > _MOST_SHOWN:
+        say(f"These are the totals of {len(games):,} games. --json has every turn and player.")
+    say(*(line.format(player=document["player"]) for line in words.LEGEND))
     _show_report(document)
-
-
-def _show_totals(players: list[Document], games: int) -> None:
-    rows = (
-        (
-            player["name"],
-            f"{player['games']:,}",
-            "{turns_known:,} of {turns:,}".format(**player),
-            _amount(player["loss_per_turn"], ".1f", player["loss_per_turn_se"]),
-            "{draws_known:,} of {draws:,}".format(**player),
-            _amount(player["luck"], "+,.0f"),
-            _amount(player["luck_per_draw"], "+.2f", player["luck_per_draw_se"]),
-        )
-        for player in players[:_MOST_PLAYERS]
-    )
-    headings = "player", "games", "turns known", "loss a turn", "draws known", "luck", "luck a draw"
-    print_table(headings, rows)
-    say("")
-    if games > _MOST_SHOWN:
-        say(f"These are the totals of {games:,} games. --json has every turn and every player.")
 
 
 def _show_report(document: Document) -> None:
     if document["report"]:
         say(f"Wrote {document['report']}.")
+
+
+def _bid(tile: Document) -> str:
+    return (
+        "?"
+        if tile["bid_spread"] is None
+        else "{bid_spread:+z.1f} ± {bid_spread_se:.1f}".format(**tile)
+    )
 
 
 def show_peoples_bids(result: Result) -> None:
@@ -78,14 +62,7 @@ def show_peoples_bids(result: Result) -> None:
     document = result.to_dict()
     columns = bid_columns(document)
     rows = (
-        (
-            letter,
-            f"{tile['value']:g}",
-            *(
-                _amount(tiles[letter]["bid_spread"], error=tiles[letter]["bid_spread_se"])
-                for tiles in columns.values()
-            ),
-        )
+        (letter, f"{tile['value']:g}", *(_bid(tiles[letter]) for tiles in columns.values()))
         for letter, tile in document["tiles"].items()
     )
     print_table(("tile", "value", *columns), rows)

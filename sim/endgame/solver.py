@@ -78,7 +78,7 @@ class Solver:
     """Positions give both racks, and the bag is taken to be empty. The transposition table is
     kept from one position to the next, so the engine's values must not change."""
 
-    def __init__(self, engine: Engine, table_bits: int = 22) -> None:
+    def __init__(self, engine: Engine, table_bits: int = 22, slice_nodes: int = _SLICE) -> None:
         self.engine = engine
         self._table = np.zeros(1 << table_bits, dtype=ENTRY)
         self._lanes = np.zeros(1 << max(table_bits - 4, 0), dtype=WEIGHED_LANE)
@@ -86,6 +86,7 @@ class Solver:
         self.state = state = new_record(SOLVER)
         state["table"], state["table_mask"] = address(self._table), len(self._table) - 1
         state["pool"], state["pool_size"] = address(self._pool), _POOL_SIZE - MAX_PLIES
+        state["slice"] = slice_nodes
         potential = state["potential"]
         potential["lanes"], potential["lanes_mask"] = address(self._lanes), len(self._lanes) - 1
 
@@ -180,7 +181,7 @@ def _think(
 ) -> bool:
     if is_new:
         begin(engine, solver, salt, lower, upper, depth)
-    return think(engine, solver, _SLICE)
+    return think(engine, solver, solver.slice)
 
 
 # For players, which call the search by its address so that it is compiled only once.

@@ -132,6 +132,7 @@ SOLVER = record_type(
     has_overflowed=np.int64,
     ply=np.int64,  # of the node at work; -1 between two passes over the root
     visited=np.int64,
+    slice=np.int64,  # about how many nodes one call visits
     # The root's iterative deepening.
     lower=np.int64,  # proven
     upper=np.int64,
