@@ -44,7 +44,7 @@ def review(
     report: o.Report = None,
     endgame_time: Annotated[
         o.Duration, Option("How long to search each game's endgame.", metavar="TIME")
-    ] = "2s",
+    ] = "1s",
     leaves: o.Leaves = LEARN,
     **options: Unpack[ReviewOptions],
 ) -> ReviewResult:
