@@ -31,6 +31,8 @@ def evaluate_records(
 ) -> RecordsResult:
     """With `games`, so many of self-play under the same rules are set beside them."""
     records, placement = RecordFiles(given, options), o.placement_of(options)
+    if not records.paths:
+        raise InputError("records: give at least one file or folder")
     make_room([page] if page else [])
     people, example, others = _gathered(records)
     document = people.document(others)
