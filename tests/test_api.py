@@ -85,7 +85,7 @@ def test_every_command_is_a_function_with_its_options():
             for f in (command, getattr(api, name))
         )
         assert options | {"progress": False} == arguments | {"json": False}
-    assert len(COMMANDS) == 15
+    assert len(COMMANDS) == 16
 
 
 def test_results_are_the_commands_json_and_its_tables(finished):

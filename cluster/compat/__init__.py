@@ -19,6 +19,7 @@ forward(
         "cluster.measurements": ("cluster.compat.measurements",),
         "cluster.pool": ("cluster.execution.pool",),
         "cluster.runtime": ("cluster.execution.runtime",),
+        "cluster.store.run": ("cluster.store.directory",),
         "cluster.sweep": ("cluster.compat.execution", "cluster.studies.sweep"),
         "cluster.tasks": ("cluster.execution.tasks",),
         "cluster.workforce": ("cluster.compat.execution",),
