@@ -10,7 +10,6 @@ import polars as pl
 from matplotlib.figure import Figure
 
 from analysis.comparison import axis_text, cell_label
-from analysis.design import results as design_results
 from analysis.letters import Document
 from analysis.people.words import bid_columns, peoples_verdict
 from analysis.report import charts
@@ -103,6 +102,8 @@ def run_report(summary: Document, history: pl.DataFrame, manifest: Document) -> 
 
 
 def design_report(summary: Document, manifest: Document, title: str) -> str:
+    from analysis.design import results as design_results  # its optimizer is slow to import
+
     with mpl.rc_context(charts.STYLE):
         image = _image(charts.design_bids(summary))
     is_kept = all(limit["kept"] for limit in summary["limits"].values())
