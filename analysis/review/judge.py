@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sim.constants import POINT
-from sim.endgame.solver import Solver, after, endgame_position
+from sim.endgame.solver import Solver, after, endgame_position, ending
 from sim.errors import RunError
 from sim.formats.leaves import LeaveTable
 from sim.game import Game
@@ -115,9 +115,10 @@ class Judge:
             position = endgame_position(played.position, self.tiles)
             following = after(position, played.move, played.score, self.tiles)
             with contextlib.suppress(RunError):  # too many moves to list
-                rest, is_rest_exact = self._ending(following), True
-                if rest is None:
+                if (gains := ending(following, self.engine)) is None:
                     _, rest, is_rest_exact = solved(following, 0.5)
+                else:
+                    rest, is_rest_exact = gains[0] - gains[1], True
                 best, value, is_exact = solved(position, 0.5 if index else 1.0)
                 loss = value - (played.score - rest)
                 if _is_same(played.move, best):
@@ -125,13 +126,6 @@ class Judge:
                 method = EXACT if is_exact and is_rest_exact else ESTIMATE
                 verdicts[index] = _verdict(best, played.move, loss, method)
         return verdicts
-
-    def _ending(self, position: Position) -> int | None:
-        """What the tiles left do to the mover's spread, if the game is over."""
-        own, other = map(self.engine.value_of, position.racks)
-        if not position.racks[1]:
-            return -2 * own
-        return other - own if position.scoreless_turns >= position.scoreless_limit else None
 
 
 def _is_same(first: Move, second: Move) -> bool:

@@ -66,6 +66,14 @@ def after(position: Position, move: Move, score: int, tiles: TileSet) -> Positio
     )
 
 
+def ending(position: Position, engine: Engine) -> tuple[int, int] | None:
+    """What the tiles left add to each score, the mover's first. None if the game goes on."""
+    own, other = map(engine.value_of, position.racks)
+    if not position.racks[1]:
+        return 0, 2 * own
+    return (-own, -other) if position.scoreless_turns >= position.scoreless_limit else None
+
+
 def line_text(solution: Solution, position: Position, tiles: TileSet) -> list[str]:
     texts = []
     for move, score in solution.line:
@@ -133,7 +141,7 @@ class Solver:
         line = [first]
         while True:
             position, score = after(position, *line[-1], self.engine.rules.tiles), line[-1][1]
-            if not position.racks[1] or position.scoreless_turns >= position.scoreless_limit:
+            if (gains := ending(position, self.engine)) is not None:
                 break
             own, other = floors
             floors = None if other is None else other + score, None if own is None else own - score
@@ -142,8 +150,6 @@ class Solver:
             else:
                 self._search(position, floors[0] - 1, floors[0])
             line.append(self._chosen(position, is_proven=floors[0] is not None))
-        held = [self.engine.value_of(rack) for rack in position.racks]
-        gains = (-held[0], -held[1]) if position.racks[1] else (0, 2 * held[0])
         scores = position.scores[0] + gains[0], position.scores[1] + gains[1]
         return tuple(line), (scores[::-1] if len(line) % 2 else scores)
 
