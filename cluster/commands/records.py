@@ -1,11 +1,9 @@
 """How game records are shown: checked, reviewed, and as bids."""
 
-from typing import Any
-
 from cluster.api import Result
+from cluster.api.results import Document
 from cluster.terminal import print_table, say
 
-Document = dict[str, Any]
 _MISMATCH = "  line {line}: the {what} is recorded as {recorded}, but is {computed}"
 _MOST_SHOWN, _MOST_PLAYERS, _MOST_SKIPPED = 10, 20, 3
 
