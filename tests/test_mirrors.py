@@ -68,9 +68,9 @@ def test_a_run_outlives_its_machine(cluster, undisturbed, bucket, tmp_path):
 
 def retried_line(folder):
     """It saves so often that a kill is likely to find it writing."""
-    from cluster.studies import run
-
-    run._COMMIT_SECONDS, mirror._UPLOAD_SECONDS = 0.1, 0.02
+    patch = pytest.MonkeyPatch()
+    patch.setattr("cluster.studies.kept._COMMIT_SECONDS", 0.1)
+    patch.setattr(mirror, "_UPLOAD_SECONDS", 0.02)
     places = {"out": folder / "run", "mirror": str(folder / "mirror")}
     api.launch(resume=True, workers=0, **places, **BRIEF_SETTINGS)
 

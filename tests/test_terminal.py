@@ -13,6 +13,14 @@ from cluster.store import checkpoint
 from tests.helpers import BRIEF, SMALL, assert_same_results, finish, read_until, spawn, wait_for
 
 
+@pytest.fixture(autouse=True)
+def hearing_hangups():
+    """Under `nohup`, a driver would ignore SIGHUP too. A handler is not inherited."""
+    before = signal.signal(signal.SIGHUP, lambda *_: None)
+    yield
+    signal.signal(signal.SIGHUP, before)
+
+
 def test_a_run_outlives_its_terminal(undisturbed, tmp_path):
     """With an embedded Ray, whose processes get the SIGHUP too."""
     window, terminal = pty.openpty()
@@ -33,7 +41,8 @@ def test_a_run_outlives_its_terminal(undisturbed, tmp_path):
 
 def test_a_closed_pipe_stops_nothing_and_a_hangup_commits(cluster, tmp_path):
     long = "--games", 10**6, "--address", cluster.address, "--out", tmp_path
-    script = "from cluster.studies import run; run._COMMIT_SECONDS = 1e9; import runpy; "
+    script = "import pytest, runpy; "
+    script += "pytest.MonkeyPatch().setattr('cluster.studies.kept._COMMIT_SECONDS', 1e9); "
     script += "runpy.run_module('cluster.commands.main', run_name='__main__')"
     command = [sys.executable, "-c", script, "launch", *map(str, (*SMALL, *long))]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as driver:
