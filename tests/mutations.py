@@ -29,7 +29,7 @@ FAULTS = {
     "earlier-luck": (LEDGER, "sign * ledger.win_luck - chances[0]", "-chances[0]", ESTIMATES),
     "ghost-pool": (GHOSTS, "size - index))", "(size - index + 1) // 2))", ESTIMATES),
     "ending-weight": (ENDING, "second[tile]) / 2", "second[tile]) / 2.1", ESTIMATES),
-    "same-ending": (ENDING, "reshuffle(game.bag, scramble(", "(game.bag, scramble(", ESTIMATES),
+    "same-ending": (ENDING, "bag.front + bag.back - 1 - place", "place", ESTIMATES),
     "games-for-errors": (BIDS, "max(self.games - 1, 1)", "(2 * self.games)", ESTIMATES),
     "density-noise": (BIDS, "+ unit_variance *", "+ 0 * unit_variance *", ESTIMATES),
     "replay-weight": (REPLAYS, "_CHANCES / chances", "0.9 * _CHANCES / chances", REPLAYED),

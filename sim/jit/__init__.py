@@ -4,6 +4,8 @@ Kernels take structured records and neither allocate nor count references: passi
 some 25 times as much per call. A record refers to a large table by its address, and the Python
 object that owns the record keeps the table alive.
 
+An index must not be negative: it does not count from the end.
+
 Nothing checks an index or an address, except in *checked mode*: SIMCTL_CHECKED=1. That compiles
 other kernels, which check every access to a table or a record, and the board and the racks after
 every move. It plays the same games, many times more slowly.
@@ -22,7 +24,7 @@ from numba.core import event
 from numpy.typing import NDArray
 
 from sim.cache import cache_root, digest, source_digest
-from sim.jit.inner import InnerCompiler
+from sim.jit.compiler import EntryCompiler, InnerCompiler
 from sim.jit.stored import StoredKernel
 
 Record = Any  # one element of a structured array, seen from inside a kernel
@@ -59,7 +61,7 @@ def inline(function: Function) -> Function:
 
 def entry(function: Function) -> Function:
     """A kernel that Python calls. It is cached on disk, and releases the GIL."""
-    dispatcher = numba.njit(function, nogil=True, **_OPTIONS)
+    dispatcher = numba.njit(function, nogil=True, pipeline_class=EntryCompiler, **_OPTIONS)
     StoredKernel(KERNEL_CACHE, dispatcher)
     return cast(Function, dispatcher)
 

@@ -5,6 +5,7 @@ fails on a full disk. This one takes its place, and at worst costs the time to c
 """
 
 import contextlib
+import gc
 import inspect
 import pickle
 from collections.abc import Callable
@@ -43,6 +44,9 @@ class StoredKernel(caching.NullCache):  # type: ignore[misc]
             with contextlib.suppress(*_UNUSABLE):
                 if read_arrays(path := self._path(signature)) is None:
                     held.enter_context(FileLock(path.with_suffix(".lock")))
+            if gc.isenabled():  # numba makes millions of objects, and keeps them
+                gc.disable()
+                held.callback(gc.enable)
             return self._compile(signature)
 
     def load_overload(self, signature: Any, context: Any) -> Any:

@@ -137,6 +137,34 @@ def store(typing: Any, array: Any, start: Any, vector: Any) -> Any:
 
 
 @operation
+def add8(typing: Any, array: Any, target: Any, source: Any, amount: Any) -> Any:
+    """array[target : target + 8] = array[source : source + 8] + amount, for 64-bit integers."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        to, start = (_pointer(context, builder, array, args[0], at, 8) for at in args[1:3])
+        amounts = builder.insert_element(ir.Constant(to.type.pointee, None), args[3], I32(0))
+        amounts = builder.shuffle_vector(amounts, amounts, ir.Constant(_VectorType(8).llvm, None))
+        builder.store(builder.add(builder.load(start, align=1), amounts), to, align=1)
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64, types.int64, types.int64), generate
+
+
+@operation
+def permute(typing: Any, vector: Any, places: Any) -> Any:
+    """Element i of the result is element places[i] of `vector`."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        result = args[0]
+        for index in map(I32, range(vector.width)):
+            element = builder.extract_element(args[0], builder.extract_element(args[1], index))
+            result = builder.insert_element(result, element, index)
+        return result
+
+    return vector(vector, places), generate
+
+
+@operation
 def where(typing: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.select(*_operands(context, builder, signature, args))

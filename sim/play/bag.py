@@ -43,14 +43,6 @@ def fill_bag(bag: Record, seed: int) -> None:
             put_back(bag, 1, tile)
 
 
-@kernel
-def reshuffle(bag: Record, seed: int) -> None:
-    bag.random.seed = seed
-    for end in range(bag.front + 1, bag.back):
-        place = bag.front + below(bag.random, end - bag.front + 1)
-        bag.tiles[end], bag.tiles[place] = bag.tiles[place], bag.tiles[end]
-
-
 @inline
 def take(bag: Record, seat: int) -> int:
     tile = signed(bag.tiles[bag.back - 1 if seat else bag.front])

@@ -8,25 +8,31 @@ at zero, so the bounds hold for negative values too.
 from sim.constants import RACK_SIZE
 from sim.jit import Record, inline, kernel
 from sim.jit.scalar import lowest_bit
-from sim.jit.vector import load16, maximum, store, to_bits, where
-from sim.search.state import BUCKETS, NOTHING, SEVERAL, SIZES, WIDTH
+from sim.jit.vector import load8, load16, maximum, store, to_bits, where
+from sim.search.state import BUCKETS, NOTHING, SIZES, WIDTH
 from sim.search.subracks import ANY_SUBRACK, ONCE, TWICE, VALUE, WORDS_ONLY
 
 NO_SPAN = -1
 BUCKET_SHIFT = 11  # a bucket covers 2,048 thousandths, so the 64 reach 130 points past the floor
-_IDS_PER_LANE = SIZES * WIDTH
+_IDS_PER_HALF = SIZES * 8
 
 
 @kernel
 def bound_spans(engine: Record, lanes: int) -> None:
-    """Set `bounds` and `promising` for these lanes."""
-    untried = lanes
-    while untried:
-        fit_rack(engine, lowest_bit(untried))
-        untried &= untried - 1
-    while lanes:  # a second pass, since loading from a store still in flight stalls
-        _bound_lane(engine, lowest_bit(lanes))
+    """Set `bounds`, `promising` and `promising_halves` for these lanes."""
+    search, halves = engine.search, 0
+    while lanes:
+        lane = lowest_bit(lanes)
         lanes &= lanes - 1
+        fit_rack(engine, lane)
+        legal = engine.board.spans[lane].legal_ids
+        halves |= ((legal[0] != 0) | (legal[1] != 0) << 1) << 2 * lane
+    search.promising_halves = 0
+    while halves:  # a second pass, since loading from a store still in flight stalls
+        half = lowest_bit(halves)
+        halves &= halves - 1
+        search.promising[half] = _bound_half(engine, half)
+        search.promising_halves |= (search.promising[half] != 0) << half
 
 
 @inline
@@ -46,32 +52,29 @@ def fit_rack(engine: Record, lane: int) -> None:
 
 
 @inline
-def _bound_lane(engine: Record, lane: int) -> None:
-    rack, search = engine.rack, engine.search
-    spans, fit = engine.board.spans[lane], search.fits[lane]
-    filled = load16(fit.tiles, 0)
-    fitting = alive = to_bits(filled != 0)
-    letter_gain = cross_gain = filled * 0
-    low = high = 0
+def _bound_half(engine: Record, half: int) -> int:
+    """The spans from a lane's first or last eight openings. Returns the mask of the promising."""
+    rack, search, first = engine.rack, engine.search, 8 * (half & 1)
+    spans, fit = engine.board.spans[half >> 1], search.fits[half >> 1]
+    fitting = load8(fit.tiles, first) != 0
+    letter_gain = cross_gain = load8(fit.tiles, first) * 0
+    promising, floor = 0, letter_gain + search.floor
     for last in range(RACK_SIZE):
-        best, row = rack.best[last + 1], last * WIDTH
-        letter_gain = letter_gain + load16(fit.letter_gain, last)
-        cross_gain = cross_gain + load16(fit.cross_gain, last)
-        multiplier, through = load16(spans.multiplier, row), load16(spans.through, row)
+        best, row = rack.best[last + 1], last * WIDTH + first
+        fitting = fitting & (load8(fit.tiles, first + last) != 0)
+        letter_gain = letter_gain + load8(fit.letter_gain, first + last)
+        cross_gain = cross_gain + load8(fit.cross_gain, first + last)
+        multiplier, through = load8(spans.multiplier, row), load8(spans.through, row)
         alone = through == 0
         once = where(alone, best[WORDS_ONLY, ONCE], best[ANY_SUBRACK, ONCE])
         twice = where(alone, best[WORDS_ONLY, TWICE], best[ANY_SUBRACK, TWICE])
-        tiles = where(multiplier == 1, once, twice + (multiplier - 2) * best[ANY_SUBRACK, VALUE])
-        bound = load16(spans.constant, row) + tiles + multiplier * letter_gain + cross_gain
-        store(search.bounds, lane * _IDS_PER_LANE + row, bound)
-        possible = alone | (through == SEVERAL) | (through & rack.any_completion[last + 1] != 0)
-        alive &= fitting >> last
-        promising = alive & spans.legal[last] & to_bits(possible & (bound >= search.floor))
-        if last < 4:
-            low |= promising << row
-        else:
-            high |= promising << (row - 64)
-    search.promising[lane, 0], search.promising[lane, 1] = low, high
+        bound = load8(spans.constant, row) + where(multiplier == 1, once, twice) + cross_gain
+        bound = bound + multiplier * (letter_gain + best[ANY_SUBRACK, VALUE])
+        store(search.bounds, half * _IDS_PER_HALF + 8 * last, bound)
+        possible = alone | (through & rack.any_completion[last + 1] != 0)
+        promising |= to_bits(fitting & possible & (bound >= floor)) << 8 * last
+    legal: int = spans.legal_ids[half & 1]
+    return promising & legal
 
 
 @kernel
@@ -79,17 +82,16 @@ def queue_spans(search: Record, lanes: int) -> int:
     """Chain the promising spans into buckets by their bound. Returns the mask of those used."""
     for bucket in range(BUCKETS):
         search.first_span[bucket] = NO_SPAN
-    used, floor = 0, search.floor
-    while lanes:
-        lane = lowest_bit(lanes)
-        lanes &= lanes - 1
-        for half in range(2):
-            spans = search.promising[lane, half]
-            while spans:
-                span = (lane * _IDS_PER_LANE + half * 64 + lowest_bit(spans)) & 0xFFFF
-                spans &= spans - 1
-                bucket = min((search.bounds[span] - floor) >> BUCKET_SHIFT, BUCKETS - 2) & 63
-                search.next_span[span] = search.first_span[bucket]
-                search.first_span[bucket] = span
-                used |= 1 << bucket
+    used, floor, halves = 0, search.floor, search.promising_halves
+    while halves:
+        half = lowest_bit(halves)
+        halves &= halves - 1
+        spans = search.promising[half] & -(lanes >> (half >> 1) & 1)
+        while spans:
+            span = half * _IDS_PER_HALF + lowest_bit(spans)
+            spans &= spans - 1
+            bucket = min((search.bounds[span] - floor) >> BUCKET_SHIFT, BUCKETS - 2) & 63
+            search.next_span[span] = search.first_span[bucket]
+            search.first_span[bucket] = span
+            used |= 1 << bucket
     return used

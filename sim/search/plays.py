@@ -1,19 +1,25 @@
 """From pairs of a span and a subrack to scored words.
 
-A look-up is a chain of cache misses: completions, filter, slot, word. Pairs therefore wait in
-short queues, and each stage runs over a whole queue while it prefetches for the next.
+A look-up is a chain of cache misses: completions, filter, slot, word. Spans and pairs therefore
+wait in short queues, and each stage runs over a whole queue while it prefetches for the next.
+
+    opened spans --filter--------------------> lettered pairs --slot, word--> scored
+          `--> wild pairs --completions, filter--^
 """
 
 import numpy as np
 
 from sim.constants import BLANK_FLAG, RACK_SIZE
 from sim.jit import Record, inline, kernel
-from sim.jit.scalar import at, byte, count_bits, lowest_bit, prefetch, scramble, signed
+from sim.jit.scalar import at, count_bits, lowest_bit, prefetch, scramble, signed
+from sim.jit.vector import load8, union, where
 from sim.lexicon import lookup
 from sim.lexicon.lookup import SLOT, WILD, WORD
 from sim.search import codes
 from sim.search.state import CHANCES, FOUND, QUEUE_SIZE, unpack_span
 from sim.search.subracks import CHOOSE, GROUP_START, MASK_OF
+
+_INDICES = np.arange(8, dtype=np.int32)
 
 
 @inline
@@ -32,29 +38,34 @@ def offer(search: Record, move: int, score: int, equity: int) -> None:
 
 
 @inline
-def _copy_pair(target: Record, source: Record, key: int, slot: int, bound: int) -> None:
+def _copy_pair(target: Record, source: Record, key: int, slot: int) -> None:
     target.span, target.start, target.length = source.span, source.start, source.length
-    target.key, target.slot, target.bound = key, slot, bound
+    target.key, target.slot = key, slot
 
 
 @inline
-def queue_letters(engine: Record, pair: Record, key: int, slot: int, bound: int) -> None:
+def queue_word(engine: Record, pair: Record, key: int, slot: int) -> None:
     """Queue the subrack in `slot` for the span of `pair`. `key` has all the word's letters."""
+    _queue_likely(engine, pair, key, slot, lookup.may_be_word(engine.lexicon, key, pair.length))
+
+
+@inline
+def _queue_likely(engine: Record, pair: Record, key: int, slot: int, is_likely: int) -> None:
     search, lexicon = engine.search, engine.lexicon
-    _copy_pair(search.lettered[byte(search.lettered_count)], pair, key, slot, bound)
-    prefetch(lexicon.filter, lookup.home(lexicon.filter_regions, pair.length, key), np.int64)
-    search.lettered_count += 1
+    _copy_pair(search.lettered[search.lettered_count], pair, key, slot)
+    prefetch(lexicon.slots, lookup.home(lexicon.slot_regions, pair.length, key), SLOT)
+    search.lettered_count += is_likely
     if search.lettered_count == QUEUE_SIZE:
         _try_lettered(engine)
 
 
 @inline
-def queue_wild(engine: Record, key: int, slot: int, bound: int, blanks: int) -> None:
+def queue_blanks(engine: Record, key: int, slot: int, blanks: int) -> None:
     """Queue the subrack once for each choice of letters for all its blanks but the last."""
     search, lexicon, pair = engine.search, engine.lexicon, engine.search.pair
     for index in range(lexicon.wild_regions[blanks - 1], lexicon.wild_regions[blanks]):
-        wild, queued = at(lexicon.wilds, index, WILD), search.wild[byte(search.wild_count)]
-        _copy_pair(queued, pair, key + wild.key, slot, bound)
+        wild, queued = at(lexicon.wilds, index, WILD), search.wild[search.wild_count]
+        _copy_pair(queued, pair, key + wild.key, slot)
         queued.letters = pair.letters & wild.later_letters
         cell = lookup.home(lexicon.completion_regions, pair.length, key + wild.key)
         prefetch(lexicon.completions, cell, np.int64)
@@ -63,43 +74,86 @@ def queue_wild(engine: Record, key: int, slot: int, bound: int, blanks: int) -> 
             _try_wild(engine)
 
 
-@inline
+@kernel
 def empty_queues(engine: Record) -> None:
+    """Offer every play of the spans that are open."""
+    search, rack, likely = engine.search, engine.rack, 0
+    for index in range(search.opened_count):
+        likely |= (_sift(engine, search.opened[index]) != 0) << index
+    search.opened_count = 0
+    while likely:
+        opened = search.opened[lowest_bit(likely)]
+        likely &= likely - 1
+        pair, subracks = opened.pair, opened.subracks
+        lane, count, opening = unpack_span(pair.span)
+        wild = subracks & rack.wild[count]
+        subracks ^= wild
+        while subracks:
+            slot = GROUP_START[count] + lowest_bit(subracks)
+            subracks &= subracks - 1
+            _queue_likely(engine, pair, pair.key + rack.key[slot], slot, 1)
+        if wild:
+            allowed = load8(engine.board.spans[lane].allowed, opening)
+            _copy_pair(search.pair, pair, 0, 0)
+            search.pair.letters = union(where(load8(_INDICES, 0) >= count, 0, allowed))
+        while wild:
+            slot = GROUP_START[count] + lowest_bit(wild)
+            wild &= wild - 1
+            blanks = count_bits(MASK_OF[slot] & rack.blanks)
+            queue_blanks(engine, pair.key + rack.key[slot], slot, blanks)
     _try_wild(engine)
     _try_lettered(engine)
 
 
+@inline
+def _sift(engine: Record, opened: Record) -> int:
+    """Drop the subracks that the filter rules out. Those with a blank stay."""
+    rack, lexicon, pair = engine.rack, engine.lexicon, opened.pair
+    lane, count, opening = unpack_span(pair.span)
+    spans = engine.board.spans[lane]
+    start = spans.square[max(opening - 1, 0)] + 1 & -(opening > 0)
+    length = spans.square[opening + count] - start
+    key = spans.key_before[opening + count + 1] - spans.key_before[opening]
+    pair.key, pair.start, pair.length = key, start, length
+    kept: int = opened.subracks & rack.wild[count]
+    untried = opened.subracks ^ kept
+    while untried:
+        index = lowest_bit(untried)
+        untried &= untried - 1
+        whole = key + rack.key[GROUP_START[count] + index]
+        kept |= lookup.may_be_word(lexicon, whole, length) << index
+    opened.subracks = kept
+    return kept
+
+
 @kernel
 def _try_wild(engine: Record) -> None:
-    search, lexicon = engine.search, engine.lexicon
+    search, lexicon, likely = engine.search, engine.lexicon, 0
     for index in range(search.wild_count):
         pair = search.wild[index]
-        letters = lookup.completing_letters(lexicon, pair.key, pair.length) & pair.letters
+        pair.letters &= lookup.completing_letters(lexicon, pair.key, pair.length)
+        likely |= (pair.letters != 0) << index
+    search.wild_count = 0
+    while likely:
+        pair = search.wild[lowest_bit(likely)]
+        likely &= likely - 1
+        letters = pair.letters & lookup.LOW_HALF
         while letters:
             key = pair.key + lexicon.letter_keys[lowest_bit(letters)]
             letters &= letters - 1
-            queue_letters(engine, pair, key, pair.slot, pair.bound)
-    search.wild_count = 0
+            queue_word(engine, pair, key, pair.slot)
 
 
 @kernel
 def _try_lettered(engine: Record) -> None:
-    search, lexicon = engine.search, engine.lexicon
-    likely = 0
+    search, lexicon, likely = engine.search, engine.lexicon, 0
     for index in range(search.lettered_count):
         pair = search.lettered[index]
-        passes = lookup.may_be_word(lexicon, pair.key, pair.length) & (pair.bound >= search.floor)
-        likely |= passes << index
-        slot = lookup.home(lexicon.slot_regions, pair.length, pair.key)
-        prefetch(lexicon.slots, slot * passes, SLOT)
-    search.lettered_count = 0
-    waiting = likely
-    while waiting:
-        pair = search.lettered[lowest_bit(waiting)]
-        waiting &= waiting - 1
         found = lookup.anagrams(lexicon, pair.key, pair.length)
         pair.first_word, pair.words = found.first, found.count
         prefetch(lexicon.words, found.first, WORD)
+        likely |= (found.count != 0) << index
+    search.lettered_count = 0
     while likely:
         pair = search.lettered[lowest_bit(likely)]
         likely &= likely - 1

@@ -1,10 +1,18 @@
 """Deriving a lane's spans: all sixteen first openings at once, a tile longer at each step."""
 
+import numpy as np
+
 from sim.constants import BOARD_SIZE, RACK_SIZE
-from sim.jit import Record, inline, kernel
-from sim.jit.scalar import lowest_bit
-from sim.jit.vector import load16, store, to_bits, where
+from sim.jit import Array, Record, inline, kernel
+from sim.jit.scalar import count_bits, lowest_bit
+from sim.jit.vector import load8, load16, permute, store, to_bits, where
 from sim.search.state import SEVERAL, WIDTH
+
+_SQUARES = np.arange(WIDTH, dtype=np.int32)
+# For each byte, the places of its set bits, and then those of the others.
+_BIT_PLACES = np.array(
+    [sorted(range(8), key=lambda bit: not byte >> bit & 1) for byte in range(256)], dtype=np.uint8
+).ravel()
 
 
 @kernel
@@ -22,34 +30,43 @@ def refresh_spans(engine: Record) -> None:
 
 
 @inline
+def _pack(target: Array, source: Array, squares: int) -> None:
+    """Put what `source` has for these squares side by side."""
+    low, high = squares & 255, squares >> 8 & 255
+    store(target, 0, permute(load8(source, 0), load8(_BIT_PLACES, 8 * low)))
+    store(target, count_bits(low), permute(load8(source, 8), load8(_BIT_PLACES, 8 * high)))
+
+
+@inline
 def _list_openings(engine: Record, lane: int) -> int:
     """Gather what is known of the lane's empty squares. Returns the mask of its openings."""
     board, openings = engine.board, engine.openings
     squares, spans = board.squares[lane], board.spans[lane]
     empty = ~squares.occupied & ((1 << WIDTH) - 1)
-    crossed, touching = squares.crossed, squares.crossed | squares.seeds
-    opening = start = key = 0
-    while empty:
-        square = lowest_bit(empty) & (WIDTH - 1)
-        empty &= empty - 1
-        following = lowest_bit(empty) & (WIDTH - 1)
-        letter, word = board.letter_multiplier[lane, square], board.word_multiplier[lane, square]
-        neighbours = squares.block_back[square] & squares.block_front[following]
-        spans.square[opening] = square
-        spans.allowed[opening] = squares.pattern[square] & neighbours
-        spans.letter_extra[opening] = letter - 1
-        spans.cross_multiplier[opening] = (crossed >> square & 1) * letter * word
-        spans.key_before[opening] = key
-        openings.word_multiplier[opening] = word
-        openings.cross_constant[opening] = word * squares.cross_sum[square]
-        openings.touches[opening] = touching >> square & 1
-        openings.stops[opening] = squares.stops[start]
-        openings.block_sum[opening] = squares.block_sum[square]
-        openings.block_letter[opening] = squares.block_letter[square]
-        key += squares.block_key[square]
-        start = square + 1
-        opening = (opening + 1) & (2 * WIDTH - 1)
-    spans.key_before[opening] = key
+    _pack(spans.square, _SQUARES, empty)
+    _pack(openings.pattern, squares.pattern, empty)
+    _pack(openings.letter_multiplier, board.letter_multiplier[lane], empty)
+    _pack(openings.word_multiplier, board.word_multiplier[lane], empty)
+    _pack(openings.cross_sum, squares.cross_sum, empty)
+    _pack(openings.block_sum, squares.block_sum, empty)
+    _pack(openings.block_letter, squares.block_letter, empty)
+    _pack(openings.block_back, squares.block_back, empty)
+    _pack(openings.block_front, squares.block_front, empty)
+    _pack(openings.stops, squares.stops, empty << 1 | 1)  # by the square after the last opening
+    opening = key = 0
+    for square in range(WIDTH):
+        is_empty = empty >> square & 1
+        key += squares.block_key[square] & -is_empty
+        spans.key_before[opening + 1] = key
+        opening += is_empty
+    square = load16(spans.square, 0)
+    letter, word = load16(openings.letter_multiplier, 0), load16(openings.word_multiplier, 0)
+    neighbours = load16(openings.block_back, 0) & load16(openings.block_front, 1)
+    store(spans.allowed, 0, load16(openings.pattern, 0) & neighbours)
+    store(spans.letter_extra, 0, letter - 1)
+    store(spans.cross_multiplier, 0, where(squares.crossed >> square & 1 == 0, 0, letter * word))
+    store(openings.cross_constant, 0, word * load16(openings.cross_sum, 0))
+    store(openings.touches, 0, (squares.crossed | squares.seeds) >> square & 1)
     return (1 << opening) - 1
 
 
@@ -62,7 +79,7 @@ def _derive_spans(engine: Record, lane: int, legal: int) -> bool:
     block_sum, through = load16(openings.block_sum, 0), load16(openings.block_letter, 0)
     multiplier, crosses = load16(openings.word_multiplier, 0), load16(openings.cross_constant, 0)
     touches = load16(openings.touches, 0)
-    any_legal = 0
+    low = high = 0
     for last in range(RACK_SIZE):
         if last:
             multiplier = multiplier * load16(openings.word_multiplier, last)
@@ -79,8 +96,11 @@ def _derive_spans(engine: Record, lane: int, legal: int) -> bool:
         may_stop = (stops >> load16(spans.square, last + 1)) & 1 != 0
         # One tile must extend a block of this lane, or it is the crossing lane's play.
         connected = (touches | through if last else through) != 0
-        spans.legal[last] = legal & to_bits(may_stop & connected)
-        any_legal |= spans.legal[last]
-    if lane >= BOARD_SIZE:  # a single tile that makes words both ways is listed across
-        spans.legal[0] &= to_bits(load16(spans.cross_multiplier, 0) == 0)
-    return any_legal != 0
+        firsts = legal & to_bits(may_stop & connected)
+        if not last and lane >= BOARD_SIZE:  # a tile that makes words both ways is listed across
+            firsts &= to_bits(load16(spans.cross_multiplier, 0) == 0)
+        spans.legal[last] = firsts
+        low |= (firsts & 255) << 8 * last
+        high |= (firsts >> 8) << 8 * last
+    spans.legal_ids[0], spans.legal_ids[1] = low, high
+    return low | high != 0

@@ -31,6 +31,7 @@ BUCKETS = 64  # one bit of a mask for each (`sim.search.bounds`)
 # Look-ups that wait together (`sim.search.plays`). By hand: more than a core can have in flight,
 # and few enough that the floor does not go stale. It affects speed alone.
 QUEUE_SIZE = 32
+OPENED_TOGETHER = 8  # spans, for the same reasons: 5 to 12 are as fast, and 24 are slower
 CHANCES = 1 << 16
 
 _PER_SQUARE = (np.int32, WIDTH)
@@ -68,6 +69,7 @@ SPANS = record_type(
     cross_multiplier=_PER_OPENING,  # how often the cross-word counts the new tile
     key_before=(np.int64, WIDTH + 4),  # the sum of the keys of earlier blocks
     legal=(np.int32, SIZES),  # by count - 1: the mask of first openings
+    legal_ids=(np.int64, 2),  # the same for each half of the lane, as masks of span ids
 )
 
 BOARD = record_type(
@@ -83,12 +85,17 @@ BOARD = record_type(
 
 # Working space for deriving one lane's spans.
 OPENINGS = record_type(
+    pattern=_PER_OPENING,
+    letter_multiplier=_PER_OPENING,
     word_multiplier=_PER_OPENING,
+    cross_sum=_PER_OPENING,
     cross_constant=_PER_OPENING,
     touches=_PER_OPENING,
     stops=_PER_OPENING,
     block_sum=_PER_OPENING,
     block_letter=_PER_OPENING,
+    block_front=_PER_OPENING,
+    block_back=_PER_OPENING,
 )
 
 _PER_SUBRACK = (np.int32, SUBRACK_SLOTS)
@@ -109,6 +116,7 @@ RACK = record_type(
     # By size: masks of subracks, and the best that any of them offers.
     distinct=_PER_SIZE,
     words=_PER_SIZE,
+    wild=_PER_SIZE,  # those with a blank
     any_completion=_PER_SIZE,
     best=(np.int32, SIZES, 2, 4),  # see `sim.search.subracks.summarise`
     size=np.int64,
@@ -128,7 +136,6 @@ FOUND = record_type(move=np.int64, score=np.int32, equity=np.int32)
 # A span and a subrack to fill it, on their way to a look-up.
 PAIR = record_type(
     key=np.int64,  # of the word's letters, as far as they are chosen
-    bound=np.int32,
     letters=np.int32,  # that a blank could be
     first_word=np.int32,
     words=np.int32,
@@ -137,16 +144,20 @@ PAIR = record_type(
     length=np.int8,
     slot=np.int32,  # the subrack's
 )
+# A span, and the mask of the subracks that may be worth playing there.
+OPENED = record_type(pair=PAIR, subracks=np.int64)
 SEARCH = record_type(
     fits=(FIT, LANES),
     bounds=(np.int32, SPAN_IDS),
-    subrack_bounds=(np.int32, 40),  # in one span: the 35 subsets of a size, padded
     next_span=(np.int16, SPAN_IDS),
     first_span=(np.int16, BUCKETS),
-    promising=(np.int64, LANES, 2),  # masks of span ids
-    pair=PAIR,  # of the span being opened
+    promising=(np.int64, 2 * LANES),  # for each half of a lane, a mask of span ids
+    promising_halves=np.int64,  # a mask of those that have any
+    opened=(OPENED, OPENED_TOGETHER),
+    pair=PAIR,  # of the span whose subracks are being queued
     wild=(PAIR, QUEUE_SIZE),  # a blank still needs its letter
     lettered=(PAIR, QUEUE_SIZE),
+    opened_count=np.int64,
     wild_count=np.int64,
     lettered_count=np.int64,
     floor=np.int64,  # moves below this equity are of no interest
@@ -180,15 +191,15 @@ ENGINE = record_type(
 
 @inline
 def pack_span(lane: int, count: int, opening: int) -> int:
-    """A span's id, which indexes `bounds`. Sixteen successive ids are one vector.
+    """A span's id, which indexes `bounds`. Eight successive ids are one vector.
 
-    bits  11..7  6..4       3..0
-          lane   count - 1  first opening
+    bits  11..7  6                   5..3       2..0
+          lane   half: openings 8+   count - 1  first opening, within the half
     """
-    return lane << 7 | (count - 1) << 4 | opening
+    return lane << 7 | (opening & 8) << 3 | (count - 1) << 3 | opening & 7
 
 
 @inline
 def unpack_span(span: int) -> tuple[int, int, int]:
     """A span id's lane, count of tiles and first opening."""
-    return span >> 7 & 31, (span >> 4 & 7) + 1, span & 15
+    return span >> 7 & 31, (span >> 3 & 7) + 1, span >> 3 & 8 | span & 7

@@ -12,11 +12,12 @@ from math import comb
 
 import numpy as np
 
-from sim.constants import POINT, RACK_SIZE
+from sim.constants import MAX_LETTERS, POINT, RACK_SIZE
 from sim.jit import Array, Record, inline, kernel
-from sim.jit.scalar import at, byte, prefetch
-from sim.jit.vector import largest, load8, maximum, store, to_bits, union, where
+from sim.jit.scalar import at, prefetch
+from sim.jit.vector import add8, largest, load8, maximum, minimum, store, to_bits, union, where
 from sim.lexicon import lookup
+from sim.multisets import LEAVE_SIZE
 from sim.search.state import NOTHING, SIZES, SUBRACK_SLOTS
 
 _MASKS = range(1 << RACK_SIZE)
@@ -30,8 +31,25 @@ SLOT_OF = np.array(
 )
 MASK_OF = np.zeros(SUBRACK_SLOTS, dtype=np.uint8)
 MASK_OF[SLOT_OF] = _MASKS
-_LAST_TILE = np.array([max(0, int(mask).bit_length() - 1) for mask in MASK_OF], dtype=np.uint8)
-_PARENT = SLOT_OF[MASK_OF & ~(1 << _LAST_TILE)]
+
+
+def _steps(size: int) -> list[tuple[int, int, int, int]]:
+    """How a rack's subracks are made, eight at a time. Those of `count` tiles that end with the
+    rack's tile `last` lie side by side, and so do their *parents*, which lack that tile. A step
+    may write past its own subracks, where later steps or the padding lie."""
+    return [
+        (count, last, GROUP_START[count - 1] + done, GROUP_START[count] + comb(last, count) + done)
+        for count in range(1, size + 1)
+        for last in range(count - 1, size)
+        for done in range(0, comb(last, count - 1), 8)
+    ]
+
+
+# By the rack's size: its steps, filled up with those of a full rack, and how many are its own.
+_STEPS_UP_TO = np.array([len(_steps(size)) for size in range(SIZES)])
+_STEPS = np.array(
+    [(_steps(size) + _steps(RACK_SIZE))[: _STEPS_UP_TO[-1]] for size in range(SIZES)], np.uint8
+)
 # USING[size, tiles]: the subracks that use any of those tiles.
 USING = np.array(
     [
@@ -60,6 +78,12 @@ ANY_SUBRACK, WORDS_ONLY = 0, 1
 ONCE, TWICE, VALUE, LEAVE = 0, 1, 2, 3
 
 
+@inline
+def _step(size: int, index: int) -> tuple[int, int, int, int]:
+    step = _STEPS[size, index]
+    return step[0], step[1], step[2], step[3]
+
+
 @kernel
 def list_subracks(engine: Record, tiles: Array, size: int, leaves: int) -> None:
     """Take a sorted rack. Its table rows are only requested: other work can hide their latency."""
@@ -77,45 +101,47 @@ def list_subracks(engine: Record, tiles: Array, size: int, leaves: int) -> None:
     rack.highest[0] = rack.second[0] = NOTHING
     for count in range(1, SIZES):
         rack.distinct[count] = _DISTINCT[repeats, count] & ((1 << CHOOSE[size, count]) - 1)
-        steps = engine.rank_steps[count - 1]
-        for index in range(CHOOSE[size, count]):
-            slot = byte(GROUP_START[count] + index)
-            parent, last = _PARENT[slot], _LAST_TILE[slot]
-            added, value = byte(rack.tiles[last]), rack.values[last]
-            rank = rack.rank[parent] + steps[added]
-            rack.rank[slot] = rank
-            rack.key[slot] = rack.key[parent] + lexicon.letter_keys[added]
-            rack.value[slot] = rack.value[parent] + value
-            rack.highest[slot] = max(rack.highest[parent], value)
-            rack.second[slot] = max(rack.second[parent], min(rack.highest[parent], value))
-            prefetch(lexicon.rack_completions, rank, np.int32)
-            prefetch(leaves, rank, np.int32)
+        rack.wild[count] = USING[count, rack.blanks]
+    for step in range(_STEPS_UP_TO[size]):
+        count, last, parent, slot = _step(size, step)
+        added, value = rack.tiles[last], rack.values[last]
+        highest = load8(rack.highest, parent)
+        store(rack.rank, slot, load8(rack.rank, parent) + engine.rank_steps[count - 1, added])
+        store(rack.value, slot, load8(rack.value, parent) + value)
+        store(rack.highest, slot, maximum(highest, value))
+        store(rack.second, slot, maximum(load8(rack.second, parent), minimum(highest, value)))
+        add8(rack.key, slot, parent, lexicon.letter_keys[added])
+    for count in range(3, min(size, LEAVE_SIZE) + 1):  # the smaller ones stay in the cache
+        for slot in range(GROUP_START[count], GROUP_START[count] + CHOOSE[size, count]):
+            prefetch(lexicon.rack_completions, rack.rank[slot], np.int32)
+            prefetch(leaves, rack.rank[slot], np.int32)
 
 
 @kernel
 def look_up_words(engine: Record) -> None:
     """Which subracks are words, and which letters complete them to one."""
-    rack, lexicon = engine.rack, engine.lexicon
-    for count in range(1, rack.size + 1):
-        for index in range(CHOOSE[rack.size, count]):
-            slot = byte(GROUP_START[count] + index)
-            rack.is_word[slot] = rack.completions[_PARENT[slot]] & rack.letters[_LAST_TILE[slot]]
-            if count < RACK_SIZE:
-                rack.completions[slot] = at(lexicon.rack_completions, rack.rank[slot], np.int32)
-            elif rack.blanks:
-                rack.completions[slot] = lexicon.alphabet
-            else:
-                rack.completions[slot] = lookup.completing_letters(lexicon, rack.key[slot], SIZES)
+    rack, lexicon, size = engine.rack, engine.lexicon, engine.rack.size
+    table = lexicon.rack_completions
+    for count in range(1, min(size, LEAVE_SIZE) + 1):
+        for slot in range(GROUP_START[count], GROUP_START[count] + CHOOSE[size, count]):
+            rack.completions[slot] = at(table, rack.rank[slot], np.int32)
+    if size == RACK_SIZE:
+        slot = GROUP_START[RACK_SIZE]
+        letters = lookup.completing_letters(lexicon, rack.key[slot], SIZES)
+        rack.completions[slot] = lexicon.alphabet if rack.blanks else letters
+    for step in range(_STEPS_UP_TO[size]):
+        _, last, parent, slot = _step(size, step)
+        store(rack.is_word, slot, load8(rack.completions, parent) & rack.letters[last])
 
 
 @kernel
 def look_up_leaves(rack: Record, leaves: int) -> None:
-    whole = (1 << rack.size) - 1
-    for count in range(1, rack.size + 1):
-        for index in range(CHOOSE[rack.size, count]):
-            slot = byte(GROUP_START[count] + index)
-            kept = SLOT_OF[byte(whole ^ MASK_OF[slot])]
-            rack.leave[slot] = at(leaves, rack.rank[kept], np.int32)
+    """The tiles that a size's subracks keep are another size's subracks, in reverse order."""
+    size = rack.size
+    for count in range(1, size + 1):
+        first, last = GROUP_START[count], GROUP_START[size - count] + CHOOSE[size, count] - 1
+        for index in range(CHOOSE[size, count]):
+            rack.leave[first + index] = at(leaves, rack.rank[last - index], np.int32)
 
 
 @inline
@@ -136,9 +162,10 @@ def set_endgame_leaves(rack: Record, opponent_value: int) -> None:
 
 @kernel
 def summarise(rack: Record) -> None:
-    """For each size, the best of leave + value, leave + 2 value, value and leave.
+    """For each size, the best value and the best leave. Also the best of leave + value and of
+    leave + 2 value, less what the best value would give.
 
-    Each is taken over all subracks, and over those that are words by themselves.
+    Those two are taken over all subracks, and over those that are words by themselves.
     """
     for count in range(1, SIZES):
         for slot in range(GROUP_START[count] + CHOOSE[rack.size, count], GROUP_START[count + 1]):
@@ -159,10 +186,12 @@ def summarise(rack: Record) -> None:
             word_once = maximum(word_once, where(is_word, leave + value, NOTHING))
             word_twice = maximum(word_twice, where(is_word, leave + 2 * value, NOTHING))
         rack.words[count] = words
-        rack.any_completion[count] = union(completions)
-        best = rack.best[count]
-        best[ANY_SUBRACK, ONCE], best[WORDS_ONLY, ONCE] = largest(once), largest(word_once)
-        best[ANY_SUBRACK, TWICE], best[WORDS_ONLY, TWICE] = largest(twice), largest(word_twice)
-        best[ANY_SUBRACK, VALUE] = largest(value_best)
-        best[ANY_SUBRACK, LEAVE] = largest(leave_best)
+        # Spans through several letters have every bit, so any one bit keeps them all.
+        rack.any_completion[count] = union(completions) | 1 << (MAX_LETTERS - 1)
+        best, most = rack.best[count], largest(value_best)
+        best[ANY_SUBRACK, VALUE], best[ANY_SUBRACK, LEAVE] = most, largest(leave_best)
+        best[ANY_SUBRACK, ONCE] = largest(once) - most
+        best[WORDS_ONLY, ONCE] = largest(word_once) - most
+        best[ANY_SUBRACK, TWICE] = largest(twice) - 2 * most
+        best[WORDS_ONLY, TWICE] = largest(word_twice) - 2 * most
     store(rack.second, GROUP_START[1], load8(rack.highest, GROUP_START[1]))  # never counts

@@ -8,6 +8,7 @@ from sim.play.checks import check_game
 from sim.play.state import GAME_STATE, draw_size, draw_tiles, end_turn, make_move, mover, start_game
 from sim.play.view import VIEW, show
 from sim.players.player import PLAYER, ask
+from sim.search.state import FOUND
 from sim.selfplay.recorders import hooks, replays, second_ending
 from sim.selfplay.recorders.hooks import RECORDERS
 from sim.selfplay.tally import SUMS
@@ -19,6 +20,7 @@ SELF_PLAY = record_type(
     replays=replays.REPLAYS,
     game=GAME_STATE,
     shown=VIEW,
+    chosen=FOUND,  # the move at hand
     entrants=(PLAYER, 2),
     seated=(PLAYER, 2),  # the entrants, by their seats in the game at hand
     seed=np.int64,  # of the batch
@@ -60,23 +62,32 @@ def deal(engine: Record, selfplay: Record, number: int) -> None:
 
 @inline
 def play_out(engine: Record, selfplay: Record, branch: Record) -> None:
-    game, recorders = selfplay.game, selfplay.recorders
+    game, recorders, chosen = selfplay.game, selfplay.recorders, selfplay.chosen
     while not game.is_over:
-        move, score = choose(engine, selfplay)
-        second_ending.begin_if_due(branch, engine, game, recorders, move, score)
-        take_turn(engine, selfplay, move, score)
+        if not second_ending.recall_reply(branch, game, chosen):
+            _ask_mover(engine, selfplay)
+        second_ending.keep_reply(branch, game, chosen)
+        hooks.after_choice(recorders, engine, game, chosen.equity)
+        second_ending.begin_if_due(branch, engine, game, recorders, chosen)
+        take_turn(engine, selfplay, chosen.move, chosen.score)
         if game.is_over and second_ending.take_back(branch, engine, game, recorders):
             take_turn(engine, selfplay, branch.move, branch.score)
     second_ending.merge(branch, recorders.ledger)
 
 
 @inline
+def _ask_mover(engine: Record, selfplay: Record) -> None:
+    show(selfplay.game, selfplay.shown, selfplay.number)
+    player, chosen = selfplay.seated[mover(selfplay.game)], selfplay.chosen
+    chosen.move, chosen.score, chosen.equity = ask(player, engine, selfplay.shown)
+
+
+@inline
 def choose(engine: Record, selfplay: Record) -> tuple[int, int]:
     """The mover's move, and its score."""
-    show(selfplay.game, selfplay.shown, selfplay.number)
-    move, score, equity = ask(selfplay.seated[mover(selfplay.game)], engine, selfplay.shown)
-    hooks.after_choice(selfplay.recorders, engine, selfplay.game, equity)
-    return move, score
+    _ask_mover(engine, selfplay)
+    hooks.after_choice(selfplay.recorders, engine, selfplay.game, selfplay.chosen.equity)
+    return selfplay.chosen.move, selfplay.chosen.score
 
 
 @kernel

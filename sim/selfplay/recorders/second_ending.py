@@ -1,29 +1,33 @@
-"""Playing a game's ending twice.
+"""Playing a close game's ending twice.
 
-Much of the chance in who wins lies in the last draws, where no forecast is any good. So the
-game branches there: it is first played out with the bag shuffled anew, and then taken back and
-played out for real. Both branches are fair games, and the mean of their reduced series has the
-same expectation as either. The second ending counts nowhere else.
+Much of the chance in who wins lies in the last draws, where no forecast is any good. So a close
+game branches there: it is first played out with the bag in reverse, and then taken back and played
+out for real. The seats draw from opposite ends, so each gets the tiles that the other really does.
+
+A shuffled bag in reverse is just as well shuffled, and whether to branch is settled before either
+ending is seen. So the mean of the two endings' reduced series has the same expectation as the real
+one's. The second ending counts nowhere else.
 """
 
 import numpy as np
 
-from sim.constants import MAX_KINDS
+from sim.constants import MAX_KINDS, POINT
 from sim.jit import Record, inline, kernel, record_type
 from sim.jit.scalar import copy_record, scramble
-from sim.play.bag import bag_size, reshuffle
-from sim.play.state import GAME_STATE
+from sim.play.bag import bag_size
+from sim.play.state import GAME_STATE, mover, spread
 from sim.search import codes
-from sim.search.state import LANES, SQUARES
+from sim.search.state import FOUND, LANES, SQUARES
 from sim.selfplay.recorders.hooks import RECORDERS
 from sim.selfplay.recorders.ledger import LEDGER
 from sim.selfplay.tally import REDUCED_SPREAD, REDUCED_WIN
 
-# The game branches at the first draw that leaves no more than these. With fewer than a rack in the
-# bag no one can exchange, so the ending is a few turns: about a tenth of a game's time.
-_LAST_TILES = 6
-_STREAM = -2  # of the game's seed. The bag takes the positive ones, and the ghosts -1
-_NOT_YET, _UNDER_WAY, _TAKEN_BACK = range(3)
+# The game branches at the first draw that leaves no more than so many tiles, if the mover is then
+# within so many of the spread's deviations of a tie. They give the least error in a given time, but
+# 26 tiles and 0.7 are no worse.
+_LAST_TILES, _CLOSE = 14, 0.6
+_STREAM = -2  # of the ghosts' seed, so that the two endings have different ghosts
+_NOT_YET, _UNDER_WAY, _TAKEN_BACK, _DECIDED = range(4)
 
 BRANCH = record_type(
     # The point to return to, and the move that had been chosen there.
@@ -32,6 +36,7 @@ BRANCH = record_type(
     game=GAME_STATE,
     move=np.int64,
     score=np.int64,
+    reply=FOUND,  # the next move, which is the same in both: its player cannot see the draw
     ledger=LEDGER,  # as the second ending left it
     stage=np.int64,
     is_wanted=np.int64,
@@ -40,18 +45,41 @@ BRANCH = record_type(
 
 @inline
 def begin_if_due(
-    branch: Record, engine: Record, game: Record, recorders: Record, move: int, score: int
+    branch: Record, engine: Record, game: Record, recorders: Record, chosen: Record
 ) -> None:
-    """Call this with a move that is chosen, but not yet made."""
-    left = bag_size(game.bag) - codes.count_of(move)
-    if 0 < left <= _LAST_TILES and branch.stage == _NOT_YET and branch.is_wanted:
-        branch.stage, branch.move, branch.score = _UNDER_WAY, move, score
-        copy_record(branch.game, game)
-        copy_record(branch.recorders, recorders)
-        for lane in range(LANES):
-            copy_record(branch.squares[lane], engine.board.squares[lane])
-        engine.board.touched = 0
-        reshuffle(game.bag, scramble(game.bag.random.seed, _STREAM))
+    """Call this with a move that is chosen, but not yet made. It is a FOUND."""
+    left, ledger = bag_size(game.bag) - codes.count_of(chosen.move), recorders.ledger
+    if not (0 < left <= _LAST_TILES and branch.stage == _NOT_YET and branch.is_wanted):
+        return
+    lead = (spread(game) * (1 - 2 * mover(game)) + chosen.equity) / POINT - ledger.turn_score / 2
+    if abs(lead) > _CLOSE * ledger.spread_sd:
+        branch.stage = _DECIDED
+        return
+    branch.stage, branch.move, branch.score = _UNDER_WAY, chosen.move, chosen.score
+    copy_record(branch.game, game)
+    copy_record(branch.recorders, recorders)
+    for lane in range(LANES):
+        copy_record(branch.squares[lane], engine.board.squares[lane])
+    engine.board.touched = 0
+    bag = game.bag
+    for place in range(bag.front, bag.back):
+        bag.tiles[place] = branch.game.bag.tiles[bag.front + bag.back - 1 - place]
+    recorders.ghosts.random.seed = scramble(recorders.ghosts.random.seed, _STREAM)
+
+
+@inline
+def keep_reply(branch: Record, game: Record, chosen: Record) -> None:
+    if branch.stage == _UNDER_WAY and game.turns == branch.game.turns + 1:
+        copy_record(branch.reply, chosen)
+
+
+@inline
+def recall_reply(branch: Record, game: Record, chosen: Record) -> bool:
+    """Whether the move to choose is known from the second ending. If so, it is put in `chosen`."""
+    is_known: bool = branch.stage == _TAKEN_BACK and game.turns == branch.game.turns + 1
+    if is_known:
+        copy_record(chosen, branch.reply)
+    return is_known
 
 
 @kernel

@@ -1,0 +1,91 @@
+"""Where kernels are compiled otherwise than numba's own functions (see `sim.jit`).
+
+numba optimises each function, with all that it calls, and makes machine code of it; then it does
+so again for each caller. An inner kernel's own machine code is never run. So here it stays as LLVM
+code, and is optimised once, in the `entry` that it ends up in.
+
+An index is never negative, so it does not count from the end. That spares a test at every access.
+
+This relies on how numba's `CPUCodeLibrary.finalize` and `Lower` work, which is one reason that its
+version is pinned.
+"""
+
+from types import SimpleNamespace
+from typing import Any
+
+from numba import types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+from numba.core.compiler_machinery import register_pass
+from numba.core.lowering import Lower
+from numba.core.typed_passes import NativeLowering
+
+
+class _EntryLibrary(JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_final_module(self) -> None:
+        """numba's first of two rounds serves only to remove reference counts."""
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
+
+
+class _InnerLibrary(JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalize_dynamic_globals()  # numba refuses to cache code that has any
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        return 0
+
+    @property
+    def codegen(self) -> Any:
+        """numba asks for this only to point the machine code at Python objects."""
+        return SimpleNamespace(set_env=lambda name, environment: None)
+
+
+def _unsigned(signature: Any) -> Any:
+    """The signature of reading or writing an element, with indices that cannot be negative."""
+    target, index, *value = signature.args
+    parts = index if isinstance(index, types.BaseTuple) else [index]
+    if not isinstance(target, types.Array) or not all(isinstance(p, types.Integer) for p in parts):
+        return signature
+    index = types.UniTuple(types.uintp, len(parts)) if parts is index else types.uintp
+    return signature.return_type(target, index, *value)
+
+
+class _Lower(Lower):  # type: ignore[misc]
+    def lower_getitem(self, result: Any, expr: Any, array: Any, index: Any, signature: Any) -> Any:
+        return super().lower_getitem(result, expr, array, index, _unsigned(signature))
+
+    def lower_setitem(self, array: Any, index: Any, value: Any, signature: Any) -> Any:
+        return super().lower_setitem(array, index, value, _unsigned(signature))
+
+
+class _Lowering(NativeLowering):  # type: ignore[misc]
+    _name, lowering_class = "kernel_lowering", _Lower
+
+
+register_pass(mutates_CFG=True, analysis_only=False)(_Lowering)
+
+
+class EntryCompiler(Compiler):  # type: ignore[misc]
+    library_type: type[JITCodeLibrary] = _EntryLibrary
+
+    def define_pipelines(self) -> Any:
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes = [
+            (_Lowering if step is NativeLowering else step, purpose)
+            for step, purpose in pipeline.passes
+        ]
+        return [pipeline]
+
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = self.library_type(self.state.targetctx.codegen(), function.__name__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(function)
+
+
+class InnerCompiler(EntryCompiler):
+    library_type = _InnerLibrary
