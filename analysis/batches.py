@@ -1,5 +1,6 @@
 """Batches of games to be played, and the players who learn from one batch to the next."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from analysis.bids import Measurement
@@ -13,6 +14,7 @@ from sim.players import PLAYERS
 from sim.rules.ruleset import Floats, Values
 from sim.selfplay.recorders.replays import MEAN_SHARE
 from sim.selfplay.shard import Conditions, Extras
+from sim.selfplay.tally import Tally
 
 LeaveSource = RackModel | LeaveTable  # a model stands for the table that it expands to
 
@@ -31,7 +33,8 @@ _LEAST_REPLAYS = 2000
 class Batch:
     """With a `rival`, a match. Otherwise `model` measures luck, and is fitted anew to the first
     `sampled` games, after `forgetting` some of what it knew. `rival_words` are the rival's, if she
-    knows others than the game's."""
+    knows others than the game's. It ends early, after a number of games in `looks`, if
+    `is_settled` by their tally."""
 
     label: str
     conditions: Conditions
@@ -43,6 +46,12 @@ class Batch:
     forgetting: float = 0.0
     extras: Extras = field(default_factory=Extras)
     rival_words: Lexicon | None = None
+    looks: tuple[int, ...] = ()
+    is_settled: Callable[[Tally], bool] | None = None
+
+    def next_look(self, games: int) -> int:
+        """The first point past so many games at which it may end."""
+        return next((look for look in self.looks if look > games), self.games)
 
 
 @dataclass(frozen=True, eq=False)

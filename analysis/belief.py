@@ -27,6 +27,13 @@ _OTHER_PLAYER, _OTHER_ENDING = 1.5e-3, 0.04
 _MISJUDGED, _SIGNIFICANT = 0.45, 4
 
 
+def _doubt(squares: Floats, spread_sd: float) -> Floats:
+    """The variance that a step adds to each bid, from the squares of their predicted changes."""
+    return (
+        _NONLINEARITY**2 * squares + _SPILL**2 * float(squares.mean()) + (_DRIFT * spread_sd) ** 2
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Belief:
     values: Floats
@@ -83,11 +90,19 @@ class Belief:
         """At other values: the further, the less sure."""
         change = self.jacobian @ (values - self.values)
         typical = float(np.mean(change**2))
-        doubt = (_NONLINEARITY * change) ** 2 + _SPILL**2 * typical + (_DRIFT * spread_sd) ** 2
+        doubt = _doubt(change**2, spread_sd)
         bids = Estimate(self.bids.mean + change, self.bids.covariance + np.diag(doubt))
         kept = 1 / (1 + typical / (spread_sd / 100) ** 2)
         evidence, step = self.jacobian_games * kept, values - self.values
         return Belief(values, bids, self.jacobian, evidence, self.correction, step)
+
+    def foreseen(self, errors: Floats, best: Floats, spread_sd: float) -> Estimate:
+        """About what it will be after games with these standard errors, and a step to the values
+        whose bids are `best`."""
+        before = self.bids.se**2
+        learned = before**2 / (before + errors**2 + 1e-12)
+        doubt = _doubt(learned + (self.bids.mean - best) ** 2, spread_sd)
+        return Estimate(best, np.diag(before - learned + doubt))
 
     def for_slow_player(self, spread_sd: float) -> "Belief":
         """From games of her stand-in. She differs most in the ending, where a tile counts by its

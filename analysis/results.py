@@ -42,7 +42,8 @@ def summary(study: Study, state: State) -> Document:
     steps = fair.mean - final.values
     # The linear model holds only nearby, and falls short beyond. So the far part has a wide margin.
     far = np.sign(steps) * np.maximum(abs(steps) - _NEARBY * measured.spread_sd, 0)
-    is_converged = state.outcome == "converged"
+    is_converged, tolerance = state.outcome == "converged", study.tolerance(state)
+    limit = tolerance if is_converged else np.inf  # the certificate rules out what lies beyond
     for tile, name in enumerate(study.tiles.names):
         # Stretched to reach the value that was tried, which is what the run vouches for.
         ends = _interval(fair.mean[tile] + far[tile], fair_margin[tile] + abs(far[tile]))
@@ -50,13 +51,12 @@ def summary(study: Study, state: State) -> Document:
         document["tiles"][name] |= {
             "count": study.tiles.counts[tile],
             "old_value": study.game.values[tile],
-            "bid_interval": _interval(bids.mean[tile], margin[tile]),
+            "bid_interval": _interval(bids.mean[tile], margin[tile], limit),
             "fair_value_interval": [min(reach), max(reach)] if is_converged else None,
             "value_noise": round(float(abs(steps[tile]) + fair_margin[tile]), 6),
         }
     is_stuck = state.outcome == "constraints"
     binding = binding_limits(belief, settings, study.game) if is_stuck else []
-    tolerance = study.tolerance(state)
     unfair = np.flatnonzero((abs(bids.mean) > tolerance) & (abs(bids.mean) > margin))
     before = state.baseline
     if final.player != study.game.player:
@@ -121,8 +121,9 @@ def _earlier(study: Study, state: State) -> list[Document]:
     ]
 
 
-def _interval(middle: float, margin: float) -> list[float]:
-    return [round(float(end), 6) + 0.0 for end in (middle - margin, middle + margin)]
+def _interval(middle: float, margin: float, limit: float = np.inf) -> list[float]:
+    ends = np.clip([middle - margin, middle + margin], -limit, limit)
+    return [round(float(end), 6) + 0.0 for end in ends]
 
 
 def _rounds(state: State) -> tuple[Round, ...]:

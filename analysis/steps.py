@@ -11,7 +11,8 @@ from analysis.belief import Belief
 from analysis.bids import Measurement, shares
 from analysis.constraints import Constraints
 from analysis.settings import Settings
-from sim.defaults import PLAYER
+from analysis.steering import steering_bids
+from sim.defaults import LEARN, PLAYER
 from sim.rules.ruleset import Floats
 
 # These are set by hand. They decide how many games a run takes, and not what it certifies.
@@ -20,6 +21,8 @@ _DAMPING = 0.7  # of a large step. It still shrinks a bid that responds twice as
 _RADIUS = 1 / 12  # of the trust region, in deviations of the spread: 8 points in English
 _PROPORTION = 0.3  # Danaher's step for each point of bid; the steepest response is about 3
 _GROWTH = 4  # an iteration has at most so many times the last one's games: half its noise
+_SIZES = 12  # of an iteration that are tried, for the least after which a check would be due
+_FORESIGHT = 0.85  # of its games are counted on, so that it seldom falls just short of that
 
 # A check may certify the values. A last check ends the run even if it does not.
 Purpose = Literal["iteration", "check", "last check"]
@@ -56,11 +59,20 @@ def next_step(
     full_size = certificate.least_games(noise, tolerance, check)
     if _is_stuck(belief, ahead, constraints, tolerance):
         return Step(values, full_size, "last check")
-    # Enough games to halve the doubt that the step leaves: three times the evidence at hand.
+    # The evidence at hand, in games. Three times that halves the doubt that the step leaves.
     weights = shares(measured.tiles)
-    wanted = 3 * float(weights @ noise**2) / float(weights @ ahead.bids.se**2)
-    games = round(max(fewest, min(wanted, full_size, _GROWTH * measured.games)))
-    return Step(values, settings.games or games, "iteration")
+    steering = steering_bids(measured, settings.objective).se * math.sqrt(measured.games)
+    evidence = float(weights @ steering**2) / float(weights @ ahead.bids.se**2)
+    most = max(fewest, min(3 * evidence, full_size, _GROWTH * measured.games))
+    # Danaher's rule goes by the last iteration alone, so each must be larger than the one before.
+    least = most if settings.method == "proportional" else min(max(fewest, evidence / 4), most)
+    best = ahead.bids_at(ahead.best_values(constraints))
+    for size in np.geomspace(least, most, _SIZES):
+        errors = steering / math.sqrt(size * _FORESIGHT)
+        expected = ahead.foreseen(errors, best, measured.spread_sd)
+        if certificate.games_to_pass(expected, noise, tolerance, check):
+            break
+    return Step(values, settings.games or round(size), "iteration")
 
 
 def _next_values(
@@ -72,8 +84,10 @@ def _next_values(
         step = -_PROPORTION * measured.bids(settings.objective).mean
         return constraints.nearest(values + np.clip(step, -radius, radius))
     step = belief.best_values(constraints, radius / _DAMPING) - values
+    # With leaves that are learned, a bid responds as predicted or less, and no step overshoots.
+    may_swing = settings.leaves != LEARN or np.any(belief.correction)
     is_far = np.abs(step).max() > radius / 8
-    return constraints.nearest(values + step * (_DAMPING if is_far else 1))
+    return constraints.nearest(values + step * (_DAMPING if is_far and may_swing else 1))
 
 
 def _is_stuck(belief: Belief, ahead: Belief, constraints: Constraints, tolerance: float) -> bool:

@@ -19,8 +19,7 @@ from analysis.outlook import outlook_of
 from analysis.review.games import Reviewer
 from analysis.review.judge import Judge
 from cluster.execution.actor import engine_version
-from cluster.execution.driver import Driver, conduct
-from cluster.execution.jobs import game_tables
+from cluster.execution.driver import Driver, conduct, driver_for
 from cluster.execution.local import LocalExecutor
 from cluster.execution.placement import Placement
 from cluster.progress import Progress
@@ -139,9 +138,8 @@ def match(sides: tuple[Game, Game], games: int, seed: int, placement: Placement)
     """Paired games. The sides may differ in their players, their vocabularies and their leaves,
     which each learns from her own games if she has none."""
     first, second = sides
-    game_tables(first)  # built before Ray takes the cores
-    with placement.executor() as executor, Progress() as progress:
-        driver, tables = Driver(executor, progress), []
+    with driver_for(first, placement) as driver:
+        tables = []
         learned: dict[str, LeaveTable] = {}
         for side in sides:
             if side.leaves is None and (key := _learning_key(side)) not in learned:

@@ -1,9 +1,17 @@
-"""Kernels that visit multisets in the order of their ranks (see `sim.multisets`)."""
+"""Kernels that visit multisets in the order of their ranks (see `sim.multisets`).
+
+A *run* is the multisets that differ only in their first two tiles, the *pair*. They lie side by
+side, always in the same order, so a table can be worked on a run at a time:
+
+    AA.CEE  AB.CEE  BB.CEE  AC.CEE  BC.CEE  CC.CEE
+"""
 
 import numpy as np
 
 from sim.constants import MAX_KINDS, RACK_SIZE
-from sim.jit import Record, inline, new_record, record_type
+from sim.jit import Array, Record, inline, new_record, record_type
+from sim.jit.scalar import count_bits
+from sim.jit.vector import load16, to_bits
 from sim.multisets import rank_steps, table_size
 
 WALK = record_type(
@@ -13,6 +21,8 @@ WALK = record_type(
     tiles=(np.int64, RACK_SIZE + 1),  # the multiset at hand, sorted
     smaller=(np.int64, RACK_SIZE),  # its rank without each of its tiles
 )
+# The tiles of a run's pairs.
+SECOND, FIRST = (np.array(tiles, dtype=np.uint8) for tiles in np.tril_indices(MAX_KINDS))
 
 
 def new_walk(kinds: int) -> Record:
@@ -46,9 +56,11 @@ def unrank(walk: Record, rank: int, size: int) -> None:
     """Go to the multiset of this rank and size."""
     rank -= walk.starts[size]
     for index in range(size - 1, -1, -1):
-        steps, tile = walk.steps[index], -1
-        for other in range(walk.kinds):
-            tile += steps[other] - steps[0] <= rank
+        steps = walk.steps[index]
+        limit = rank + steps[0]
+        reached = to_bits(limit >= load16(steps, 0)) | to_bits(limit >= load16(steps, 16)) << 16
+        reached |= (limit >= steps[32]) << 32
+        tile = count_bits(reached & (1 << walk.kinds) - 1) - 1
         walk.tiles[index] = tile
         rank -= steps[tile] - steps[0]
 
@@ -63,3 +75,28 @@ def find_smaller(walk: Record, size: int) -> None:
         rank += walk.steps[index - 1, walk.tiles[index - 1]]
         rank -= walk.steps[index - 1, walk.tiles[index]]
         walk.smaller[index] = rank
+
+
+@inline
+def enter_run(walk: Record, size: int) -> int:
+    """At a run's first multiset. Returns its length.
+
+    Without one of its pair, a multiset has the rank `smaller[0]` plus the other. Without a later
+    tile, it has that tile's `smaller` plus its own place in the run.
+    """
+    find_smaller(walk, size)
+    kinds: int = min(walk.tiles[2] + 1, walk.kinds)
+    return kinds * (kinds + 1) // 2
+
+
+@inline
+def leave_run(walk: Record, size: int) -> None:
+    """Go to the first multiset of the next run."""
+    walk.tiles[0] = walk.tiles[1] = walk.tiles[2]
+    advance(walk, size)
+
+
+@inline
+def add_run(table: Array, target: int, source: int, count: int, factor: float) -> None:
+    for pair in range(count):
+        table[target + pair] += np.float32(factor) * table[source + pair]

@@ -21,7 +21,7 @@ STUDY, BATCHES = "analysis/experiments/study.py", "analysis/batches.py"
 ESTIMATES = "tests/test_real_estimates.py", "tests/test_estimator.py"
 CHECKS = "tests/test_certificate.py", "tests/test_solver.py"
 REPLAYS, REPLAYED = "sim/selfplay/recorders/replays.py", ("tests/test_replays.py",)
-LEAVES = ("tests/test_leaves.py",)
+DRAWS, LEAVES = "sim/leaves/draws.py", ("tests/test_leaves.py",)
 
 # Each fault's file, the text that it replaces, what it puts there, and the tests to try.
 FAULTS = {
@@ -36,9 +36,15 @@ FAULTS = {
     "replay-noise": (REPLAYS, "weight * (weight - 1)", "0.0", REPLAYED),
     "no-bonferroni": (CERTIFICATE, "(2 * tiles)", "2", CHECKS),
     "no-spending": (CERTIFICATE, "RISK / (check * (check + 1))", "RISK / 2", CHECKS),
-    "one-side": (CERTIFICATE, "np.abs(bids.mean) +", "bids.mean +", CHECKS),
+    "free-looks": (CERTIFICATE, "crossed += float", "crossed = float", CHECKS),
+    "one-side": (
+        CERTIFICATE,
+        "np.abs(bids.mean) + margin * bids.se <=",
+        "bids.mean + margin * bids.se <=",
+        CHECKS,
+    ),
     "any-tile": (CERTIFICATE, "tolerance).all()", "tolerance).any()", CHECKS),
-    "uncounted-checks": (STUDY, "(state), state.checks)", "(state), 1)", CHECKS),
+    "uncounted-checks": (STUDY, "(state), state.checks, look)", "(state), 1, look)", CHECKS),
     "any-iteration": (STUDY, 'step.purpose != "iteration" and self', "self", CHECKS),
     "stale-games": (
         BATCHES,
@@ -48,7 +54,7 @@ FAULTS = {
     ),
     "never-forgets": (MODEL, "np.float32(forgetting)", "np.float32(0)", LEAVES),
     "never-sure": (MODEL, "-= gain * variances[index]", "-= 0", LEAVES),
-    "with-replacement": (MODEL, "counts[tile] - held", "counts[tile]", LEAVES),
+    "with-replacement": (DRAWS, " - np.arange(RACK_SIZE)", " - np.zeros(RACK_SIZE)", LEAVES),
     "shift-backwards": (MODEL, "len(gains)] += gains", "len(gains)] -= gains", LEAVES),
 }
 

@@ -162,6 +162,21 @@ def test_a_shard_that_keeps_failing_gives_its_real_error():
 
 
 @pytest.mark.usefixtures("cluster")
+def test_an_actor_holds_a_shared_value_for_as_long_as_the_driver_does():
+    def seen(worker, value):
+        return id(value), sorted(worker._held.values())
+
+    with Placement(1).executor() as pool:
+        first, second = pool.share("first"), pool.share("second")
+        assert outcome_of(pool, seen, first) == outcome_of(pool, seen, first)
+        assert outcome_of(pool, seen, second)[1] == ["first", "second"]
+        del first
+        assert outcome_of(pool, seen, second)[1] == ["second"]
+        assert "ZeroDivisionError" in str(outcome_of(pool, lambda worker, value: 1 / 0, second))
+        assert outcome_of(pool, seen, second)[1] == ["second"]
+
+
+@pytest.mark.usefixtures("cluster")
 def test_a_slow_shard_after_quick_ones_is_not_taken_for_a_frozen_one(monkeypatch, caplog):
     def shard(worker, seconds):
         time.sleep(seconds)

@@ -68,7 +68,8 @@ def test_a_second_night(undisturbed, tmp_path):
     for tile in after["tiles"].values():
         low, high = tile["bid_interval"]
         margin = critical_value(len(after["tiles"]), checks) * tile["bid_se"]
-        assert (high - low) / 2 == pytest.approx(margin, abs=1e-5)
+        ends = max(tile["bid"] - margin, -2.5), min(tile["bid"] + margin, 2.5)
+        assert (low, high) == pytest.approx(ends, abs=1e-5)
         assert -2.5 <= low < high <= 2.5
     assert "kept in earlier/1" in Page(run / "report.html").text
 

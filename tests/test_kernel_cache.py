@@ -28,6 +28,18 @@ print(len(keys | {sim.jit._kernel_key()}) - len(paths))
     assert python(script, cwd=tmp_path, env=os.environ)[0] == "2\n"
 
 
+def test_the_kernels_that_are_compiled_ahead_are_those_that_games_use():
+    script = """
+from cluster import api
+from cluster.execution import precompile
+from tests.helpers import SMALL_GAME
+precompile.main()
+api.bench(games=1, **SMALL_GAME)
+print([len(kernel.overloads) for kernel, _ in precompile._KERNELS])
+"""
+    assert python(script)[0] == "[1, 1]\n"
+
+
 def total(numbers):
     found = 0
     for number in numbers:

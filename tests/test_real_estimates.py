@@ -1,22 +1,27 @@
 """The reduced estimator against the plain one, on real games of the small set."""
 
+import pickle
+
 import numpy as np
 import pytest
 
 from analysis.bids import Measurement
 from analysis.experiments.warm_up import WarmUp
 from analysis.shards import ShardTable
+from analysis.steering import steering_bids
 from cluster.execution.driver import conduct
 from cluster.execution.placement import Placement
 from sim.game import load_game
 from sim.jit import new_record
 from sim.leaves.classes import rack_classes
 from sim.leaves.model import expand
+from sim.leaves.samples import no_forecasts
 from sim.search.engine import engine_for
 from sim.selfplay.loop import play_games
 from sim.selfplay.recorders.second_ending import BRANCH
-from sim.selfplay.shard import RackTables, SelfPlay
+from sim.selfplay.shard import Conditions, RackTables, SelfPlay
 from sim.selfplay.tally import PLAIN_SPREAD, PLAIN_WIN, REDUCED_SPREAD, REDUCED_WIN, Tally
+from tests.games import rng
 from tests.helpers import SMALL_GAME
 
 SHARDS, GAMES = 300, 200
@@ -83,6 +88,33 @@ def test_standard_errors_are_the_scatter_of_independent_batches(selfplay, tallie
         scatter = np.var([bids.mean for bids in estimates], axis=0, ddof=1)
         stated = np.mean([bids.se**2 for bids in estimates], axis=0)
         assert (scatter / stated).mean() == pytest.approx(1, abs=0.2)
+
+
+def test_the_search_goes_by_bids_with_less_noise_and_follows_a_plain_difference(selfplay, tallies):
+    tiles = selfplay.engine.rules.tiles
+    batches = [Measurement(sum(tallies[n : n + 5], Tally()), tiles) for n in range(0, SHARDS, 5)]
+    truth = Measurement(whole := sum(tallies, Tally()), tiles).bids("win")
+    misses = [
+        np.mean([(estimate(batch, "win").mean - truth.mean) ** 2 for batch in batches])
+        for estimate in (steering_bids, Measurement.bids)
+    ]
+    assert misses[0] < 0.95 * misses[1]
+    whole.sums["seat_series"][:, :, REDUCED_SPREAD] += 2 * whole.sums["drawn"]  # two points more
+    assert abs(steering_bids(Measurement(whole, tiles), "win").mean - truth.mean).max() < 0.1
+
+
+def test_a_tally_travels_whole_and_small(tallies):
+    lopsided = Tally(rng(0).normal(size=len(Tally().flat)).round(), 7)
+    for tally in (tallies[0], lopsided, Tally()):
+        again = pickle.loads(pickle.dumps(tally))
+        np.testing.assert_array_equal(again.flat, tally.flat)
+        assert again.signature == tally.signature
+    english = SelfPlay(
+        engine_for(game := load_game()),
+        Conditions(game.values, 0, ""),
+        RackTables(game.leaves, no_forecasts(27)),
+    )
+    assert len(pickle.dumps(english.play_shard(range(10)))) < 60_000
 
 
 def test_the_table_of_shards_adds_up_as_numpy_does(selfplay, tallies):

@@ -6,6 +6,9 @@ import shutil
 import numpy as np
 import pytest
 
+from analysis.experiments.fixed import OneBatch
+from cluster.execution.driver import conduct
+from cluster.execution.placement import Placement
 from cluster.store import checkpoint, schema
 from cluster.store.directory import FORMAT_VERSION
 from cluster.store.run import RunDirectory
@@ -37,24 +40,35 @@ def test_a_run_stored_in_format_1_goes_on(tmp_path):
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-def test_a_half_finished_sweep_ends_as_it_would_have(tmp_path, version):
+def test_a_half_finished_sweep_keeps_all_its_work_and_goes_on(tmp_path, version):
     """Its first cell is done, with whole-number candidates. The second was cut short within a
     batch, and the third never began. `ended.json` is what that release went on to."""
     sweep = unpacked(f"sweep-format-{version}", tmp_path)
     states = [cell["state"] for cell in simctl_json("status", sweep)["cells"]]
     assert states == ["finished", "interrupted", "waiting"]
     done, cut, _ = map(RunDirectory, sorted((sweep / "cells").iterdir()))
-    assert len(cut.last_commit().played.samples[0]) > 0
+    saved, study = cut.last_commit(), cut.study()
+    assert len(saved.played.samples[0]) > 0
     stored = read(done.path / "summary.json")
     assert stored["candidates"]
     again = simctl_json("resume", done.path)  # from its state alone
     assert released_numbers(again) == pytest.approx(released_numbers(stored), abs=1e-9)
     ended = [cell["result"] for cell in simctl_json("resume", sweep)["cells"]]
+
+    # The iterations are kept to the last bit, and the unfinished one has each of its games once.
+    *kept, completed = cut.last_commit().state.rounds[: len(saved.state.rounds) + 1]
+    for ours, theirs in zip(kept, saved.state.rounds, strict=True):
+        np.testing.assert_array_equal(ours.tally.flat, theirs.tally.flat)
+    afresh = conduct(OneBatch(study.game, study.next_batch(saved.state)), Placement(workers=0))
+    assert (completed.tally.signature, completed.tally.games) == (afresh.signature, afresh.games)
+    np.testing.assert_array_equal(completed.tally.sums["drawn"], afresh.sums["drawn"])
+    # From there on the noise is other than it would have been.
     for ours, theirs in zip(ended, read(tmp_path / "ended.json"), strict=True):
-        assert ours.get("player", "static") == theirs.get("player", "static")
-        if ours.get("better_player_win_rate") and version < 4:  # one more match than it played
-            theirs["total_games"] += 600
-        assert released_numbers(ours) == pytest.approx(released_numbers(theirs), abs=1e-9)
+        for key in ("player", "iterations", "games", "tolerance"):
+            assert ours[key] == theirs.get(key, "static")
+        for name, tile in ours["tiles"].items():
+            other = theirs["tiles"][name]
+            assert abs(tile["value"] - other["value"]) <= tile["value_noise"] + 1
 
 
 def test_a_commit_holds_what_the_last_release_stored(tmp_path):

@@ -3,12 +3,14 @@
     warm-up -> search -----------------------------> the closing matches -> done
                   `-> candidates -> final, with --integer --^
 
-The search is iterations at better and better values, some of them checks. For a slow player, her
+The search is iterations at better and better values, some of them checks, which end as soon as
+they pass (`analysis.certificate`). For a slow player, her
 stand-in searches and learns the leaves until a check or the last iteration is due, and then she
 takes over.
 A study that is done can be *extended* to a tighter tolerance, which takes it back to the search.
 """
 
+import functools
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -25,6 +27,7 @@ from analysis.experiments import closing
 from analysis.experiments.experiment import Experiment
 from analysis.experiments.warm_up import WarmUp, WarmUpState
 from analysis.settings import Settings
+from analysis.steering import steering_bids
 from analysis.steps import Step
 from sim.defaults import PLAYER
 from sim.formats.leaves import no_leaves
@@ -34,6 +37,7 @@ from sim.players import stand_in
 from sim.rules.ruleset import Floats
 from sim.selfplay.tally import Tally
 
+_BRIEF_WARM_UP = 3  # generations, after which players are within two points a game of their best
 _CANDIDATES = 4  # whole-number sets that play real games; together they cost two checks
 _CANDIDATE_BATCHES = 3  # two to learn a candidate's leaves, and one to try it
 _FEWEST_SLOW_GAMES = 500  # in an iteration of a slow player: enough to know her bids' noise
@@ -90,6 +94,13 @@ class State:
     extensions: tuple[Extension, ...] = ()
 
 
+def _look(state: State, tally: Tally) -> int | None:
+    """Which of its looks a check has come to. Only those of the search have any."""
+    if state.phase != "search" or state.step.purpose != "check":
+        return None
+    return certificate.looks(state.step.games).index(tally.games)
+
+
 class Study(Experiment[State]):
     def __init__(self, settings: Settings, game: Game) -> None:
         self.settings, self.game, self.tiles = settings, game, game.rules.tiles
@@ -144,8 +155,11 @@ class Study(Experiment[State]):
         if state.phase == "search":
             label = f"iteration {len(state.rounds) + 1}"
             label += "" if step.purpose == "iteration" else " (check)"
-            played = batch(learner, label, step.values, step.games, step.player)
-            return learner.learning(played) if step.player == quick else played
+            looks = certificate.looks(step.games) if step.purpose == "check" else ()
+            played = batch(learner, label, step.values, min((*looks, step.games)), step.player)
+            played = learner.learning(played) if step.player == quick else played
+            is_settled = functools.partial(self._is_settled, state)
+            return replace(played, games=step.games, looks=looks, is_settled=is_settled)
         if state.phase == "candidates":
             index, part = divmod(state.progress, _CANDIDATE_BATCHES)
             values, learner = state.candidates[index].values, state.candidates[index].learner
@@ -205,7 +219,7 @@ class Study(Experiment[State]):
         if state.rounds:
             noise = steps.game_sd(self.measure(state.rounds[-1].tally), self.settings)
         full_size = certificate.least_games(noise, self.tolerance(state), state.checks + 1)
-        ahead = 0 if state.step.purpose != "iteration" else 2 * full_size
+        ahead = 0 if state.step.purpose != "iteration" else full_size
         if self.settings.games:
             ahead = min(ahead, self.settings.games * self._iterations_left(state))
         ahead += self.settings.integer * 3 * full_size
@@ -234,22 +248,31 @@ class Study(Experiment[State]):
         return Step(step.values, games, "iteration", player), widened
 
     def _informed(self, belief: Belief, measured: Measurement, is_check: bool = False) -> Belief:
-        bids = (measured.bids if is_check else measured.rough_bids)(self.settings.objective)
+        objective = self.settings.objective
+        bids = measured.bids(objective) if is_check else steering_bids(measured, objective)
         return belief.updated(bids, measured.jacobian, measured.games)
 
     def _moved(self, belief: Belief, learner: Learner, values: Floats) -> tuple[Belief, Learner]:
         ahead = belief.moved(values, learner.spread_sd)
         return ahead, learner.shifted(ahead.bids.mean - belief.bids.mean, shares(self.tiles))
 
+    def _is_baseline(self, step: Step) -> bool:
+        """Whether these games can stand for how things were before the search."""
+        return step.player == self._quick and np.allclose(step.values, self.game.values, 0, 1e-9)
+
     def _after_warm_up(self, state: State, tally: Tally, fitted: RackModel | None) -> State:
         warmed = self._warm_up.advance(WarmUpState(state.learner, state.progress), tally, fitted)
-        if not self._warm_up.is_done(warmed):
-            return replace(state, learner=warmed.learner, progress=warmed.generations)
         start, measured = np.array(self.game.values), self.measure(tally)
+        # A first iteration at the starting values does the work of the last generations.
+        is_brief = warmed.generations >= _BRIEF_WARM_UP and self._is_baseline(state.step)
+        if not (is_brief or self._warm_up.is_done(warmed)):
+            return replace(state, learner=warmed.learner, progress=warmed.generations)
         belief = self._informed(
             Belief.prior(start, measured.jacobian, measured.spread_sd), measured
         )
         belief, learner = self._moved(belief, warmed.learner, state.step.values)
+        if not self._warm_up.is_done(warmed):
+            learner = replace(learner, forgetting=self._warm_up.next_batch(warmed).forgetting)
         baseline = Round(start, tally, "warm-up", self._quick)
         return replace(state, phase="search", learner=learner, belief=belief, baseline=baseline)
 
@@ -260,6 +283,8 @@ class Study(Experiment[State]):
         is_check = step.purpose != "iteration"
         belief, checks = self._informed(state.belief, measured, is_check), state.checks + is_check
         state = replace(state, rounds=(*state.rounds, played), belief=belief, checks=checks)
+        if len(state.rounds) == 1 and self._is_baseline(step):
+            state = replace(state, baseline=played)
         outcome: Outcome | None = None
         if step.purpose != "iteration" and self._passes(tally, state):
             outcome = "converged"
@@ -308,8 +333,16 @@ class Study(Experiment[State]):
         return self._concluded(replace(state, outcome=outcome))
 
     def _passes(self, tally: Tally, state: State) -> bool:
-        bids = self.measure(tally).bids(self.settings.objective)
-        return certificate.passes(bids, self.tolerance(state), state.checks)
+        """The check that `state` has just counted."""
+        bids, look = self.measure(tally).bids(self.settings.objective), _look(state, tally)
+        return certificate.passes(bids, self.tolerance(state), state.checks, look)
+
+    def _is_settled(self, state: State, tally: Tally) -> bool:
+        """Whether the check that `state` asks for can end with these games."""
+        bids, look = self.measure(tally).bids(self.settings.objective), _look(state, tally)
+        assert look is not None
+        terms = bids, self.tolerance(state), state.checks + 1, look
+        return certificate.passes(*terms) or certificate.is_hopeless(*terms)
 
     def _concluded(self, state: State) -> State:
         return replace(state, phase="leave check" if self.game.leaves is None else "skill")

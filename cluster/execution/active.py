@@ -58,11 +58,13 @@ class ActiveExperiment(Generic[StateType]):
 
     def move_to(self, state: StateType) -> None:
         self._ended_games += self._batch_games
-        self.job = self._played = None
+        last, self.job, self._played = self.job, None, None
+        if last:
+            last.withdraw()
         self.state = state
-        self._start_job()
+        self._start_job(last)
 
-    def _start_job(self) -> None:
+    def _start_job(self, last: Job | None = None) -> None:
         if not self.is_done:
             game, batch = (
                 self.experiment.game_of(self.state),
@@ -70,8 +72,11 @@ class ActiveExperiment(Generic[StateType]):
             )
             if game is not self.experiment.game:
                 self._setup = self._setup.of(game)
-            setup = self._setup.reference
-            self.job = Job(self._executor, game, setup, batch, self._played, self._watcher)
+            setup, tables = (
+                self._setup.reference,
+                last.expanded if last and last.game is game else None,
+            )
+            self.job = Job(self._executor, game, setup, batch, self._played, self._watcher, tables)
             self._games_left = self.experiment.games_left(self.state)
 
     def tend(self, progress: Progress) -> None:

@@ -1,9 +1,13 @@
 """What an actor does. It holds no state but caches, so any actor can take any task."""
 
+import pickle
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from sim.cache import Arrays, digest, source_digest
 from sim.endgame.solver import Solver
@@ -16,6 +20,7 @@ from sim.search.engine import Engine
 from sim.selfplay.shard import Conditions, Extras, RackTables, SelfPlay, ShardResult
 
 _REMEMBERED = 8  # shared tables whose hashes are known to be right: two for each of four runs
+_BLOCK = 4096  # bytes
 
 
 def engine_version() -> str:
@@ -33,17 +38,42 @@ class Shared:
 
     @staticmethod
     def of(arrays: Arrays, rules: Rules) -> "Shared":
-        return Shared(arrays, rules, digest(repr(rules), *arrays, *arrays.values()))
+        return Shared(arrays, rules, digest(repr(rules), *arrays, *map(_summed, arrays.values())))
+
+
+def _summed(table: NDArray[Any]) -> bytes:
+    """Its bytes, with each whole block added up. Every actor hashes every batch's tables, and this
+    is ten times as quick."""
+    data = table.reshape(-1).view(np.uint8)
+    blocks, rest = np.split(data, [len(data) // _BLOCK * _BLOCK])
+    return bytes(blocks.view(np.uint64).reshape(-1, _BLOCK // 8).sum(axis=1).data) + rest.tobytes()
+
+
+@dataclass(frozen=True)
+class Held:
+    """Stands for a shared value that the actor has been given."""
+
+    number: int
 
 
 class Worker:
     def __init__(self) -> None:
         self._verified: dict[str, None] = {}
+        self._held: dict[int, Any] = {}
         self._engine: tuple[str, Engine] | None = None
         self._solver: tuple[Any, Solver] | None = None
 
     def version(self) -> str:
         return engine_version()
+
+    def serve(self, call: bytes, *given: Any) -> Any:
+        """`call` is a pickled function, its arguments, the numbers of the values to go on holding,
+        and those of the ones now `given`. Each crosses Ray once, and not with every task."""
+        function, args, kept, new = pickle.loads(call)
+        self._held = {n: self._held[n] for n in kept} | dict(zip(new, given, strict=True))
+        return self.run(
+            function, *(self._held[a.number] if isinstance(a, Held) else a for a in args)
+        )
 
     def run(self, function: Callable[..., Any], *args: Any) -> Any:
         """Call `function(self, *args)`, once any shared tables have proved to be the driver's."""

@@ -1,10 +1,11 @@
 """The one loop that drives experiments: play what each asks for, on either executor."""
 
+import contextlib
 import logging
 import time
 import weakref
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,6 +14,7 @@ from analysis.experiments.experiment import Experiment, StateType
 from cluster.execution.active import ActiveExperiment
 from cluster.execution.jobs import Watcher, game_tables
 from cluster.execution.placement import Placement
+from cluster.execution.precompile import precompiling
 from cluster.execution.tasks import Executor
 from cluster.progress import Progress
 from sim.errors import InputError, RunError
@@ -114,10 +116,19 @@ class Driver:
             log.warning(f"{active.name} failed: {failure if known else repr(failure)}")
 
 
+@contextlib.contextmanager
+def driver_for(game: Game, placement: Placement) -> Iterator[Driver]:
+    """On a new executor. The game's tables are built first, before Ray takes the cores."""
+    with contextlib.ExitStack() as stack:
+        if placement.workers != 0 and placement.address is None:
+            stack.enter_context(precompiling())
+        game_tables(game)
+        yield Driver(stack.enter_context(placement.executor()), stack.enter_context(Progress()))
+
+
 def conduct(
     experiment: Experiment[StateType], placement: Placement, watcher: Watcher | None = None
 ) -> StateType:
     """Get an executor, and complete the experiment on it."""
-    game_tables(experiment.game)  # built before Ray takes the cores
-    with placement.executor() as executor, Progress() as progress:
-        return Driver(executor, progress).complete(experiment, watcher)
+    with driver_for(experiment.game, placement) as driver:
+        return driver.complete(experiment, watcher)

@@ -1,19 +1,22 @@
 """The executor on Ray: an elastic pool of actors, one for each live CPU, up to a ceiling."""
 
+import itertools
 import logging
 import math
 import time
+import weakref
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import ray
+from ray import cloudpickle
 from ray.exceptions import ActorUnschedulableError, RayError, RayTaskError
 
 from cluster import signals
 from cluster.execution import demand
-from cluster.execution.actor import Worker, engine_version
+from cluster.execution.actor import Held, Worker, engine_version
 from cluster.execution.tasks import Source, Task, next_task
 from sim.errors import RunError
 
@@ -38,6 +41,15 @@ class _Actor:
     calls: deque[tuple[Any, Task | None]] = field(default_factory=deque)  # None: its version
     busy_since: float = 0.0  # with the first of its calls
     is_overdue: bool = False
+    held: set[int] = field(default_factory=set)  # the numbers of the shared values that it has
+
+
+@dataclass(eq=False)
+class _Stored:
+    """A shared value, for as long as anything refers to this."""
+
+    number: int
+    reference: Any
 
 
 class Pool:
@@ -57,6 +69,8 @@ class Pool:
         self._noticed, self._failed_at = self._staffed, 0.0
         self._claims: list[demand.Claim] = []
         self._claimed = -math.inf
+        self._numbers = itertools.count()
+        self._stored: weakref.WeakValueDictionary[int, _Stored] = weakref.WeakValueDictionary()
 
     @property
     def ready(self) -> int:
@@ -64,7 +78,9 @@ class Pool:
 
     def share(self, value: Any) -> Any:
         """A reference to pass as a task's argument. Each node keeps one copy."""
-        return ray.put(value)
+        stored = _Stored(next(self._numbers), ray.put(value))
+        self._stored[stored.number] = stored
+        return stored
 
     def close(self) -> None:
         self.dismiss()
@@ -153,7 +169,20 @@ class Pool:
                 task = self._next_task(sources)
                 if task is None:
                     return
-                self._call(actor, actor.handle.run.remote(task.function, *task.args), task)
+                self._send(actor, task)
+
+    def _send(self, actor: _Actor, task: Task) -> None:
+        kept = actor.held.intersection(self._stored)
+        new = {
+            a.number: a.reference
+            for a in task.args
+            if isinstance(a, _Stored) and a.number not in kept
+        }
+        args = [Held(arg.number) if isinstance(arg, _Stored) else arg for arg in task.args]
+        parts = task.function, args, kept, list(new)
+        call = cloudpickle.dumps(parts)  # type: ignore[no-untyped-call]
+        actor.held = kept.union(new)
+        self._call(actor, actor.handle.serve.remote(call, *new.values()), task)
 
     def _next_task(self, sources: Sequence[Source]) -> Task | None:
         while self._again:
@@ -183,6 +212,7 @@ class Pool:
         if task is None:
             self._admit(actor, str(failure or result))
         elif failure is not None:
+            actor.held.clear()  # it may not have got them
             task.errors += 1
             self._retry(task, f"{type(failure).__name__}: {failure}")
         else:

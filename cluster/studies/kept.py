@@ -72,7 +72,6 @@ class KeptExperiment(ActiveExperiment[StateType], ABC):
         """Out of time: save the work so that it can be resumed, and head for a result."""
         if self.job and not self._is_hurried:
             self.commit()
-            self.job.withdraw()
             self._is_hurried = True
             self.move_to(self._hurried())
 

@@ -11,10 +11,8 @@ from analysis.experiments.study import Study
 from analysis.settings import Settings
 from cluster import signals
 from cluster.execution.actor import engine_version
-from cluster.execution.driver import Driver
-from cluster.execution.jobs import game_tables
+from cluster.execution.driver import driver_for
 from cluster.execution.placement import Placement
-from cluster.progress import Progress
 from cluster.signals import Interrupted
 from cluster.store.directory import Directory, Document
 from cluster.store.run import RunDirectory
@@ -160,9 +158,8 @@ def drive(run: KeptExperiment[Any], placement: Placement) -> Document:
             run.finish()
         else:
             run.write_status("running")
-            game_tables(run.experiment.game)  # built before Ray takes the cores
-            with placement.executor() as executor, Progress() as progress:
-                Driver(executor, progress).drive([run])
+            with driver_for(run.experiment.game, placement) as driver:
+                driver.drive([run])
         if run.failure:
             raise run.failure
     assert run.summary is not None

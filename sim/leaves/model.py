@@ -18,10 +18,11 @@ from numpy.typing import NDArray
 from sim.constants import MAX_KINDS, MAX_VALUE, POINT, RACK_SIZE
 from sim.formats.leaves import LeaveTable
 from sim.jit import Array, Record, entry, inline, new_record, record_type
-from sim.jit.scalar import byte, unsigned
+from sim.jit.scalar import byte
 from sim.leaves.classes import CLASSES, Classes
+from sim.leaves.draws import average_over_draws
 from sim.leaves.samples import FORECAST_UNIT, Forecasts, Samples
-from sim.multiset_walk import advance, begin, find_smaller, new_walk, unrank
+from sim.multiset_walk import FIRST, SECOND, add_run, begin, enter_run, leave_run, new_walk, unrank
 from sim.multisets import table_size
 from sim.rules.ruleset import Floats
 from sim.rules.tiles import TileSet
@@ -37,7 +38,7 @@ _SNAPSHOTS = 48  # of the weights in one pass. All but the first quarter are ave
 
 Weights = NDArray[np.float32]
 _FEATURES = record_type(
-    indices=(np.int64, 128),  # of the weights of one rack
+    indices=(np.int64, 128),  # of the 108 weights of one rack
     is_vowel=(np.int64, MAX_KINDS),
 )
 
@@ -100,15 +101,16 @@ def fit(
 
 def expand(model: RackModel, classes: Classes, tiles: TileSet) -> tuple[LeaveTable, Forecasts]:
     """The value of every leave, and the forecast of every full rack."""
-    walk = new_walk(tiles.kinds)
+    walk, features = new_walk(tiles.kinds), _features(tiles)
     table = np.zeros(table_size(tiles.kinds, RACK_SIZE), dtype=np.float32)
-    _sum_weights(walk, _features(tiles), _read_only(classes), model.weights.copy(), table)
-    _average_over_draws(walk, np.array(tiles.bag), tiles.dealt > 0, table)
-    table -= table[0]
-    np.clip(table, -MAX_VALUE, MAX_VALUE, out=table)
     leaves, racks = np.split(table, [walk["starts"][RACK_SIZE]])
-    racks *= FORECAST_UNIT
-    return np.rint(leaves * POINT).astype(np.int32), racks.astype(np.int16)
+    _sum_weights(walk, features, _read_only(classes), model.weights.copy(), table)
+    leaves[:] = 0
+    average_over_draws(tiles, table)
+    forecasts = np.empty(len(racks), dtype=np.int16)
+    _round_forecasts(racks, table[0], forecasts)
+    leaves = np.clip(leaves - table[0], -MAX_VALUE, MAX_VALUE)
+    return np.rint(leaves * POINT).astype(np.int32), forecasts
 
 
 @inline
@@ -154,13 +156,14 @@ def _learn(
         count = _list_class_weights(walk, features, classes[sample.rank])
         count = _list_subset_weights(walk, features.indices, count)
         error, variance = sample.equity, np.float32(1.0)
-        for feature in range(count):
-            index = unsigned(features.indices[feature])
-            error -= weights[index]
-            variance += variances[index]
+        for first in range(0, count, 4):  # by fours, so that fewer additions wait for each other
+            a, b = features.indices[first], features.indices[first + 1]
+            c, d = features.indices[first + 2], features.indices[first + 3]
+            error -= (weights[a] + weights[b]) + (weights[c] + weights[d])
+            variance += (variances[a] + variances[b]) + (variances[c] + variances[d])
         precision = np.float32(1.0) / variance
         for feature in range(count):
-            index = unsigned(features.indices[feature])
+            index = features.indices[feature]
             gain = variances[index] * precision
             weights[index] += gain * error
             variances[index] -= gain * variances[index]
@@ -173,47 +176,54 @@ def _sum_weights(
     """Each multiset sums those one tile smaller, so a subset's weight reaches a full rack once
     for every order of the other tiles, and enters divided by that number."""
     orders = math.gamma(RACK_SIZE + 1.0)
-    table[0] = weights[0] / orders
-    for size in range(1, RACK_SIZE + 1):
-        orders /= RACK_SIZE + 1 - size
-        begin(walk, size)
+    for size in range(_SUBSET_SIZE + 1):
         for rank in range(walk.starts[size], walk.starts[size + 1]):
-            find_smaller(walk, size)
-            value = weights[rank] / orders if size <= _SUBSET_SIZE else 0.0
-            for index in range(size):
-                value += table[unsigned(walk.smaller[index])]
+            table[rank] = weights[rank] / orders
+        orders /= RACK_SIZE - size
+    for tile in range(walk.kinds):
+        table[1 + tile] += table[0]
+    for size in range(2, RACK_SIZE + 1):
+        begin(walk, size)
+        rank = walk.starts[size]
+        while rank < walk.starts[size + 1]:
+            count = enter_run(walk, size)
+            for pair in range(count):
+                total = table[walk.smaller[0] + FIRST[pair]] + table[walk.smaller[0] + SECOND[pair]]
+                table[rank + pair] += total
+            for index in range(2, size):
+                add_run(table, rank, walk.smaller[index], count, 1.0)
             if size == RACK_SIZE:
-                rack_class = classes[rank - walk.starts[RACK_SIZE]]
-                for feature in range(_list_class_weights(walk, features, rack_class)):
-                    value += weights[unsigned(features.indices[feature])]
-            table[rank] = value
-            advance(walk, size)
+                _add_class_weights(walk, features, classes, weights, table, rank, count)
+            leave_run(walk, size)
+            rank += count
+
+
+@inline
+def _add_class_weights(
+    walk: Record,
+    features: Record,
+    classes: Array,
+    weights: Array,
+    table: Array,
+    rank: int,
+    count: int,
+) -> None:
+    """For a run of full racks: the weights that `_list_class_weights` lists."""
+    start, row, tiles = walk.starts[_SUBSET_SIZE + 1], walk.kinds + 1, walk.tiles
+    vowels = start + CLASSES * row
+    for index in range(2, RACK_SIZE):
+        vowels += features.is_vowel[tiles[index]]
+    for pair in range(count):
+        first, second = FIRST[pair], SECOND[pair]
+        own = start + classes[rank + pair - walk.starts[RACK_SIZE]] * row
+        total = weights[vowels + features.is_vowel[first] + features.is_vowel[second]]
+        total += weights[own + walk.kinds] + weights[own + first] + weights[own + second]
+        for index in range(2, RACK_SIZE):
+            total += weights[own + tiles[index]]
+        table[rank + pair] += total
 
 
 @entry
-def _average_over_draws(walk: Record, counts: Array, is_dealt: bool, table: Array) -> None:
-    """Replace each smaller multiset's entry by the mean over the next tile drawn. Where blanks
-    are dealt, those that are held did not come out of the bag."""
-    for rank in range(walk.starts[RACK_SIZE]):
-        table[rank] = 0
-    tiles = 0
-    for count in counts:
-        tiles += count
-    for size in range(RACK_SIZE, 0, -1):
-        begin(walk, size)
-        for rank in range(walk.starts[size], walk.starts[size + 1]):
-            find_smaller(walk, size)
-            letters = size  # blanks sort last
-            while is_dealt and letters and walk.tiles[letters - 1] == walk.kinds - 1:
-                letters -= 1
-            share, held = table[rank] / (tiles - letters + 1), 0
-            for index in range(letters):
-                tile = byte(walk.tiles[index])
-                is_last = tile != walk.tiles[index + 1]
-                left = max(0, counts[tile] - held) if is_last else 0
-                table[unsigned(walk.smaller[index])] += share * left
-                held = 0 if is_last else held + 1
-            if letters < size:
-                share = table[rank] / (tiles - letters)
-                table[unsigned(walk.smaller[letters])] += share * counts[walk.kinds - 1]
-            advance(walk, size)
+def _round_forecasts(racks: Array, mean: float, forecasts: Array) -> None:
+    for rank in range(len(racks)):
+        forecasts[rank] = min(max(racks[rank] - mean, -MAX_VALUE), MAX_VALUE) * FORECAST_UNIT

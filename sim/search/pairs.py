@@ -4,6 +4,7 @@ import numpy as np
 
 from sim.constants import RACK_SIZE
 from sim.jit import Record, inline, kernel
+from sim.jit.scalar import signed
 from sim.jit.vector import largest, load8, minimum, to_bits, total, union, where
 from sim.search.plays import empty_queues
 from sim.search.state import OPENED_TOGETHER, SEVERAL, unpack_span
@@ -57,4 +58,4 @@ def _bound_subracks(engine: Record, lane: int, count: int, opening: int) -> int:
         completed = load8(rack.completions, slot) & through | np.int32(any_letters) != 0
         subracks = subracks << 8 | to_bits(completed & (bound >= needed))
         if slot <= GROUP_START[count]:
-            return subracks
+            return signed(subracks)

@@ -14,7 +14,7 @@ from sim.jit import Record, inline, kernel
 from sim.jit.scalar import at, count_bits, lowest_bit, prefetch, scramble, signed
 from sim.jit.vector import load8, union, where
 from sim.lexicon import lookup
-from sim.lexicon.lookup import SLOT, WILD, WORD
+from sim.lexicon.lookup import BLOCK, SLOT, WILD, WORD
 from sim.search import codes
 from sim.search.state import CHANCES, FOUND, QUEUE_SIZE, unpack_span
 from sim.search.subracks import CHOOSE, GROUP_START, MASK_OF
@@ -183,6 +183,7 @@ def _score_word(engine: Record, pair: Record, word: int) -> None:
     lane, count, opening = unpack_span(pair.span)
     if engine.search.glance and _is_overlooked(engine.search, word, count):
         return
+    prefetch(engine.lexicon.blocks, word, BLOCK)  # for when it is placed
     slot = pair.slot
     rack, spans, keys = engine.rack, engine.board.spans[lane], engine.lexicon.letter_keys
     letters = at(engine.lexicon.words, word, WORD).letters

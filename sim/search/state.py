@@ -36,6 +36,7 @@ CHANCES = 1 << 16
 
 _PER_SQUARE = (np.int32, WIDTH)
 _PER_OPENING = (np.int32, WIDTH + 8)  # padded: vectors are loaded from any opening
+_SMALL_PER_OPENING = (np.int8, WIDTH + 8)  # the less that a search reads, the more stays in cache
 _PER_SPAN = (np.int32, RACK_SIZE, WIDTH)  # by count - 1, then by first opening
 
 # Changes only when a move touches the lane.
@@ -61,13 +62,13 @@ SQUARES = record_type(
 # Derived from SQUARES before a search.
 SPANS = record_type(
     constant=_PER_SPAN,  # the score of the tiles already there, and the bingo bonus
-    multiplier=_PER_SPAN,  # of the main word
+    multiplier=(np.int16, RACK_SIZE, WIDTH),  # of the main word
     through=_PER_SPAN,  # 0, the bit of the one letter played through, or SEVERAL
-    square=_PER_OPENING,
+    square=_SMALL_PER_OPENING,
     allowed=_PER_OPENING,
-    letter_extra=_PER_OPENING,  # the letter multiplier less one
-    cross_multiplier=_PER_OPENING,  # how often the cross-word counts the new tile
-    key_before=(np.int64, WIDTH + 4),  # the sum of the keys of earlier blocks
+    letter_extra=_SMALL_PER_OPENING,  # the letter multiplier less one
+    cross_multiplier=_SMALL_PER_OPENING,  # how often the cross-word counts the new tile
+    key_before=(np.int64, WIDTH + 2),  # the sum of the keys of earlier blocks
     legal=(np.int32, SIZES),  # by count - 1: the mask of first openings
     legal_ids=(np.int64, 2),  # the same for each half of the lane, as masks of span ids
 )
@@ -75,8 +76,8 @@ SPANS = record_type(
 BOARD = record_type(
     spans=(SPANS, LANES),
     squares=(SQUARES, LANES),
-    letter_multiplier=(np.int32, LANES, WIDTH),
-    word_multiplier=(np.int32, LANES, WIDTH),
+    letter_multiplier=(np.int8, LANES, WIDTH),
+    word_multiplier=(np.int8, LANES, WIDTH),
     # Masks of lanes.
     stale=np.int64,  # their SPANS are out of date
     touched=np.int64,  # their SPANS were derived again since this was last cleared

@@ -77,3 +77,29 @@ class Tally:
 
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(self.flat + other.flat, self.signature ^ other.signature)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickled, it has no zeros and half of each symmetric matrix. Ray returns a result of under
+        100 KB in its reply, which costs a fraction of a trip through the object store."""
+        is_sent = self.flat != np.where(_IS_UPPER, self.flat[_MIRRORS], 0)
+        sent = np.packbits(is_sent).tobytes(), self.flat[is_sent].tobytes()
+        return _unpickled, (*sent, self.signature)
+
+
+def _mirrors() -> NDArray[np.intp]:
+    """For each place in `flat`, the one across its matrix's diagonal, or itself."""
+    places = Tally(np.arange(SUMS.itemsize // 8, dtype=np.float64))
+    for name in ("products", "stage_products"):
+        places.sums[name] = places.sums[name].swapaxes(1, 2).copy()
+    return places.flat.astype(np.intp)
+
+
+_MIRRORS = _mirrors()
+_IS_UPPER = np.arange(len(_MIRRORS)) < _MIRRORS
+
+
+def _unpickled(mask: bytes, sent: bytes, signature: int) -> Tally:
+    is_sent = np.unpackbits(np.frombuffer(mask, np.uint8), count=len(_MIRRORS)).view(np.bool_)
+    flat = np.zeros(len(_MIRRORS))
+    flat[is_sent] = np.frombuffer(sent)
+    return Tally(np.where(_IS_UPPER & ~is_sent, flat[_MIRRORS], flat), signature)

@@ -1,0 +1,58 @@
+"""Compiling the turn loop and the search in a process of their own, on a machine's first run.
+
+The driver meanwhile builds its tables and starts Ray. An actor that needs a kernel before it is
+ready waits for it (`sim.jit.stored`), and if this process fails, compiles it itself.
+"""
+
+import contextlib
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import numba
+import numpy as np
+
+from cluster.execution.allowance import usable_cpus
+from sim.cache import CACHE_VARIABLE, cache_root
+from sim.jit import KERNEL_CACHE
+from sim.play.view import VIEW
+from sim.players.static import StaticPlayer
+from sim.search.state import ENGINE
+from sim.selfplay.loop import SELF_PLAY, play_games
+from sim.selfplay.recorders.second_ending import BRANCH
+from sim.selfplay.tally import SUMS
+
+# An actor asks for them in the other order, so that the two share the work.
+_KERNELS: tuple[tuple[Any, tuple[Any, ...]], ...] = (
+    (play_games, (ENGINE, SELF_PLAY, BRANCH, SUMS, np.int64, np.int64)),
+    (StaticPlayer.choose, (ENGINE, VIEW, np.int64)),
+)
+
+
+@contextlib.contextmanager
+def precompiling() -> Iterator[None]:
+    if usable_cpus() < 2 or any(KERNEL_CACHE.glob(f"*.{play_games.__name__}-*.npz")):
+        yield
+        return
+    settings = {CACHE_VARIABLE: str(cache_root()), "PYTHONPATH": os.pathsep.join(sys.path)}
+    with subprocess.Popen(
+        [sys.executable, "-P", __file__],
+        env=os.environ | settings,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    ) as process:
+        try:
+            yield
+        finally:
+            process.kill()
+
+
+def main() -> None:
+    for kernel, parameters in _KERNELS:
+        kernel.compile(tuple(numba.from_dtype(np.dtype(kind)) for kind in parameters))
+
+
+if __name__ == "__main__":
+    main()

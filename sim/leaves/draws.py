@@ -1,0 +1,61 @@
+"""From a value for every full rack to its mean over the draws to every leave."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.constants import RACK_SIZE
+from sim.jit import Array, Record, entry
+from sim.multiset_walk import FIRST, SECOND, add_run, begin, enter_run, leave_run, new_walk
+from sim.multisets import table_size
+from sim.rules.tiles import TileSet
+
+
+def average_over_draws(tiles: TileSet, table: NDArray[np.float32]) -> None:
+    """`table` goes by rank, and is zero but for the full racks. Each smaller multiset gets the mean
+    over the next tile drawn. Where blanks are dealt, those held did not come from the bag."""
+    walk, bag = new_walk(tiles.kinds), np.array(tiles.bag)
+    left = np.maximum(bag[:, None] - np.arange(RACK_SIZE), 0).astype(np.float32)  # by tiles held
+    if tiles.dealt:
+        left[tiles.blank] = bag[tiles.blank]
+    for size in range(RACK_SIZE - 1, -1, -1):
+        if size:
+            _add_to_smaller(walk, left, table, size + 1)
+        else:
+            table[0] = math.fsum(table[1 : 1 + tiles.kinds] * left[:, 0])
+        start = walk["starts"][size]
+        for blanks in range(size + 1):  # those with fewer blanks come first
+            stop = start + table_size(tiles.blank - 1, size - blanks)
+            table[start:stop] /= bag.sum() - size + (blanks if tiles.dealt else 0)
+            start = stop
+
+
+@entry
+def _add_to_smaller(walk: Record, left: Array, table: Array, size: int) -> None:
+    """Each multiset of this size counts toward those one tile smaller, once for every such tile
+    that their holder could draw."""
+    begin(walk, size)
+    rank, tiles = walk.starts[size], walk.tiles
+    while rank < walk.starts[size + 1]:
+        count, held = enter_run(walk, size), 0
+        third, smaller = tiles[2], walk.smaller[0]
+        for pair in range(count):
+            first, second, value = FIRST[pair], SECOND[pair], table[rank + pair]
+            table[smaller + second] += value * left[first, 0] * (first != second)
+            table[smaller + first] += value * left[second, int(first == second)] * (second != third)
+        for index in range(2, size):
+            tile, target = tiles[index], walk.smaller[index]
+            if tile == tiles[index + 1]:  # the last of its kind stands for them all
+                held += 1
+                continue
+            # The run ends with the pairs that hold one of the third tile, and the one with two.
+            plain = count - (third + 1 if tile == third else 0)
+            add_run(table, target, rank, plain, left[tile, held])
+            for pair in range(plain, count):
+                table[target + pair] += (
+                    table[rank + pair] * left[tile, held + 1 + (pair == count - 1)]
+                )
+            held = 0
+        leave_run(walk, size)
+        rank += count
