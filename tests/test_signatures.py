@@ -23,8 +23,8 @@ PLAYERS_MOVES = {
     "strong": "1be7682cc975f6aa",
     "expert": "4330afc465a70823",
 }
-LEAVES = "9cccdd5e4c01f6ad"
-STATISTICS = "f6cdf0489c8da9ca"
+LEAVES = "7b65769f49366300"
+STATISTICS = "6dcee1c9ec0e6c56"
 
 
 def test_the_moves(tmp_path):
