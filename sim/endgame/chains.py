@@ -11,7 +11,7 @@ from sim.jit import Array, Record, inline, kernel
 from sim.jit.scalar import at, count_bits, lowest_bit, signed
 from sim.jit.vector import load16, store
 from sim.lexicon import lookup
-from sim.lexicon.lookup import WILD, WORD
+from sim.lexicon.lookup import WILD
 from sim.search import codes
 from sim.search.state import WIDTH
 from sim.search.subracks import CHOOSE, GROUP_START, MASK_OF
@@ -87,10 +87,10 @@ def _best_chain(engine: Record, line: Record, hand: Record, tiles: int, first: i
 def _best_word(engine: Record, line: Record, hand: Record, key: int) -> int:
     """Of those with this key, wherever the blanks stand in them."""
     lexicon, blanks = engine.lexicon, count_bits(line.tiles & line.blanks)
-    best, slot = NO_PLAY, lookup.anagrams(lexicon, key, line.length)
-    for word in range(slot.first, slot.first + slot.count):
+    best, (first, count) = NO_PLAY, lookup.candidates(lexicon, key, line.length)
+    for word in range(first, first + count):
         if lookup.fits(lexicon, word, line.pattern, line.start, line.length):
-            letters = at(lexicon.words, word, WORD).letters
+            letters = lookup.word_at(lexicon, word, line.length).letters
             for choice in range(CHOOSE[line.stop - line.first, blanks]):
                 if _spell(engine, line, hand, letters, MASK_OF[GROUP_START[blanks] + choice]):
                     best = max(best, _best_growth(engine, line))

@@ -13,6 +13,7 @@ from sim.jit import CHECKED
 
 I1, I8, I32, I64 = (ir.IntType(bits) for bits in (1, 8, 32, 64))
 Intrinsic = Callable[..., Any]
+_BYTE = types.uint8
 
 # numba makes a float of a value that is signed on one branch and unsigned on another.
 signed = cast(Callable[[Any], int], np.int64)
@@ -100,6 +101,18 @@ def at(typing: Any, table: Any, index: Any, dtype: Any) -> Any:
         return pointer if isinstance(element, types.Record) else builder.load(pointer)
 
     return element(types.int64, types.int64, dtype), generate
+
+
+@operation
+def at_byte(typing: Any, table: Any, offset: Any, dtype: Any) -> Any:
+    """A reference to the record that starts `offset` bytes into a table."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        _element(context, builder, args[0], builder.add(args[1], I64(dtype.dtype.size - 1)), _BYTE)
+        pointer = _element(context, builder, args[0], args[1], _BYTE)
+        return builder.bitcast(pointer, context.get_value_type(dtype.dtype))
+
+    return dtype.dtype(types.int64, types.int64, dtype), generate
 
 
 @operation

@@ -1,16 +1,22 @@
 """Finding words by their letters.
 
-A multiset's key is the sum of a random number for each letter, so keys add. Three hash tables
-are indexed by key, each with a region for every word length, so that short words stay in cache.
+A multiset's key is the sum of a random number for each letter, so keys add. Two hash tables are
+indexed by key, each with a region for every word length, so that short words stay in cache.
 
-    filter       is there probably a word with these letters?
+    buckets      which words may have these letters?
     completions  which one more letter makes them a word?
-    slots        where are those words, in `words`?
+
+Words are numbered by length, then by bucket, then by *tag*, which is 16 more bits of the key. A
+look-up waits for memory, so all is packed: English words of up to nine letters take about 1 MB.
+
+    buckets  | 0           | 4     | 6                 the number of each bucket's first word
+    tags     | 1f 1f 1f 9c | 07 e2 | ...               one vector compares a whole bucket's
+    letters  | ATEEATTEACOG|DOTZIP | ...
 
 Different bits of a key serve different ends:
 
-    bits  49..32                                     31..0
-          three places in a cell's Bloom filter      the cell, scaled to the region's size
+    bits  47..32                                     31..0
+          the tag, or places in a Bloom filter       the cell, scaled to the region's size
 
 and a cell of `completions` is
 
@@ -23,15 +29,15 @@ import numpy as np
 from sim.constants import MAX_KINDS
 from sim.formats.lexica import WORD_BYTES
 from sim.jit import Array, Record, inline, kernel, record_type
-from sim.jit.scalar import at
+from sim.jit.scalar import at, at_byte, count_bits, lowest_bit, signed
 from sim.jit.vector import load16, to_bits
 
 LOW_HALF = (1 << 32) - 1
 NO_WORD = -1
 
-WORD = record_type(letters=(np.uint8, WORD_BYTES))
-# The words with one key are adjacent. Collisions go to the next free slot.
-SLOT = record_type(key=np.int64, first=np.int32, count=np.int32)
+WORD = record_type(letters=(np.uint8, WORD_BYTES))  # past its length come those of the next words
+TAGS_AT_ONCE = 16
+_TAGS = record_type(tags=(np.uint16, TAGS_AT_ONCE))
 # What may surround a word, or a single letter, on the board. Bit `a` of extents[15 - b] says
 # that it occurs in a word with b letters before and a after. Hooks make a word by themselves;
 # neighbours stand next to it somewhere in a word.
@@ -48,16 +54,17 @@ WILD = record_type(key=np.int64, later_letters=np.int64)
 _REGIONS = (np.int64, WORD_BYTES + 1)
 LEXICON = record_type(
     letter_keys=(np.int64, MAX_KINDS),  # 0 for the blank
-    filter_regions=_REGIONS,
-    slot_regions=_REGIONS,
+    bucket_regions=_REGIONS,
+    origins=_REGIONS,  # by length: where in `letters` word 0 would start, if it were so long
     completion_regions=_REGIONS,
     wild_regions=_REGIONS,
     alphabet=np.int64,  # the mask of all letters
     # The addresses of the tables.
-    words=np.int64,
+    buckets=np.int64,
+    tags=np.int64,
+    letters=np.int64,
     blocks=np.int64,
-    slots=np.int64,
-    filter=np.int64,
+    serials=np.int64,  # each word's place in the order of lengths and keys, which no layout changes
     completions=np.int64,
     wilds=np.int64,
     rack_completions=np.int64,  # by multiset rank: the letters that complete it to a word
@@ -72,21 +79,48 @@ def home(regions: Array, length: int, key: int) -> int:
 
 
 @inline
-def filter_bits(key: int) -> int:
-    return 1 << (key >> 32 & 63) | 1 << (key >> 38 & 63) | 1 << (key >> 44 & 63)
-
-
-@inline
 def completion_bits(key: int) -> int:
     return (1 << (key >> 32 & 31) | 1 << (key >> 37 & 31) | 1 << (key >> 42 & 31)) << 32
 
 
 @inline
+def candidates(lexicon: Record, key: int, length: int) -> tuple[int, int]:
+    """The first word with this key's bucket and tag, and how many there are. They are all its
+    anagrams, and about one time in 10,000 some other words."""
+    bucket, tag = home(lexicon.bucket_regions, length, key), key >> 32 & 0xFFFF
+    first = signed(at(lexicon.buckets, bucket, np.int32))
+    size = at(lexicon.buckets, bucket + 1, np.int32) - first
+    if size > TAGS_AT_ONCE:
+        return _scan_tags(lexicon, first, size, tag)
+    equal = to_bits(load16(at_byte(lexicon.tags, 2 * first, _TAGS).tags, 0) == tag)
+    equal &= (1 << size) - 1
+    return first + (lowest_bit(equal) & 15), count_bits(equal)
+
+
+@inline
+def _scan_tags(lexicon: Record, first: int, size: int, tag: int) -> tuple[int, int]:
+    while size and at(lexicon.tags, first + size - 1, np.uint16) != tag:
+        size -= 1
+    while size and at(lexicon.tags, first, np.uint16) != tag:
+        first, size = first + 1, size - 1
+    return first, size
+
+
+@inline
 def may_be_word(lexicon: Record, key: int, length: int) -> bool:
-    """A Bloom filter in front of the slots, because most look-ups miss."""
-    bits = filter_bits(key)
-    cell: int = at(lexicon.filter, home(lexicon.filter_regions, length, key), np.int64)
-    return cell & bits == bits
+    return candidates(lexicon, key, length)[1] != 0
+
+
+@inline
+def place_of(lexicon: Record, word: int, length: int) -> int:
+    """In `letters`."""
+    place: int = lexicon.origins[length] + word * length
+    return place
+
+
+@inline
+def word_at(lexicon: Record, word: int, length: int) -> Record:
+    return at_byte(lexicon.letters, place_of(lexicon, word, length), WORD)
 
 
 @inline
@@ -98,29 +132,18 @@ def completing_letters(lexicon: Record, key: int, length: int) -> int:
 
 
 @inline
-def anagrams(lexicon: Record, key: int, length: int) -> Record:
-    """The key's slot, or the empty one where it would go."""
-    index = home(lexicon.slot_regions, length, key)
-    slot = at(lexicon.slots, index, SLOT)
-    while slot.key != key and slot.count:
-        index += 1
-        slot = at(lexicon.slots, index, SLOT)
-    return slot
-
-
-@inline
 def fits(lexicon: Record, word: int, pattern: Array, start: int, length: int) -> bool:
     """Whether each letter of the word is in the mask that `pattern` has for its square."""
-    letters = load16(at(lexicon.words, word, WORD).letters, 0)
+    letters = load16(word_at(lexicon, word, length).letters, 0)
     misfits: int = to_bits((load16(pattern, start) >> letters) & 1 == 0)
     return misfits & ((1 << length) - 1) == 0
 
 
 @kernel
 def find_word(lexicon: Record, key: int, pattern: Array, start: int, length: int) -> int:
-    """The first word with this key that fits the pattern."""
-    slot = anagrams(lexicon, key, length)
-    for word in range(slot.first, slot.first + slot.count):
+    """The word with this key that the pattern spells."""
+    first, count = candidates(lexicon, key, length)
+    for word in range(first, first + count):
         if fits(lexicon, word, pattern, start, length):
             return word
     return NO_WORD

@@ -14,12 +14,13 @@ from sim.formats.lexica import LENGTH, WORD_BYTES, Words
 from sim.jit import Array, Record, address, entry, kernel, new_record
 from sim.jit.scalar import at, signed
 from sim.lexicon import lookup
-from sim.lexicon.lookup import BLOCK, LEXICON, NO_WORD, SLOT, WILD, WORD
+from sim.lexicon.lookup import BLOCK, LEXICON, LOW_HALF, NO_WORD, TAGS_AT_ONCE, WILD
 from sim.lexicon.words import Lexicon
 from sim.multiset_walk import advance, begin, find_smaller, new_walk
 from sim.multisets import LEAVE_SIZE
 
-_TABLES = ("words", "blocks", "slots", "filter", "completions", "wilds", "rack_completions")
+_TABLES = "buckets tags letters blocks serials completions wilds rack_completions".split()
+_BUCKET_WORDS = 5  # on average, so that a bucket's tags nearly always fit one vector
 _KEY_BITS = 59  # fifteen keys add up without overflow
 
 log = logging.getLogger(__name__)
@@ -56,7 +57,7 @@ def _build(playable: Words, letters: int) -> Arrays:
     for index in range(BOARD_SIZE):
         keys += letter_keys[words[:, index]] * (index < lengths)
     order = np.lexsort((keys, lengths))
-    words, keys = words[order], keys[order]
+    words, keys, lengths = words[order], keys[order], lengths[order]
     distinct = np.bincount(words[np.diff(keys, prepend=0) != 0, LENGTH], minlength=WORD_BYTES)
     wilds = [
         [
@@ -68,46 +69,53 @@ def _build(playable: Words, letters: int) -> Arrays:
     tables: Arrays = {
         "letter_keys": letter_keys,
         "alphabet": np.array((1 << letters) - 1),
-        # Room for each set of anagrams, by hand; it affects speed alone. The filter has 21 bits
-        # for each, the slots are 40% full, and an eight-letter set has eight completions to file.
-        "filter_regions": _regions(distinct // 3 + 1),
-        "slot_regions": _regions(distinct * 5 // 2 + 1),
+        # By hand; it affects speed alone. An eight-letter set has eight completions to file.
         "completion_regions": _regions(distinct * 6 + 1),
         "wild_regions": _regions([len(group) for group in wilds]),
         "wilds": np.array([row for group in wilds for row in group], dtype=WILD),
-        "words": words,
         "blocks": np.zeros(len(words) + 1, dtype=BLOCK),  # vector loads read past a row
         "rack_completions": rack_completions(playable, letters, LEAVE_SIZE),
     }
-    tables["filter"] = np.zeros(tables["filter_regions"][-1], dtype=np.int64)
     tables["completions"] = np.zeros(tables["completion_regions"][-1], dtype=np.int64)
-    spill = int(distinct.max()) + 1  # probing never wraps around
-    tables["slots"] = np.zeros(tables["slot_regions"][-1] + spill, dtype=SLOT)
+    tables |= _packed(words, keys, lengths)
     record = new_record(LEXICON)
     bind_tables(record, tables)
     pattern = np.zeros(2 * WORD_BYTES, dtype=np.int32)
-    _index_words(record, keys, tables["filter"], tables["completions"], pattern)
+    _index_words(record, words, keys, tables["completions"], pattern)
     return tables
+
+
+def _packed(words: Words, keys: NDArray[np.int64], lengths: NDArray[np.int64]) -> Arrays:
+    """The tables that lead from a key to letters. Vector loads read past the end of two."""
+    counts = np.bincount(lengths, minlength=WORD_BYTES)
+    regions = _regions(counts // _BUCKET_WORDS + 1)
+    buckets = regions[lengths] + ((keys & LOW_HALF) * np.diff(regions)[lengths] >> 32)
+    tags = (keys >> 32).astype(np.uint16)
+    order = np.lexsort((tags, buckets))
+    every_length = np.arange(WORD_BYTES + 1)
+    return {
+        "bucket_regions": regions,
+        "origins": _regions(counts * every_length[:-1]) - _regions(counts) * every_length,
+        "buckets": np.searchsorted(buckets[order], np.arange(regions[-1] + 1)).astype(np.int32),
+        "tags": np.pad(tags[order], (0, TAGS_AT_ONCE)),
+        "letters": np.pad(words[order][every_length[:-1] < lengths[:, None]], (0, WORD_BYTES)),
+        "serials": order.astype(np.int32),
+    }
 
 
 @entry
 def _index_words(
-    lexicon: Record, keys: Array, bloom: Array, completions: Array, pattern: Array
+    lexicon: Record, words: Array, keys: Array, completions: Array, pattern: Array
 ) -> None:
     for word in range(len(keys)):
-        letters = at(lexicon.words, word, WORD).letters
+        letters = words[word]
         key, length = keys[word], signed(letters[LENGTH])
-        slot = lookup.anagrams(lexicon, key, length)
-        if slot.count == 0:
-            slot.key, slot.first = key, word
-        slot.count += 1
-        bloom[lookup.home(lexicon.filter_regions, length, key)] |= lookup.filter_bits(key)
         for index in range(length):
             rest = key - lexicon.letter_keys[letters[index]]
             cell = lookup.home(lexicon.completion_regions, length, rest)
             completions[cell] |= lookup.completion_bits(rest) | 1 << signed(letters[index])
     for word in range(len(keys)):
-        _mark_blocks(lexicon, at(lexicon.words, word, WORD).letters, pattern)
+        _mark_blocks(lexicon, words[word], pattern)
 
 
 @kernel
@@ -120,8 +128,6 @@ def _mark_blocks(lexicon: Record, letters: Array, pattern: Array) -> None:
         key = 0
         for stop in range(start + 1, length + 1):
             key += lexicon.letter_keys[letters[stop - 1]]
-            if not lookup.may_be_word(lexicon, key, stop - start):
-                continue
             inner = lookup.find_word(lexicon, key, pattern, start, stop - start)
             if inner == NO_WORD:
                 continue

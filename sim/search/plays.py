@@ -14,9 +14,9 @@ from sim.jit import Record, inline, kernel
 from sim.jit.scalar import at, count_bits, lowest_bit, prefetch, scramble, signed
 from sim.jit.vector import load8, union, where
 from sim.lexicon import lookup
-from sim.lexicon.lookup import BLOCK, SLOT, WILD, WORD
+from sim.lexicon.lookup import BLOCK, WILD
 from sim.search import codes
-from sim.search.state import CHANCES, FOUND, QUEUE_SIZE, unpack_span
+from sim.search.state import CHANCES, FOUND, QUEUE_SIZE, SEVERAL, unpack_span
 from sim.search.subracks import CHOOSE, GROUP_START, MASK_OF
 
 _INDICES = np.arange(8, dtype=np.int32)
@@ -46,15 +46,13 @@ def _copy_pair(target: Record, source: Record, key: int, slot: int) -> None:
 @inline
 def queue_word(engine: Record, pair: Record, key: int, slot: int) -> None:
     """Queue the subrack in `slot` for the span of `pair`. `key` has all the word's letters."""
-    _queue_likely(engine, pair, key, slot, lookup.may_be_word(engine.lexicon, key, pair.length))
-
-
-@inline
-def _queue_likely(engine: Record, pair: Record, key: int, slot: int, is_likely: int) -> None:
     search, lexicon = engine.search, engine.lexicon
-    _copy_pair(search.lettered[search.lettered_count], pair, key, slot)
-    prefetch(lexicon.slots, lookup.home(lexicon.slot_regions, pair.length, key), SLOT)
-    search.lettered_count += is_likely
+    queued = search.lettered[search.lettered_count]
+    first, count = lookup.candidates(lexicon, key, pair.length)
+    _copy_pair(queued, pair, key, slot)
+    queued.first_word, queued.words = first, count
+    prefetch(lexicon.letters, lookup.place_of(lexicon, first, pair.length), np.uint8)
+    search.lettered_count += count != 0
     if search.lettered_count == QUEUE_SIZE:
         _try_lettered(engine)
 
@@ -91,7 +89,7 @@ def empty_queues(engine: Record) -> None:
         while subracks:
             slot = GROUP_START[count] + lowest_bit(subracks)
             subracks &= subracks - 1
-            _queue_likely(engine, pair, pair.key + rack.key[slot], slot, 1)
+            queue_word(engine, pair, pair.key + rack.key[slot], slot)
         if wild:
             allowed = load8(engine.board.spans[lane].allowed, opening)
             _copy_pair(search.pair, pair, 0, 0)
@@ -115,7 +113,7 @@ def _sift(engine: Record, opened: Record) -> int:
     length = spans.square[opening + count] - start
     key = spans.key_before[opening + count + 1] - spans.key_before[opening]
     pair.key, pair.start, pair.length = key, start, length
-    kept: int = opened.subracks & rack.wild[count]
+    kept: int = opened.subracks & (rack.wild[count] | -(spans.through[count - 1, opening] != SEVERAL))
     untried = opened.subracks ^ kept
     while untried:
         index = lowest_bit(untried)
@@ -146,21 +144,14 @@ def _try_wild(engine: Record) -> None:
 
 @kernel
 def _try_lettered(engine: Record) -> None:
-    search, lexicon, likely = engine.search, engine.lexicon, 0
+    search, lexicon = engine.search, engine.lexicon
     for index in range(search.lettered_count):
         pair = search.lettered[index]
-        found = lookup.anagrams(lexicon, pair.key, pair.length)
-        pair.first_word, pair.words = found.first, found.count
-        prefetch(lexicon.words, found.first, WORD)
-        likely |= (found.count != 0) << index
-    search.lettered_count = 0
-    while likely:
-        pair = search.lettered[lowest_bit(likely)]
-        likely &= likely - 1
         pattern = engine.board.squares[unpack_span(pair.span)[0]].pattern
         for word in range(pair.first_word, pair.first_word + pair.words):
             if lookup.fits(lexicon, word, pattern, pair.start, pair.length):
                 _score_word(engine, pair, word)
+    search.lettered_count = 0
 
 
 @inline
@@ -171,9 +162,10 @@ def _weight(spans: Record, opening: int, multiplier: int) -> int:
 
 
 @inline
-def _is_overlooked(search: Record, word: int, count: int) -> bool:
+def _is_overlooked(engine: Record, word: int, count: int) -> bool:
     """This only takes plays away, so the search's bounds still hold."""
-    is_overlooked: bool = scramble(search.glance, word) % CHANCES < search.overlooked[count]
+    search, serial = engine.search, at(engine.lexicon.serials, word, np.int32)
+    is_overlooked: bool = scramble(search.glance, serial) % CHANCES < search.overlooked[count]
     return is_overlooked
 
 
@@ -181,12 +173,12 @@ def _is_overlooked(search: Record, word: int, count: int) -> bool:
 def _score_word(engine: Record, pair: Record, word: int) -> None:
     """Offer the word once for each way to place the subrack's blanks in it."""
     lane, count, opening = unpack_span(pair.span)
-    if engine.search.glance and _is_overlooked(engine.search, word, count):
+    if engine.search.glance and _is_overlooked(engine, word, count):
         return
     prefetch(engine.lexicon.blocks, word, BLOCK)  # for when it is placed
     slot = pair.slot
     rack, spans, keys = engine.rack, engine.board.spans[lane], engine.lexicon.letter_keys
-    letters = at(engine.lexicon.words, word, WORD).letters
+    letters = lookup.word_at(engine.lexicon, word, pair.length).letters
     move = codes.play_code(lane, spans.square[opening], count)
     score = spans.constant[count - 1, opening]
     multiplier = spans.multiplier[count - 1, opening]
@@ -196,6 +188,9 @@ def _score_word(engine: Record, pair: Record, word: int) -> None:
         move |= codes.cell_code(index, letter)
         score += _weight(spans, opening + index, multiplier) * engine.values[letter]
         missing += keys[letter]
+    played_through = spans.key_before[opening + count + 1] - spans.key_before[opening]
+    if missing + rack.key[slot] + played_through != pair.key:  # it only has the same tag
+        return
     blanks = count_bits(MASK_OF[slot] & rack.blanks)
     score -= blanks * engine.blank_penalty if count == RACK_SIZE else 0
     for choice in range(CHOOSE[count, blanks]):
