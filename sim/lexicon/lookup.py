@@ -84,12 +84,17 @@ def completion_bits(key: int) -> int:
 
 
 @inline
-def candidates(lexicon: Record, key: int, length: int) -> tuple[int, int]:
-    """The first word with this key's bucket and tag, and how many there are. They are all its
-    anagrams, and about one time in 10,000 some other words."""
-    bucket, tag = home(lexicon.bucket_regions, length, key), key >> 32 & 0xFFFF
+def bucket_of(lexicon: Record, key: int, length: int) -> tuple[int, int]:
+    """The first word in this key's bucket, and how many there are."""
+    bucket = home(lexicon.bucket_regions, length, key)
     first = signed(at(lexicon.buckets, bucket, np.int32))
-    size = at(lexicon.buckets, bucket + 1, np.int32) - first
+    return first, at(lexicon.buckets, bucket + 1, np.int32) - first
+
+
+@inline
+def tagged(lexicon: Record, key: int, first: int, size: int) -> tuple[int, int]:
+    """The same, for those of a bucket's words that have the key's tag."""
+    tag = key >> 32 & 0xFFFF
     if size > TAGS_AT_ONCE:
         return _scan_tags(lexicon, first, size, tag)
     equal = to_bits(load16(at_byte(lexicon.tags, 2 * first, _TAGS).tags, 0) == tag)
@@ -104,6 +109,14 @@ def _scan_tags(lexicon: Record, first: int, size: int, tag: int) -> tuple[int, i
     while size and at(lexicon.tags, first, np.uint16) != tag:
         first, size = first + 1, size - 1
     return first, size
+
+
+@inline
+def candidates(lexicon: Record, key: int, length: int) -> tuple[int, int]:
+    """The first of the key's anagrams, and how many there are. About one look-up in 10,000 gives
+    other words too."""
+    first, size = bucket_of(lexicon, key, length)
+    return tagged(lexicon, key, first, size)
 
 
 @inline
@@ -141,7 +154,7 @@ def fits(lexicon: Record, word: int, pattern: Array, start: int, length: int) ->
 
 @kernel
 def find_word(lexicon: Record, key: int, pattern: Array, start: int, length: int) -> int:
-    """The word with this key that the pattern spells."""
+    """The word with this key, where the pattern has one letter for each square."""
     first, count = candidates(lexicon, key, length)
     for word in range(first, first + count):
         if fits(lexicon, word, pattern, start, length):

@@ -19,7 +19,8 @@ from sim.lexicon.words import Lexicon
 from sim.multiset_walk import advance, begin, find_smaller, new_walk
 from sim.multisets import LEAVE_SIZE
 
-_TABLES = "buckets tags letters blocks serials completions wilds rack_completions".split()
+_WORD_TABLES = ("buckets", "tags", "letters", "serials", "blocks")
+_TABLES = (*_WORD_TABLES, "completions", "wilds", "rack_completions")
 _BUCKET_WORDS = 5  # on average, so that a bucket's tags nearly always fit one vector
 _KEY_BITS = 59  # fifteen keys add up without overflow
 
@@ -70,7 +71,7 @@ def _build(playable: Words, letters: int) -> Arrays:
         "letter_keys": letter_keys,
         "alphabet": np.array((1 << letters) - 1),
         # By hand; it affects speed alone. An eight-letter set has eight completions to file.
-        "completion_regions": _regions(distinct * 6 + 1),
+        "completion_regions": _regions(distinct * 3 + 1),
         "wild_regions": _regions([len(group) for group in wilds]),
         "wilds": np.array([row for group in wilds for row in group], dtype=WILD),
         "blocks": np.zeros(len(words) + 1, dtype=BLOCK),  # vector loads read past a row

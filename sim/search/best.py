@@ -2,14 +2,16 @@
 
 from sim.constants import BLANK_FLAG, RACK_SIZE
 from sim.jit import Array, Record, inline, kernel
-from sim.jit.scalar import highest_bit, signed
-from sim.search import codes, subracks
-from sim.search.bounds import BUCKET_SHIFT, NO_SPAN, bound_spans, queue_spans
+from sim.jit.scalar import highest_bit, lowest_bit, signed
+from sim.search import bounds, codes, subracks
+from sim.search.bounds import BUCKET_SHIFT, IDS_PER_HALF, NO_SPAN
 from sim.search.pairs import open_span
 from sim.search.plays import empty_queues, offer
 from sim.search.spans import refresh_spans
 from sim.search.state import LOWEST, NOTHING
 from sim.search.subracks import ANY_SUBRACK, CHOOSE, GROUP_START, LEAVE, MASK_OF, SLOT_OF
+
+_LIKELY_TOGETHER = 6  # spans whose words are looked up at once: more leave the floor stale
 
 
 @kernel
@@ -43,10 +45,22 @@ def search_turn(
 
 @kernel
 def search_lanes(engine: Record, lanes: int) -> None:
-    """Offer every play in these lanes that reaches the floor, the most promising first."""
+    """Offer every play in these lanes that reaches the floor.
+
+    Where a span has at most one letter to play through, the rack's tables say which subracks spell
+    words there. Other spans are *doubtful*: few of their look-ups find one. So they come last, when
+    the floor is high, and as it then seldom rises, they can wait for memory all together.
+    """
+    bounds.bound_spans(engine, lanes)
+    bounds.set_aside_doubtful(engine)
+    _open_by_bound(engine, lanes)
+    _open_doubtful(engine)
+
+
+@inline
+def _open_by_bound(engine: Record, lanes: int) -> None:
     search, base = engine.search, engine.search.floor
-    bound_spans(engine, lanes)
-    buckets = queue_spans(search, lanes)
+    buckets = bounds.queue_spans(search, lanes)
     while buckets:
         bucket = highest_bit(buckets)
         buckets ^= 1 << bucket
@@ -54,9 +68,24 @@ def search_lanes(engine: Record, lanes: int) -> None:
         while span != NO_SPAN:
             if search.bounds[span] >= search.floor:
                 open_span(engine, span)
+                if search.opened_count == _LIKELY_TOGETHER:
+                    empty_queues(engine)
             span = search.next_span[span]
         if base + (bucket << BUCKET_SHIFT) <= search.floor:
             break
+    empty_queues(engine)
+
+
+@inline
+def _open_doubtful(engine: Record) -> None:
+    search, halves = engine.search, engine.search.doubtful_halves
+    while halves:
+        half = lowest_bit(halves)
+        halves &= halves - 1
+        spans = search.doubtful[half] & bounds.reaching_floor(search, half)
+        while spans:
+            open_span(engine, half * IDS_PER_HALF + lowest_bit(spans))
+            spans &= spans - 1
     empty_queues(engine)
 
 

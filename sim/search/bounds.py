@@ -14,7 +14,7 @@ from sim.search.subracks import ANY_SUBRACK, ONCE, TWICE, VALUE, WORDS_ONLY
 
 NO_SPAN = -1
 BUCKET_SHIFT = 11  # a bucket covers 2,048 thousandths, so the 64 reach 130 points past the floor
-_IDS_PER_HALF = SIZES * 8
+IDS_PER_HALF = SIZES * 8
 
 
 @kernel
@@ -70,11 +70,36 @@ def _bound_half(engine: Record, half: int) -> int:
         twice = where(alone, best[WORDS_ONLY, TWICE], best[ANY_SUBRACK, TWICE])
         bound = load8(spans.constant, row) + where(multiplier == 1, once, twice) + cross_gain
         bound = bound + multiplier * (letter_gain + best[ANY_SUBRACK, VALUE])
-        store(search.bounds, half * _IDS_PER_HALF + 8 * last, bound)
+        store(search.bounds, half * IDS_PER_HALF + 8 * last, bound)
         possible = alone | (through & rack.any_completion[last + 1] != 0)
         promising |= to_bits(fitting & possible & (bound >= floor)) << 8 * last
     legal: int = spans.legal_ids[half & 1]
     return promising & legal
+
+
+@inline
+def set_aside_doubtful(engine: Record) -> None:
+    """Move the spans through several letters from `promising` to `doubtful`."""
+    search, halves = engine.search, engine.search.promising_halves
+    search.promising_halves = search.doubtful_halves = 0
+    while halves:
+        half = lowest_bit(halves)
+        halves &= halves - 1
+        doubtful = search.promising[half] & engine.board.spans[half >> 1].doubtful_ids[half & 1]
+        search.doubtful[half] = doubtful
+        search.promising[half] ^= doubtful
+        search.doubtful_halves |= (doubtful != 0) << half
+        search.promising_halves |= (search.promising[half] != 0) << half
+
+
+@inline
+def reaching_floor(search: Record, half: int) -> int:
+    """The mask of the span ids in half a lane whose bounds still do."""
+    reaching = 0
+    for first in range(0, IDS_PER_HALF, WIDTH):
+        bounds = load16(search.bounds, half * IDS_PER_HALF + first)
+        reaching |= to_bits(bounds >= search.floor) << first
+    return reaching
 
 
 @kernel
@@ -88,7 +113,7 @@ def queue_spans(search: Record, lanes: int) -> int:
         halves &= halves - 1
         spans = search.promising[half] & -(lanes >> (half >> 1) & 1)
         while spans:
-            span = half * _IDS_PER_HALF + lowest_bit(spans)
+            span = half * IDS_PER_HALF + lowest_bit(spans)
             spans &= spans - 1
             bucket = min((search.bounds[span] - floor) >> BUCKET_SHIFT, BUCKETS - 2) & 63
             search.next_span[span] = search.first_span[bucket]

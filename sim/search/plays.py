@@ -1,10 +1,10 @@
 """From pairs of a span and a subrack to scored words.
 
-A look-up is a chain of cache misses: completions, filter, slot, word. Spans and pairs therefore
+A look-up is a chain of cache misses: completions, bucket, tags, letters. Spans and pairs therefore
 wait in short queues, and each stage runs over a whole queue while it prefetches for the next.
 
-    opened spans --filter--------------------> lettered pairs --slot, word--> scored
-          `--> wild pairs --completions, filter--^
+    opened spans --bucket--------------------> lettered pairs --tags, letters--> scored
+          `--> wild pairs --completions, bucket--^
 """
 
 import numpy as np
@@ -16,7 +16,7 @@ from sim.jit.vector import load8, union, where
 from sim.lexicon import lookup
 from sim.lexicon.lookup import BLOCK, WILD
 from sim.search import codes
-from sim.search.state import CHANCES, FOUND, QUEUE_SIZE, SEVERAL, unpack_span
+from sim.search.state import CHANCES, FOUND, QUEUE_SIZE, unpack_span
 from sim.search.subracks import CHOOSE, GROUP_START, MASK_OF
 
 _INDICES = np.arange(8, dtype=np.int32)
@@ -48,11 +48,12 @@ def queue_word(engine: Record, pair: Record, key: int, slot: int) -> None:
     """Queue the subrack in `slot` for the span of `pair`. `key` has all the word's letters."""
     search, lexicon = engine.search, engine.lexicon
     queued = search.lettered[search.lettered_count]
-    first, count = lookup.candidates(lexicon, key, pair.length)
     _copy_pair(queued, pair, key, slot)
-    queued.first_word, queued.words = first, count
-    prefetch(lexicon.letters, lookup.place_of(lexicon, first, pair.length), np.uint8)
-    search.lettered_count += count != 0
+    first, size = lookup.bucket_of(lexicon, key, pair.length)
+    queued.first_word, queued.words = first, size
+    prefetch(lexicon.tags, first, np.uint16)
+    prefetch(lexicon.tags, first + lookup.TAGS_AT_ONCE - 1, np.uint16)
+    search.lettered_count += 1
     if search.lettered_count == QUEUE_SIZE:
         _try_lettered(engine)
 
@@ -75,14 +76,11 @@ def queue_blanks(engine: Record, key: int, slot: int, blanks: int) -> None:
 @kernel
 def empty_queues(engine: Record) -> None:
     """Offer every play of the spans that are open."""
-    search, rack, likely = engine.search, engine.rack, 0
+    search, rack = engine.search, engine.rack
     for index in range(search.opened_count):
-        likely |= (_sift(engine, search.opened[index]) != 0) << index
-    search.opened_count = 0
-    while likely:
-        opened = search.opened[lowest_bit(likely)]
-        likely &= likely - 1
-        pair, subracks = opened.pair, opened.subracks
+        _place_word(engine, search.opened[index].pair)
+    for index in range(search.opened_count):
+        pair, subracks = search.opened[index].pair, search.opened[index].subracks
         lane, count, opening = unpack_span(pair.span)
         wild = subracks & rack.wild[count]
         subracks ^= wild
@@ -99,29 +97,25 @@ def empty_queues(engine: Record) -> None:
             wild &= wild - 1
             blanks = count_bits(MASK_OF[slot] & rack.blanks)
             queue_blanks(engine, pair.key + rack.key[slot], slot, blanks)
+    search.opened_count = 0
     _try_wild(engine)
     _try_lettered(engine)
 
 
 @inline
-def _sift(engine: Record, opened: Record) -> int:
-    """Drop the subracks that the filter rules out. Those with a blank stay."""
-    rack, lexicon, pair = engine.rack, engine.lexicon, opened.pair
+def _place_word(engine: Record, pair: Record) -> None:
+    """Work out where the span's word lies, and the key of the letters that are there already."""
     lane, count, opening = unpack_span(pair.span)
     spans = engine.board.spans[lane]
-    start = spans.square[max(opening - 1, 0)] + 1 & -(opening > 0)
-    length = spans.square[opening + count] - start
-    key = spans.key_before[opening + count + 1] - spans.key_before[opening]
-    pair.key, pair.start, pair.length = key, start, length
-    kept: int = opened.subracks & (rack.wild[count] | -(spans.through[count - 1, opening] != SEVERAL))
-    untried = opened.subracks ^ kept
-    while untried:
-        index = lowest_bit(untried)
-        untried &= untried - 1
-        whole = key + rack.key[GROUP_START[count] + index]
-        kept |= lookup.may_be_word(lexicon, whole, length) << index
-    opened.subracks = kept
-    return kept
+    pair.start = spans.square[max(opening - 1, 0)] + 1 & -(opening > 0)
+    pair.length = spans.square[opening + count] - pair.start
+    pair.key = _key_through(spans, opening, count)
+
+
+@inline
+def _key_through(spans: Record, opening: int, count: int) -> int:
+    key: int = spans.key_before[opening + count + 1] - spans.key_before[opening]
+    return key
 
 
 @kernel
@@ -144,14 +138,22 @@ def _try_wild(engine: Record) -> None:
 
 @kernel
 def _try_lettered(engine: Record) -> None:
-    search, lexicon = engine.search, engine.lexicon
+    search, lexicon, likely = engine.search, engine.lexicon, 0
     for index in range(search.lettered_count):
         pair = search.lettered[index]
+        first, count = lookup.tagged(lexicon, pair.key, signed(pair.first_word), signed(pair.words))
+        pair.first_word, pair.words = first, count
+        place = lookup.place_of(lexicon, first, pair.length) & -(count != 0)
+        prefetch(lexicon.letters, place, np.uint8)
+        likely |= (count != 0) << index
+    search.lettered_count = 0
+    while likely:
+        pair = search.lettered[lowest_bit(likely)]
+        likely &= likely - 1
         pattern = engine.board.squares[unpack_span(pair.span)[0]].pattern
         for word in range(pair.first_word, pair.first_word + pair.words):
             if lookup.fits(lexicon, word, pattern, pair.start, pair.length):
                 _score_word(engine, pair, word)
-    search.lettered_count = 0
 
 
 @inline
@@ -175,7 +177,6 @@ def _score_word(engine: Record, pair: Record, word: int) -> None:
     lane, count, opening = unpack_span(pair.span)
     if engine.search.glance and _is_overlooked(engine, word, count):
         return
-    prefetch(engine.lexicon.blocks, word, BLOCK)  # for when it is placed
     slot = pair.slot
     rack, spans, keys = engine.rack, engine.board.spans[lane], engine.lexicon.letter_keys
     letters = lookup.word_at(engine.lexicon, word, pair.length).letters
@@ -188,9 +189,8 @@ def _score_word(engine: Record, pair: Record, word: int) -> None:
         move |= codes.cell_code(index, letter)
         score += _weight(spans, opening + index, multiplier) * engine.values[letter]
         missing += keys[letter]
-    played_through = spans.key_before[opening + count + 1] - spans.key_before[opening]
-    if missing + rack.key[slot] + played_through != pair.key:  # it only has the same tag
-        return
+    if missing + rack.key[slot] + _key_through(spans, opening, count) != pair.key:
+        return  # it has the same tag, but other letters
     blanks = count_bits(MASK_OF[slot] & rack.blanks)
     score -= blanks * engine.blank_penalty if count == RACK_SIZE else 0
     for choice in range(CHOOSE[count, blanks]):
@@ -204,5 +204,7 @@ def _score_word(engine: Record, pair: Record, word: int) -> None:
             flags |= codes.cell_code(index, BLANK_FLAG)
             difference = engine.values[engine.blank] - engine.values[letter]
             change += _weight(spans, opening + index, multiplier) * difference
-        if key == missing:
-            offer(engine.search, move | flags, score + change, score + change + rack.leave[slot])
+        equity = score + change + rack.leave[slot]
+        if key == missing and equity >= engine.search.floor:
+            prefetch(engine.lexicon.blocks, word, BLOCK)  # for when it is placed
+            offer(engine.search, move | flags, score + change, equity)

@@ -8,7 +8,6 @@ from sim.jit.scalar import count_bits, lowest_bit
 from sim.jit.vector import load8, load16, permute, store, to_bits, where
 from sim.search.state import SEVERAL, WIDTH
 
-_SQUARES = np.arange(WIDTH, dtype=np.int32)
 # For each byte, the places of its set bits, and then those of the others.
 _BIT_PLACES = np.array(
     [sorted(range(8), key=lambda bit: not byte >> bit & 1) for byte in range(256)], dtype=np.uint8
@@ -43,7 +42,8 @@ def _list_openings(engine: Record, lane: int) -> int:
     board, openings = engine.board, engine.openings
     squares, spans = board.squares[lane], board.spans[lane]
     empty = ~squares.occupied & ((1 << WIDTH) - 1)
-    _pack(spans.square, _SQUARES, empty)
+    store(spans.square, 0, load8(_BIT_PLACES, 8 * (empty & 255)))
+    store(spans.square, count_bits(empty & 255), load8(_BIT_PLACES, 8 * (empty >> 8)) + 8)
     _pack(openings.pattern, squares.pattern, empty)
     _pack(openings.letter_multiplier, board.letter_multiplier[lane], empty)
     _pack(openings.word_multiplier, board.word_multiplier[lane], empty)
@@ -79,7 +79,7 @@ def _derive_spans(engine: Record, lane: int, legal: int) -> bool:
     block_sum, through = load16(openings.block_sum, 0), load16(openings.block_letter, 0)
     multiplier, crosses = load16(openings.word_multiplier, 0), load16(openings.cross_constant, 0)
     touches = load16(openings.touches, 0)
-    low = high = 0
+    low = high = doubtful_low = doubtful_high = 0
     for last in range(RACK_SIZE):
         if last:
             multiplier = multiplier * load16(openings.word_multiplier, last)
@@ -102,5 +102,9 @@ def _derive_spans(engine: Record, lane: int, legal: int) -> bool:
         spans.legal[last] = firsts
         low |= (firsts & 255) << 8 * last
         high |= (firsts >> 8) << 8 * last
+        doubtful = to_bits(through == SEVERAL)
+        doubtful_low |= (doubtful & 255) << 8 * last
+        doubtful_high |= (doubtful >> 8) << 8 * last
+    spans.doubtful_ids[0], spans.doubtful_ids[1] = doubtful_low, doubtful_high
     spans.legal_ids[0], spans.legal_ids[1] = low, high
     return low | high != 0

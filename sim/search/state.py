@@ -28,10 +28,10 @@ NOTHING = -(1 << 30)  # an equity that loses to every move, whatever is added to
 LOWEST = -(1 << 29)  # an equity below that of any move
 SUBRACK_SLOTS = 160  # a rack's 128 subsets, with the group of each size padded to whole vectors
 BUCKETS = 64  # one bit of a mask for each (`sim.search.bounds`)
-# Look-ups that wait together (`sim.search.plays`). By hand: more than a core can have in flight,
-# and few enough that the floor does not go stale. It affects speed alone.
-QUEUE_SIZE = 32
-OPENED_TOGETHER = 8  # spans, for the same reasons: 5 to 12 are as fast, and 24 are slower
+# Look-ups that wait together (`sim.search.plays`), and the spans that they come from. These affect
+# speed alone: the more that wait, the more of their cache misses overlap.
+QUEUE_SIZE = 63  # one bit of a mask for each
+OPENED_TOGETHER = 32
 CHANCES = 1 << 16
 
 _PER_SQUARE = (np.int32, WIDTH)
@@ -43,7 +43,7 @@ _PER_SPAN = (np.int32, RACK_SIZE, WIDTH)  # by count - 1, then by first opening
 SQUARES = record_type(
     pattern=(np.int32, 2 * WIDTH),  # the letter on each square, or those its cross-word allows
     cross_sum=_PER_SQUARE,  # the value of the tiles already in the cross-word
-    stops=(np.uint16, WIDTH),  # by a word's first square: the squares it may stop before
+    stops=_PER_SQUARE,  # by a word's first square: the squares it may stop before
     cells=(np.int8, WIDTH),
     # The block that ends just before each empty square.
     block_key=(np.int64, WIDTH),
@@ -71,13 +71,14 @@ SPANS = record_type(
     key_before=(np.int64, WIDTH + 2),  # the sum of the keys of earlier blocks
     legal=(np.int32, SIZES),  # by count - 1: the mask of first openings
     legal_ids=(np.int64, 2),  # the same for each half of the lane, as masks of span ids
+    doubtful_ids=(np.int64, 2),  # likewise, the spans through several letters
 )
 
 BOARD = record_type(
     spans=(SPANS, LANES),
     squares=(SQUARES, LANES),
-    letter_multiplier=(np.int8, LANES, WIDTH),
-    word_multiplier=(np.int8, LANES, WIDTH),
+    letter_multiplier=(np.int32, LANES, WIDTH),
+    word_multiplier=(np.int32, LANES, WIDTH),
     # Masks of lanes.
     stale=np.int64,  # their SPANS are out of date
     touched=np.int64,  # their SPANS were derived again since this was last cleared
@@ -154,6 +155,8 @@ SEARCH = record_type(
     first_span=(np.int16, BUCKETS),
     promising=(np.int64, 2 * LANES),  # for each half of a lane, a mask of span ids
     promising_halves=np.int64,  # a mask of those that have any
+    doubtful=(np.int64, 2 * LANES),  # the same two, for the promising spans that are set aside
+    doubtful_halves=np.int64,
     opened=(OPENED, OPENED_TOGETHER),
     pair=PAIR,  # of the span whose subracks are being queued
     wild=(PAIR, QUEUE_SIZE),  # a blank still needs its letter
