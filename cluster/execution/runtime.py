@@ -15,6 +15,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from unittest import mock
 
 import psutil
 
@@ -31,6 +32,9 @@ LOOPBACK_ONLY = {
     "RAY_USAGE_STATS_REPORT_URL": "disabled",
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
 }
+# `ray.init` has no option to leave out the autoscaler, the forwarder of logs, or the server that
+# reports usage. An embedded Ray needs none, and they take 175 MB and a second or two to start.
+_UNUSED_SERVICES = ("start_monitor", "start_log_monitor", "start_api_server")
 _STORE_BYTES = 1 << 30  # address space; only the pages in use take memory
 _LONGEST_TEMP_PATH = 20  # Ray's sockets lie 70 characters deeper, and a socket's path is short
 
@@ -138,7 +142,8 @@ def _start_embedded(cpus: int, stack: contextlib.ExitStack) -> None:
         stack.callback(forget_token)
         stack.callback(ray.shutdown)
         stack.callback(entrust)  # runs before the shutdown orphans any worker
-        with signals.kept():
+        unstarted = dict.fromkeys(_UNUSED_SERVICES, lambda *args, **kwargs: None)
+        with signals.kept(), mock.patch.multiple("ray._private.node.Node", **unstarted):
             ray.init(
                 address="local",
                 num_cpus=cpus,
