@@ -51,7 +51,8 @@ KERNEL_CACHE = cache_root() / f"kernels-{_kernel_key()[:16]}"
 
 def kernel(function: Function) -> Function:
     """A compiled function that only other compiled functions call."""
-    return cast(Function, numba.njit(function, **_INNER_OPTIONS))
+    # Unless told, it takes `forceinline` from its first caller, and is copied into all of them.
+    return cast(Function, numba.njit(function, forceinline=False, **_INNER_OPTIONS))
 
 
 def inline(function: Function) -> Function:

@@ -4,6 +4,7 @@ A kernel that is called by name is compiled into its caller. One that is called 
 compiled and cached once, by itself, and which one it is can be decided at run time.
 """
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -21,6 +22,7 @@ def interface(*parameters: Any, returns: Any) -> tuple[Callable[[Any], int], Int
     expected = tuple(map(_numba_type, parameters))
     result = _numba_type(returns)
 
+    @functools.cache
     def locate(kernel: Any) -> int:
         if expected not in kernel.overloads:
             kernel.compile(result(*expected))

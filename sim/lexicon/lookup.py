@@ -29,11 +29,13 @@ import numpy as np
 from sim.constants import MAX_KINDS
 from sim.formats.lexica import WORD_BYTES
 from sim.jit import Array, Record, inline, kernel, record_type
-from sim.jit.scalar import at, at_byte, count_bits, lowest_bit, signed
+from sim.jit.scalar import at, at_byte, count_bits, lowest_bit, prefetch, signed
 from sim.jit.vector import load16, to_bits
 
 LOW_HALF = (1 << 32) - 1
 NO_WORD = -1
+# For one length: the addresses of `buckets` and `tags`, its first bucket, and how many it has.
+Region = tuple[int, int, int, int]
 
 WORD = record_type(letters=(np.uint8, WORD_BYTES))  # past its length come those of the next words
 TAGS_AT_ONCE = 16
@@ -74,8 +76,12 @@ LEXICON = record_type(
 @inline
 def home(regions: Array, length: int, key: int) -> int:
     start: int = regions[length]
-    size: int = regions[length + 1] - start
-    return start + ((key & LOW_HALF) * size >> 32)
+    return start + _scaled(key, regions[length + 1] - start)
+
+
+@inline
+def _scaled(key: int, size: int) -> int:
+    return (key & LOW_HALF) * size >> 32
 
 
 @inline
@@ -84,11 +90,20 @@ def completion_bits(key: int) -> int:
 
 
 @inline
-def bucket_of(lexicon: Record, key: int, length: int) -> tuple[int, int]:
-    """The first word in this key's bucket, and how many there are."""
-    bucket = home(lexicon.bucket_regions, length, key)
-    first = signed(at(lexicon.buckets, bucket, np.int32))
-    return first, at(lexicon.buckets, bucket + 1, np.int32) - first
+def bucket_region(lexicon: Record, length: int) -> Region:
+    start = lexicon.bucket_regions[length]
+    return lexicon.buckets, lexicon.tags, start, lexicon.bucket_regions[length + 1] - start
+
+
+@inline
+def bucket_of(region: Region, key: int) -> tuple[int, int]:
+    """The first word in this key's bucket, and how many there are. Their tags are requested."""
+    buckets, tags, start, size = region
+    bucket = start + _scaled(key, size)
+    first = signed(at(buckets, bucket, np.int32))
+    prefetch(tags, first, np.uint16)
+    prefetch(tags, first + TAGS_AT_ONCE - 1, np.uint16)
+    return first, at(buckets, bucket + 1, np.int32) - first
 
 
 @inline
@@ -115,7 +130,7 @@ def _scan_tags(lexicon: Record, first: int, size: int, tag: int) -> tuple[int, i
 def candidates(lexicon: Record, key: int, length: int) -> tuple[int, int]:
     """The first of the key's anagrams, and how many there are. About one look-up in 10,000 gives
     other words too."""
-    first, size = bucket_of(lexicon, key, length)
+    first, size = bucket_of(bucket_region(lexicon, length), key)
     return tagged(lexicon, key, first, size)
 
 

@@ -49,13 +49,30 @@ def queue_word(engine: Record, pair: Record, key: int, slot: int) -> None:
     search, lexicon = engine.search, engine.lexicon
     queued = search.lettered[search.lettered_count]
     _copy_pair(queued, pair, key, slot)
-    first, size = lookup.bucket_of(lexicon, key, pair.length)
-    queued.first_word, queued.words = first, size
-    prefetch(lexicon.tags, first, np.uint16)
-    prefetch(lexicon.tags, first + lookup.TAGS_AT_ONCE - 1, np.uint16)
+    region = lookup.bucket_region(lexicon, pair.length)
+    queued.first_word, queued.words = lookup.bucket_of(region, key)
     search.lettered_count += 1
     if search.lettered_count == QUEUE_SIZE:
         _try_lettered(engine)
+
+
+@inline
+def _queue_subracks(engine: Record, pair: Record, group: int, subracks: int) -> None:
+    """`queue_word` for a mask of them. What they share is read once: this is the busiest loop."""
+    search, lexicon = engine.search, engine.lexicon
+    if search.lettered_count + count_bits(subracks) >= QUEUE_SIZE:
+        _try_lettered(engine)
+    through, span, start, length = pair.key, pair.span, pair.start, pair.length
+    region, count = lookup.bucket_region(lexicon, length), search.lettered_count
+    while subracks:
+        slot = group + lowest_bit(subracks)
+        subracks &= subracks - 1
+        queued, key = search.lettered[count], through + engine.rack.key[slot]
+        queued.first_word, queued.words = lookup.bucket_of(region, key)
+        queued.key, queued.slot = key, slot
+        queued.span, queued.start, queued.length = span, start, length
+        count += 1
+    search.lettered_count = count
 
 
 @inline
@@ -83,11 +100,7 @@ def empty_queues(engine: Record) -> None:
         pair, subracks = search.opened[index].pair, search.opened[index].subracks
         lane, count, opening = unpack_span(pair.span)
         wild = subracks & rack.wild[count]
-        subracks ^= wild
-        while subracks:
-            slot = GROUP_START[count] + lowest_bit(subracks)
-            subracks &= subracks - 1
-            queue_word(engine, pair, pair.key + rack.key[slot], slot)
+        _queue_subracks(engine, pair, GROUP_START[count], subracks ^ wild)
         if wild:
             allowed = load8(engine.board.spans[lane].allowed, opening)
             _copy_pair(search.pair, pair, 0, 0)
@@ -207,4 +220,5 @@ def _score_word(engine: Record, pair: Record, word: int) -> None:
         equity = score + change + rack.leave[slot]
         if key == missing and equity >= engine.search.floor:
             prefetch(engine.lexicon.blocks, word, BLOCK)  # for when it is placed
+            prefetch(engine.lexicon.blocks, word + 1, BLOCK)  # it may end in the next cache line
             offer(engine.search, move | flags, score + change, equity)

@@ -111,7 +111,9 @@ def list_subracks(engine: Record, tiles: Array, size: int, leaves: int) -> None:
         store(rack.highest, slot, maximum(highest, value))
         store(rack.second, slot, maximum(load8(rack.second, parent), minimum(highest, value)))
         add8(rack.key, slot, parent, lexicon.letter_keys[added])
-    for count in range(3, min(size, LEAVE_SIZE) + 1):  # the smaller ones stay in the cache
+    whole = lookup.home(lexicon.completion_regions, SIZES, rack.key[GROUP_START[RACK_SIZE]])
+    prefetch(lexicon.completions, whole, np.int64)
+    for count in range(min(size, LEAVE_SIZE), 3, -1):  # the smaller ones stay in the cache
         for slot in range(GROUP_START[count], GROUP_START[count] + CHOOSE[size, count]):
             prefetch(lexicon.rack_completions, rack.rank[slot], np.int32)
             prefetch(leaves, rack.rank[slot], np.int32)
