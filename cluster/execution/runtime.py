@@ -15,6 +15,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 from unittest import mock
 
 import psutil
@@ -142,7 +143,7 @@ def _start_embedded(cpus: int, stack: contextlib.ExitStack) -> None:
         stack.callback(forget_token)
         stack.callback(ray.shutdown)
         stack.callback(entrust)  # runs before the shutdown orphans any worker
-        unstarted = dict.fromkeys(_UNUSED_SERVICES, lambda *args, **kwargs: None)
+        unstarted: dict[str, Any] = dict.fromkeys(_UNUSED_SERVICES, lambda *args, **kwargs: None)
         with signals.kept(), mock.patch.multiple("ray._private.node.Node", **unstarted):
             ray.init(
                 address="local",
