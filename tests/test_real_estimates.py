@@ -99,7 +99,8 @@ def test_the_search_goes_by_bids_with_less_noise_and_follows_a_plain_difference(
         for estimate in (steering_bids, Measurement.bids)
     ]
     assert misses[0] < 0.95 * misses[1]
-    whole.sums["seat_series"][:, :, REDUCED_SPREAD] += 2 * whole.sums["drawn"]  # two points more
+    whole.sums["seat_series"][:, :, REDUCED_SPREAD] -= 2 * whole.sums["drawn"]  # two points less
+    assert (truth.mean - Measurement(whole, tiles).bids("spread").mean > 5 * truth.se).all()
     assert abs(steering_bids(Measurement(whole, tiles), "win").mean - truth.mean).max() < 0.1
 
 
