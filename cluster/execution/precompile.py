@@ -17,18 +17,13 @@ import numpy as np
 from cluster.execution.allowance import usable_cpus
 from sim.cache import CACHE_VARIABLE, cache_root
 from sim.jit import KERNEL_CACHE
-from sim.play.view import VIEW
 from sim.players.static import StaticPlayer
 from sim.search.state import ENGINE
 from sim.selfplay.loop import SELF_PLAY, play_games
 from sim.selfplay.recorders.second_ending import BRANCH
 from sim.selfplay.tally import SUMS
 
-# An actor asks for them in the other order, so that the two share the work.
-_KERNELS: tuple[tuple[Any, tuple[Any, ...]], ...] = (
-    (play_games, (ENGINE, SELF_PLAY, BRANCH, SUMS, np.int64, np.int64)),
-    (StaticPlayer.choose, (ENGINE, VIEW, np.int64)),
-)
+_LOOP_PARAMETERS = (ENGINE, SELF_PLAY, BRANCH, SUMS, np.int64, np.int64)
 
 
 @contextlib.contextmanager
@@ -50,8 +45,10 @@ def precompiling() -> Iterator[None]:
 
 
 def main() -> None:
-    for kernel, parameters in _KERNELS:
-        kernel.compile(tuple(numba.from_dtype(np.dtype(kind)) for kind in parameters))
+    """An actor asks for the two in the other order, so that they share the work."""
+    loop: Any = play_games
+    loop.compile(tuple(numba.from_dtype(np.dtype(kind)) for kind in _LOOP_PARAMETERS))
+    StaticPlayer.locate()
 
 
 if __name__ == "__main__":

@@ -49,8 +49,13 @@ class Player:
         self.engine, self.leaves = engine, leaves
         self.state = new_record(self.state_type)
         self.record = new_record(PLAYER)
-        self.record["choose"] = _locate(type(self).choose)
+        self.record["choose"] = self.locate()
         self.record["state"] = address(self.state)
+
+    @classmethod
+    def locate(cls) -> int:
+        """The address of its kernel, which is compiled first if need be."""
+        return _locate(cls.choose)
 
     def expect(self, outlook: Outlook) -> None:
         """Be told how these games tend to go. A player who cares sets `has_outlook`."""
