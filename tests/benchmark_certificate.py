@@ -1,4 +1,4 @@
-"""How often the certificate is wrong, on the tests' small game. It takes a quarter of an hour.
+"""How often the certificate is wrong, on the tests' small game. It takes about 20 minutes.
 
     python -m tests.benchmark_certificate [SEEDS]
 

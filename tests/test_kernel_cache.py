@@ -28,16 +28,17 @@ print(len(keys | {sim.jit._kernel_key()}) - len(paths))
     assert python(script, cwd=tmp_path, env=os.environ)[0] == "2\n"
 
 
-def test_the_kernels_that_are_compiled_ahead_are_those_that_games_use():
+def test_the_kernels_that_are_compiled_ahead_are_those_that_games_use(tmp_path):
+    """In an empty cache: any other would supply them as games had compiled them."""
     script = """
 from cluster import api
 from cluster.execution import precompile
 from tests.helpers import SMALL_GAME
 precompile.main()
 api.bench(games=1, **SMALL_GAME)
-print([len(kernel.overloads) for kernel, _ in precompile._KERNELS])
+print([len(k.overloads) for k in (precompile.play_games, precompile.StaticPlayer.choose)])
 """
-    assert python(script)[0] == "[1, 1]\n"
+    assert python(script, env=os.environ | {"SIMCTL_CACHE_DIR": str(tmp_path)})[0] == "[1, 1]\n"
 
 
 def total(numbers):
