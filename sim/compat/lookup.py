@@ -22,6 +22,11 @@ def filter_bits(key: int) -> int:
 
 
 @inline
+def may_be_word(lexicon: Record, key: int, length: int) -> bool:
+    return lookup.candidates(lexicon, key, length)[1] != 0
+
+
+@inline
 def anagrams(lexicon: Record, key: int, length: int) -> _Slot:
     start, candidates = lookup.candidates(lexicon, key, length)
     first = count = 0

@@ -70,8 +70,7 @@ def _best_chain(engine: Record, line: Record, hand: Record, tiles: int, first: i
     key = line.keys[tiles] + line.key_before[stop + 1] - line.key_before[first]
     best, blanks = NO_PLAY, count_bits(tiles & line.blanks)
     if not blanks:
-        is_likely = lookup.may_be_word(lexicon, key, line.length)
-        return _best_word(engine, line, hand, key) if is_likely else NO_PLAY
+        return _best_word(engine, line, hand, key)
     for index in range(lexicon.wild_regions[blanks - 1], lexicon.wild_regions[blanks]):
         wild = at(lexicon.wilds, index, WILD)
         letters = lookup.completing_letters(lexicon, key + wild.key, line.length)

@@ -53,6 +53,10 @@ BLOCK = record_type(
 # A choice of letters for all blanks but the last, and the letters that the last may then take.
 WILD = record_type(key=np.int64, later_letters=np.int64)
 
+# What completes some of a rack's tiles to a word: the mask of the letters that do, and a filter with
+# the `key_bit` of each two letters that do. One for three would cost more in cache than it saves.
+ADDITIONS = record_type(letters=np.int32, twos=np.int32)
+
 _REGIONS = (np.int64, WORD_BYTES + 1)
 LEXICON = record_type(
     letter_keys=(np.int64, MAX_KINDS),  # 0 for the blank
@@ -69,7 +73,7 @@ LEXICON = record_type(
     serials=np.int64,  # each word's place in the order of lengths and keys, which no layout changes
     completions=np.int64,
     wilds=np.int64,
-    rack_completions=np.int64,  # by multiset rank: the letters that complete it to a word
+    rack_completions=np.int64,  # ADDITIONS, by multiset rank
 )
 
 
@@ -87,6 +91,11 @@ def _scaled(key: int, size: int) -> int:
 @inline
 def completion_bits(key: int) -> int:
     return (1 << (key >> 32 & 31) | 1 << (key >> 37 & 31) | 1 << (key >> 42 & 31)) << 32
+
+
+@inline
+def key_bit(key: int) -> int:
+    return 1 << (key & 31)
 
 
 @inline
@@ -132,11 +141,6 @@ def candidates(lexicon: Record, key: int, length: int) -> tuple[int, int]:
     other words too."""
     first, size = bucket_of(bucket_region(lexicon, length), key)
     return tagged(lexicon, key, first, size)
-
-
-@inline
-def may_be_word(lexicon: Record, key: int, length: int) -> bool:
-    return candidates(lexicon, key, length)[1] != 0
 
 
 @inline

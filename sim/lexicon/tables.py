@@ -75,7 +75,7 @@ def _build(playable: Words, letters: int) -> Arrays:
         "wild_regions": _regions([len(group) for group in wilds]),
         "wilds": np.array([row for group in wilds for row in group], dtype=WILD),
         "blocks": np.zeros(len(words) + 1, dtype=BLOCK),  # vector loads read past a row
-        "rack_completions": rack_completions(playable, letters, LEAVE_SIZE),
+        "rack_completions": _additions(playable, letter_keys[:letters]),
     }
     tables["completions"] = np.zeros(tables["completion_regions"][-1], dtype=np.int64)
     tables |= _packed(words, keys, lengths)
@@ -146,15 +146,28 @@ def _mark_blocks(lexicon: Record, letters: Array, pattern: Array) -> None:
 
 def rack_completions(words: Words, letters: int, most: int) -> NDArray[np.int32]:
     """For each multiset of up to `most` tiles, the letters that complete it to a word."""
-    kinds = letters + 1
-    table = np.zeros(multisets.table_size(kinds, most), dtype=np.uint32)
-    for length in range(2, most + 2):
+    return _completions(words, np.arange(letters), most, 1)
+
+
+def _additions(words: Words, letter_keys: NDArray[np.int64]) -> NDArray[np.int32]:
+    """Rows of `lookup.ADDITIONS`."""
+    letters = rack_completions(words, len(letter_keys), LEAVE_SIZE)
+    return np.column_stack([letters, _completions(words, letter_keys, LEAVE_SIZE, 2)])
+
+
+def _completions(words: Words, keys: NDArray[np.int64], most: int, added: int) -> NDArray[np.int32]:
+    """For each multiset of up to `most` tiles, a mask with the `key_bit` of every set of `added`
+    letters that completes it to a word. `keys` are the letters'."""
+    kinds = len(keys) + 1
+    table = np.zeros(multisets.table_size(kinds, most), dtype=np.int32)
+    for length in range(added + 1, most + added + 1):
         group = words[words[:, LENGTH] == length, :length]
-        for index in range(length):
-            rest = multisets.ranks(np.delete(group, index, axis=1), kinds)
-            np.bitwise_or.at(table, rest, np.uint32(1) << group[:, index].astype(np.uint32))
-    _resolve_blanks(new_walk(kinds), table.view(np.int32), most)
-    return table.view(np.int32)
+        for places in itertools.combinations(range(length), added):
+            rest = multisets.ranks(np.delete(group, places, axis=1), kinds)
+            bits = 1 << (keys[group[:, places]].sum(axis=1) & 31)
+            np.bitwise_or.at(table, rest, bits.astype(np.int32))
+    _resolve_blanks(new_walk(kinds), table, most)
+    return table
 
 
 @entry

@@ -6,8 +6,9 @@ from sim.constants import RACK_SIZE
 from sim.jit import Record, inline, kernel
 from sim.jit.scalar import signed
 from sim.jit.vector import largest, load8, minimum, to_bits, total, union, where
-from sim.search.plays import empty_queues
-from sim.search.state import OPENED_TOGETHER, SEVERAL, unpack_span
+from sim.lexicon.lookup import key_bit
+from sim.search.plays import empty_queues, place_word
+from sim.search.state import OPENED_TOGETHER, SUBRACK_SLOTS, unpack_span
 from sim.search.subracks import GROUP_START, USING
 
 _ALL_TILES = (1 << RACK_SIZE) - 1
@@ -19,11 +20,12 @@ def open_span(engine: Record, span: int) -> None:
     """No branch waits for what is worked out here, so the processor overlaps several spans."""
     lane, count, opening = unpack_span(span)
     rack, search, spans = engine.rack, engine.search, engine.board.spans[lane]
+    opened = search.opened[search.opened_count]
+    place_word(engine, opened.pair, span)
     subracks = rack.words[count] | -(spans.through[count - 1, opening] != 0)
     subracks &= rack.distinct[count] & _fitting_subracks(search.fits[lane], opening, count)
-    subracks &= _bound_subracks(engine, lane, count, opening)
-    opened = search.opened[search.opened_count]
-    opened.subracks, opened.pair.span = subracks, span
+    subracks &= _bound_subracks(engine, lane, count, opening, opened.pair)
+    opened.subracks = subracks
     search.opened_count += subracks != 0
     if search.opened_count == OPENED_TOGETHER:
         empty_queues(engine)
@@ -38,8 +40,9 @@ def _fitting_subracks(fit: Record, opening: int, count: int) -> int:
 
 
 @inline
-def _bound_subracks(engine: Record, lane: int, count: int, opening: int) -> int:
-    """Those that could reach the floor, each bounded by its own tiles."""
+def _bound_subracks(engine: Record, lane: int, count: int, opening: int, pair: Record) -> int:
+    """Those that could reach the floor, each bounded by its own tiles. Where the span goes through
+    one or two letters, those must be likely to complete it to a word."""
     rack, search, spans = engine.rack, engine.search, engine.board.spans[lane]
     multiplier, through = spans.multiplier[count - 1, opening], spans.through[count - 1, opening]
     needed = search.floor - spans.constant[count - 1, opening]
@@ -48,14 +51,16 @@ def _bound_subracks(engine: Record, lane: int, count: int, opening: int) -> int:
     top_extra = largest(extras)
     other_extras = total(extras) - top_extra
     fitted_gain = total(extras * load8(search.fits[lane].value, opening))
-    any_letters = (through == 0) | (through == SEVERAL)
+    is_two = pair.length == count + 2
+    table, wanted = SUBRACK_SLOTS * is_two, key_bit(pair.key) if is_two else through
+    any_letters = np.int32((through == 0) | (pair.length > count + 2))
     subracks, slot = 0, GROUP_START[count + 1]
     while True:
         slot -= 8
         gain = load8(rack.highest, slot) * top_extra + load8(rack.second, slot) * other_extras
         bound = load8(rack.leave, slot) + load8(rack.value, slot) * multiplier
         bound = bound + minimum(gain, fitted_gain)
-        completed = load8(rack.completions, slot) & through | np.int32(any_letters) != 0
+        completed = load8(rack.completions, table + slot) & wanted | any_letters != 0
         subracks = subracks << 8 | to_bits(completed & (bound >= needed))
         if slot <= GROUP_START[count]:
             return signed(subracks)

@@ -95,8 +95,6 @@ def empty_queues(engine: Record) -> None:
     """Offer every play of the spans that are open."""
     search, rack = engine.search, engine.rack
     for index in range(search.opened_count):
-        _place_word(engine, search.opened[index].pair)
-    for index in range(search.opened_count):
         pair, subracks = search.opened[index].pair, search.opened[index].subracks
         lane, count, opening = unpack_span(pair.span)
         wild = subracks & rack.wild[count]
@@ -116,10 +114,10 @@ def empty_queues(engine: Record) -> None:
 
 
 @inline
-def _place_word(engine: Record, pair: Record) -> None:
+def place_word(engine: Record, pair: Record, span: int) -> None:
     """Work out where the span's word lies, and the key of the letters that are there already."""
-    lane, count, opening = unpack_span(pair.span)
-    spans = engine.board.spans[lane]
+    lane, count, opening = unpack_span(span)
+    spans, pair.span = engine.board.spans[lane], span
     pair.start = spans.square[max(opening - 1, 0)] + 1 & -(opening > 0)
     pair.length = spans.square[opening + count] - pair.start
     pair.key = _key_through(spans, opening, count)

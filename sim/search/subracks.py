@@ -17,6 +17,7 @@ from sim.jit import Array, Record, inline, kernel
 from sim.jit.scalar import at, prefetch
 from sim.jit.vector import add8, largest, load8, maximum, minimum, store, to_bits, union, where
 from sim.lexicon import lookup
+from sim.lexicon.lookup import ADDITIONS
 from sim.multisets import LEAVE_SIZE
 from sim.search.state import NOTHING, SIZES, SUBRACK_SLOTS
 
@@ -115,22 +116,25 @@ def list_subracks(engine: Record, tiles: Array, size: int, leaves: int) -> None:
     prefetch(lexicon.completions, whole, np.int64)
     for count in range(min(size, LEAVE_SIZE), 3, -1):  # the smaller ones stay in the cache
         for slot in range(GROUP_START[count], GROUP_START[count] + CHOOSE[size, count]):
-            prefetch(lexicon.rack_completions, rack.rank[slot], np.int32)
+            prefetch(lexicon.rack_completions, rack.rank[slot], ADDITIONS)
             prefetch(leaves, rack.rank[slot], np.int32)
 
 
 @kernel
 def look_up_words(engine: Record) -> None:
-    """Which subracks are words, and which letters complete them to one."""
+    """Which subracks are words, and what completes them to one."""
     rack, lexicon, size = engine.rack, engine.lexicon, engine.rack.size
     table = lexicon.rack_completions
     for count in range(1, min(size, LEAVE_SIZE) + 1):
         for slot in range(GROUP_START[count], GROUP_START[count] + CHOOSE[size, count]):
-            rack.completions[slot] = at(table, rack.rank[slot], np.int32)
+            additions = at(table, rack.rank[slot], ADDITIONS)
+            rack.completions[slot] = additions.letters
+            rack.completions[SUBRACK_SLOTS + slot] = additions.twos
     if size == RACK_SIZE:
         slot = GROUP_START[RACK_SIZE]
         letters = lookup.completing_letters(lexicon, rack.key[slot], SIZES)
         rack.completions[slot] = lexicon.alphabet if rack.blanks else letters
+        rack.completions[SUBRACK_SLOTS + slot] = -1  # no table has full racks
     for step in range(_STEPS_UP_TO[size]):
         _, last, parent, slot = _step(size, step)
         store(rack.is_word, slot, load8(rack.completions, parent) & rack.letters[last])
