@@ -162,10 +162,11 @@ def _needs_outlook(game: Game) -> bool:
     return PLAYERS[game.player].has_outlook
 
 
-def benchmark(game: Game, games: int, seed: int = 0) -> Document:
-    """What an actor does is on the clock: tallies, ghost draws, second endings and samples."""
+def benchmark(game: Game, games: int, seed: int = 0, plain: bool = False) -> Document:
+    """What an actor does is on the clock: tallies, ghost draws and samples, and unless `plain`,
+    the ghosts' bingos and second endings."""
     leaves, executor = leaves_of(game), LocalExecutor()
-    conditions = Conditions(game.values, seed, "bench", players=(game.player, game.player))
+    conditions = Conditions(game.values, seed, "bench", players=(game.player,) * 2, is_plain=plain)
     if _needs_outlook(game):
         conditions = replace(conditions, outlook=learned_outlook(game, leaves))
     batch = Batch("bench", conditions, games, leaves, extras=Extras(samples=True))

@@ -80,6 +80,19 @@ def test_the_second_ending_takes_out_noise_and_changes_nothing_else(selfplay, ta
     assert (squares[1] < 0.9 * squares[0]).all()
 
 
+def test_the_ghosts_bingos_take_out_noise_and_change_nothing_else(selfplay, tallies):
+    blunt = SelfPlay(selfplay.engine, selfplay.conditions, selfplay.tables)
+    blunt.state["recorders"]["prospects"]["trust"] = 0
+    without = [blunt.play_shard(range(n * GAMES, (n + 1) * GAMES)).tally for n in range(100)]
+    before, after = (np.array([t.sums for t in some]) for some in (without, tallies[:100]))
+    for name in ("score", "spread", "turns", "drawn", "usage", "stage_products"):
+        np.testing.assert_array_equal(before[name], after[name])
+    kinds = selfplay.engine.rules.tiles.kinds
+    assert abs(deviations((after["series"] - before["series"])[:, REDUCED, :kinds])).max() < 3.7
+    squares = [np.einsum("nsii->s", s["products"][:, REDUCED]) for s in (before, after)]
+    assert (squares[1] < 0.9 * squares[0]).all()
+
+
 def test_standard_errors_are_the_scatter_of_independent_batches(selfplay, tallies):
     tiles = selfplay.engine.rules.tiles
     batches = [Measurement(sum(tallies[n : n + 5], Tally()), tiles) for n in range(0, SHARDS, 5)]

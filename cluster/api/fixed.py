@@ -163,6 +163,9 @@ def bench(
     *,
     games: Annotated[int | None, o.games_option(_BENCH_GAMES)] = None,
     leaves: o.Leaves = NONE,
+    plain: Annotated[
+        bool, Option("Search for the games' own moves alone, as a match does.")
+    ] = False,
     **options: Unpack[BenchOptions],
 ) -> Result:
     """Time one core on the path that actors run, with every tally on."""
@@ -171,4 +174,4 @@ def bench(
 
     game = o.played_game_of(options, leaves)
     games = o.games_of(games, _BENCH_GAMES, game.player)
-    return Result(benchmark(game, games, options["seed"]) | who_plays(game))
+    return Result(benchmark(game, games, options["seed"], plain) | who_plays(game))

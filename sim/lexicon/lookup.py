@@ -53,8 +53,8 @@ BLOCK = record_type(
 # A choice of letters for all blanks but the last, and the letters that the last may then take.
 WILD = record_type(key=np.int64, later_letters=np.int64)
 
-# What completes some of a rack's tiles to a word: the mask of the letters that do, and a filter with
-# the `key_bit` of each two letters that do. One for three would cost more in cache than it saves.
+# What completes some of a rack's tiles to a word: the mask of the letters that do, and a filter
+# with the `key_bit` of each two letters that do. One for three would cost more than it saves.
 ADDITIONS = record_type(letters=np.int32, twos=np.int32)
 
 _REGIONS = (np.int64, WORD_BYTES + 1)

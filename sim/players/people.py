@@ -9,6 +9,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from sim.constants import RACK_SIZE
 from sim.formats.leaves import LeaveTable
 from sim.jit import Record, entry, record_type
 from sim.jit.scalar import at, scramble
@@ -45,6 +46,9 @@ class _Person(Player):
     looks: ClassVar[float]  # the chance that she looks at a row or a column
     # A play of one tile is always seen, and each further tile makes that so many times as likely.
     sight: ClassVar[float]
+
+    def __init_subclass__(cls) -> None:
+        cls.bingo_sight = cls.sight ** (RACK_SIZE - 1)
 
     def __init__(self, engine: Engine, leaves: LeaveTable) -> None:
         super().__init__(engine, leaves)

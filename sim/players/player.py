@@ -37,6 +37,7 @@ class Player:
     choose: ClassVar[Callable[[Record, Record, int], Choice]]
     state_type: ClassVar[np.dtype[Any]]
     slowness: ClassVar[int] = 1  # about how many static games take as long as one of its own
+    bingo_sight: ClassVar[float] = 1.0  # the chance that she sees a bingo that she knows
     has_outlook: ClassVar[bool] = False
     simulated_bag: ClassVar[int] = -1  # she plays rollouts with up to so many tiles in the bag
     # Who plays in her place where speed matters more: to learn leaves, and to find rough values.

@@ -168,7 +168,7 @@ def _try_lettered(engine: Record) -> None:
 
 
 @inline
-def _weight(spans: Record, opening: int, multiplier: int) -> int:
+def weight_of(spans: Record, opening: int, multiplier: int) -> int:
     """How many times a tile on this opening counts."""
     weight: int = multiplier * (spans.letter_extra[opening] + 1) + spans.cross_multiplier[opening]
     return weight
@@ -198,7 +198,7 @@ def _score_word(engine: Record, pair: Record, word: int) -> None:
     for index in range(count):
         letter = signed(letters[spans.square[opening + index] - pair.start])
         move |= codes.cell_code(index, letter)
-        score += _weight(spans, opening + index, multiplier) * engine.values[letter]
+        score += weight_of(spans, opening + index, multiplier) * engine.values[letter]
         missing += keys[letter]
     if missing + rack.key[slot] + _key_through(spans, opening, count) != pair.key:
         return  # it has the same tag, but other letters
@@ -214,7 +214,7 @@ def _score_word(engine: Record, pair: Record, word: int) -> None:
             key += keys[letter]
             flags |= codes.cell_code(index, BLANK_FLAG)
             difference = engine.values[engine.blank] - engine.values[letter]
-            change += _weight(spans, opening + index, multiplier) * difference
+            change += weight_of(spans, opening + index, multiplier) * difference
         equity = score + change + rack.leave[slot]
         if key == missing and equity >= engine.search.floor:
             prefetch(engine.lexicon.blocks, word, BLOCK)  # for when it is placed

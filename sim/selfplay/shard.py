@@ -44,6 +44,7 @@ class Conditions:
     outlook: Outlook = field(default_factory=Outlook)
     # If not 0, the players' stand-in plays every deal, and they replay about this share of them.
     replayed_share: float = 0.0
+    is_plain: bool = False  # no search is made but for the games' own moves, so bids are noisier
 
     @property
     def slowness(self) -> int:
@@ -111,6 +112,9 @@ class SelfPlay:
         recorders["log"] = address(self.log)
         ledger.set_up(recorders["ledger"], tiles, conditions.spread_sd, conditions.turn_score)
         ghosts.set_up(recorders["ghosts"], tiles, tables.forecasts)
+        self._is_reduced = tables.rival is None and not conditions.is_plain  # a match has no bids
+        sight = PLAYERS[conditions.players[0]].bingo_sight
+        recorders["prospects"]["trust"] = sight * self._is_reduced
 
     def enter_players(self) -> list[Player]:
         """New ones, so that no shard depends on what a player learned in an earlier one."""
@@ -131,10 +135,10 @@ class SelfPlay:
         tiles, conditions = self.engine.rules.tiles, self.conditions
         sampled = samples.set_up(recorders["samples"], tiles, len(games) * extras.samples)
         listed = rows.set_up(recorders["rows"], len(games) * extras.rows)
-        # A match measures no bids, and slow players' time lies mostly in the ending.
+        # Slow players' time lies mostly in the ending.
         self._branch = new_record(BRANCH)
         is_quick = conditions.slowness == 1 and not conditions.replayed_share
-        self._branch["is_wanted"] = self.tables.rival is None and is_quick
+        self._branch["is_wanted"] = self._is_reduced and is_quick
         written, transcripts = range(games.start, min(games.stop, extras.transcripts)), []
         recorders["totals"]["signature"] = 0
         for number in written:

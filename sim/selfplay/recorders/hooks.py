@@ -2,7 +2,7 @@
 
     before_game
     before_draw, after_draw                     for each opening rack
-    after_choice, before_move                   each turn
+    after_choice, before_move, after_move       each turn
     before_draw, after_draw                     if that turn draws
     after_ending                                also after a second ending
     after_game                                  once
@@ -20,6 +20,7 @@ from sim.play.state import mover, spread
 from sim.selfplay.recorders import (
     ghosts,
     ledger,
+    prospects,
     rows,
     samples,
     stages,
@@ -31,6 +32,7 @@ from sim.selfplay.recorders import (
 
 RECORDERS = record_type(
     ghosts=ghosts.GHOSTS,
+    prospects=prospects.PROSPECTS,
     ledger=ledger.LEDGER,
     stages=stages.STAGE_LUCK,
     usage=(np.float64, MAX_KINDS),  # how much more often the first player has scored each tile
@@ -61,12 +63,23 @@ def after_choice(recorders: Record, engine: Record, game: Record, equity: int) -
 @inline
 def before_move(recorders: Record, engine: Record, game: Record, move: int, score: int) -> None:
     transcript.log_turn(recorders.log, game, move, score)
+    prospects.note_racks(recorders.prospects, engine, game, recorders.ghosts)
     usage.count_move(engine, game, move, recorders.usage)
+
+
+@kernel
+def after_move(recorders: Record, engine: Record) -> None:
+    """A draw waits a turn to be booked: for the reply, and for its forecasts to reach the cache.
+    It must not wait longer, since the drawer's own next move depends on it."""
+    if recorders.ledger.draw.count:
+        _forecast_waiting_draw(recorders)
+        prospects.sharpen(recorders.prospects, engine, recorders.ledger)
+        ledger.book_draw(recorders.ledger)
 
 
 @inline
 def before_draw(recorders: Record, game: Record, seat: int, count: int) -> None:
-    _book_waiting_draw(recorders)
+    _book_unanswered_draw(recorders)
     ledger.open_draw(recorders.ledger, game, seat, count)
     ghosts.draw_ghosts(recorders.ghosts, game.bag, recorders.ledger.draw)
     ghosts.note_kept(recorders.ghosts, game.seats[seat])
@@ -80,18 +93,24 @@ def after_draw(recorders: Record, game: Record, seat: int, count: int) -> None:
     rows.list_draw(recorders.rows, game, seat, count)
 
 
-@kernel
-def _book_waiting_draw(recorders: Record) -> None:
-    """A draw waits a turn to be booked: for the reply, and for its forecasts to reach the cache."""
+@inline
+def _forecast_waiting_draw(recorders: Record) -> None:
     ghosts.look_up_forecasts(recorders.ghosts, recorders.ledger.draw)
     stages.book_draw(recorders.stages, recorders.ledger.draw)
-    ledger.book_draw(recorders.ledger)
+
+
+@kernel
+def _book_unanswered_draw(recorders: Record) -> None:
+    """The first player's opening rack, or a draw with which the game ends."""
+    if recorders.ledger.draw.count:
+        _forecast_waiting_draw(recorders)
+        ledger.book_draw(recorders.ledger)
 
 
 @inline
 def after_ending(recorders: Record, game: Record) -> None:
     usage.count_racks(game, recorders.usage)
-    _book_waiting_draw(recorders)
+    _book_unanswered_draw(recorders)
     ledger.balance_ledger(recorders.ledger, spread(game) / POINT)
 
 

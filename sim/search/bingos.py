@@ -1,0 +1,151 @@
+"""The best bingo of several racks at once, at a small share of one search's cost.
+
+Racks with a blank are left out, and so are bingos through more than one letter: they would need
+most of the look-ups. As in `sim.search.plays`, each stage prefetches for the next.
+"""
+
+import numpy as np
+
+from sim.constants import RACK_SIZE
+from sim.jit import Array, Record, inline, kernel, record_type
+from sim.jit.scalar import byte, lowest_bit, prefetch, signed
+from sim.jit.vector import load8, load16, to_bits, union
+from sim.lexicon import lookup
+from sim.search.plays import place_word, weight_of
+from sim.search.spans import refresh_spans
+from sim.search.state import NOTHING, QUEUE_SIZE, SEVERAL, WIDTH, pack_span, unpack_span
+
+RACKS = 8  # one vector
+_LAST = RACK_SIZE - 1
+
+BINGOS = record_type(
+    keys=(np.int64, RACKS),  # 0 for a rack that is left out
+    # What `find_bingos` finds for each: the letters that complete it to a word, its own anagrams,
+    # and its best bingo's score, or NOTHING.
+    letters=(np.int32, RACKS),
+    first_word=(np.int32, RACKS),
+    words=(np.int32, RACKS),
+    scores=(np.int32, RACKS),
+)
+
+
+@kernel
+def take_racks(engine: Record, bingos: Record, racks: Array) -> None:
+    """Each column is a sorted rack. Call this well ahead, so that table rows reach the cache."""
+    lexicon = engine.lexicon
+    for rack in range(RACKS):
+        key = 0
+        for index in range(RACK_SIZE):
+            key += lexicon.letter_keys[byte(min(racks[index, rack], engine.blank))]
+        bingos.keys[rack] = key = key & -(racks[_LAST, rack] < engine.blank)
+        cell = lookup.home(lexicon.completion_regions, RACK_SIZE + 1, key)
+        prefetch(lexicon.completions, cell, np.int64)
+        region = lookup.bucket_region(lexicon, RACK_SIZE)
+        bingos.first_word[rack], bingos.words[rack] = lookup.bucket_of(region, key)
+
+
+@kernel
+def find_bingos(engine: Record, bingos: Record) -> None:
+    """Once for each `take_racks`."""
+    lexicon = engine.lexicon
+    for rack in range(RACKS):
+        key, bucket = (
+            bingos.keys[rack],
+            (signed(bingos.first_word[rack]), signed(bingos.words[rack])),
+        )
+        bingos.first_word[rack], words = _anagrams(lexicon, key, RACK_SIZE, *bucket)
+        bingos.words[rack], bingos.scores[rack] = words & -(key != 0), NOTHING
+        bingos.letters[rack] = lookup.completing_letters(lexicon, key, RACK_SIZE + 1) & -(key != 0)
+    refresh_spans(engine)
+    _queue_pairs(engine, bingos)
+    _try_words(engine, bingos)
+    _try_pairs(engine, bingos)
+
+
+@inline
+def _anagrams(lexicon: Record, key: int, length: int, first: int, size: int) -> tuple[int, int]:
+    first, count = lookup.tagged(lexicon, key, first, size)
+    prefetch(lexicon.letters, lookup.place_of(lexicon, first, length) & -(count != 0), np.uint8)
+    return first, count
+
+
+@inline
+def _queue_pairs(engine: Record, bingos: Record) -> None:
+    """Of a span through one letter and, in `slot`, a rack which that letter completes."""
+    search, letters = engine.search, load8(bingos.letters, 0)
+    any_letters, region = union(letters), lookup.bucket_region(engine.lexicon, RACK_SIZE + 1)
+    lanes = engine.board.active if any_letters else 0
+    while lanes:
+        lane = lowest_bit(lanes)
+        lanes &= lanes - 1
+        spans = engine.board.spans[lane]
+        through = load16(spans.through, _LAST * WIDTH)
+        openings = spans.legal[_LAST] & to_bits((through != SEVERAL) & (through & any_letters != 0))
+        while openings:
+            opening = lowest_bit(openings)
+            openings &= openings - 1
+            racks = to_bits(letters & spans.through[_LAST, opening] != 0)
+            if search.lettered_count > QUEUE_SIZE - RACKS:
+                _try_pairs(engine, bingos)
+            while racks:
+                pair = search.lettered[search.lettered_count]
+                place_word(engine, pair, pack_span(lane, RACK_SIZE, opening))
+                pair.slot = lowest_bit(racks)
+                racks &= racks - 1
+                pair.key += bingos.keys[pair.slot]
+                pair.first_word, pair.words = lookup.bucket_of(region, pair.key)
+                search.lettered_count += 1
+
+
+@kernel
+def _try_pairs(engine: Record, bingos: Record) -> None:
+    search = engine.search
+    for index in range(search.lettered_count):
+        pair = search.lettered[index]
+        bucket = signed(pair.first_word), signed(pair.words)
+        pair.first_word, pair.words = _anagrams(engine.lexicon, pair.key, RACK_SIZE + 1, *bucket)
+    for index in range(search.lettered_count):
+        pair = search.lettered[index]
+        _try_span(engine, bingos, pair, pair.slot, pair.first_word, pair.words)
+    search.lettered_count = 0
+
+
+@inline
+def _try_words(engine: Record, bingos: Record) -> None:
+    """The racks that are words by themselves, in the spans through no letter."""
+    words, pair = to_bits(load8(bingos.words, 0) != 0), engine.search.pair
+    lanes = engine.board.active if words else 0
+    while lanes:
+        lane = lowest_bit(lanes)
+        lanes &= lanes - 1
+        spans = engine.board.spans[lane]
+        openings = spans.legal[_LAST] & to_bits(load16(spans.through, _LAST * WIDTH) == 0)
+        while openings:
+            place_word(engine, pair, pack_span(lane, RACK_SIZE, lowest_bit(openings)))
+            openings &= openings - 1
+            racks = words
+            while racks:
+                rack = lowest_bit(racks)
+                racks &= racks - 1
+                _try_span(engine, bingos, pair, rack, bingos.first_word[rack], bingos.words[rack])
+
+
+@inline
+def _try_span(
+    engine: Record, bingos: Record, pair: Record, rack: int, first: int, count: int
+) -> None:
+    pattern = engine.board.squares[unpack_span(pair.span)[0]].pattern
+    for word in range(first, first + count):
+        if lookup.fits(engine.lexicon, word, pattern, pair.start, pair.length):
+            bingos.scores[rack] = max(bingos.scores[rack], _score(engine, pair, word))
+
+
+@kernel
+def _score(engine: Record, pair: Record, word: int) -> int:
+    lane, _, opening = unpack_span(pair.span)
+    spans, letters = engine.board.spans[lane], lookup.word_at(engine.lexicon, word, pair.length)
+    score, multiplier = signed(spans.constant[_LAST, opening]), spans.multiplier[_LAST, opening]
+    for place in range(opening, opening + RACK_SIZE):
+        letter = letters.letters[spans.square[place] - pair.start]
+        score += weight_of(spans, place, multiplier) * engine.values[letter]
+    return score

@@ -1,0 +1,49 @@
+"""A sharper forecast for each version of a draw: whether its rack has a bingo on this board.
+
+A rack's own forecast is a mean over all boards. A third of what that leaves unexplained in the
+game's outcome is whether a promising rack finds a place. So once the opponent has replied, each
+such rack is forecast anew: at its best bingo's score, or well below its mean if it has none.
+The reply was chosen without sight of the draw, so the real rack and its ghosts are treated alike.
+"""
+
+import numpy as np
+
+from sim.constants import POINT
+from sim.jit import Record, inline, record_type
+from sim.play.bag import bag_size
+from sim.search.bingos import BINGOS, find_bingos, take_racks
+from sim.selfplay.recorders.ledger import VERSIONS
+
+# These affect precision alone, and were fitted to English games. With no place for a bingo, a
+# promising rack keeps this share of its forecast, less this share of the bonus: twice, if it is a
+# word. A turn's mean equity is so many times its mean score.
+_KEPT, _LOST, _EQUITY = 0.55, 0.12, 1.1
+
+PROSPECTS = record_type(
+    bingos=BINGOS,
+    trust=np.float64,  # the chance that a player sees a bingo; 0 leaves the forecasts as they are
+    is_due=np.int64,  # in the turn at hand
+)
+
+
+@inline
+def note_racks(prospects: Record, engine: Record, game: Record, ghosts: Record) -> None:
+    """Before the reply is made. With the bag empty, its player can tell what was drawn."""
+    prospects.is_due = prospects.trust != 0 and bag_size(game.bag) != 0
+    if prospects.is_due:
+        take_racks(engine, prospects.bingos, ghosts.racks)
+
+
+@inline
+def sharpen(prospects: Record, engine: Record, ledger: Record) -> None:
+    """After it: change the forecasts of the waiting draw."""
+    if not prospects.is_due:
+        return
+    bingos, forecasts = prospects.bingos, ledger.draw.forecasts
+    find_bingos(engine, bingos)
+    loss, mean_equity = _LOST * engine.bingo_bonus / POINT, _EQUITY * ledger.turn_score
+    for version in range(VERSIONS):
+        without = _KEPT * forecasts[version] - loss * (1 + (bingos.words[version] != 0))
+        sharp = max(bingos.scores[version] / POINT - mean_equity, without)
+        is_promising = bingos.letters[version] | bingos.words[version] != 0
+        forecasts[version] += is_promising * prospects.trust * (sharp - forecasts[version])
