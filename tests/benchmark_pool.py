@@ -74,10 +74,10 @@ class Launcher:
 
 class Projection:
     """An executor whose actors are only the times at which they come free. As in `Pool`, each
-    has up to two tasks."""
+    has up to two tasks, but none that may lapse is queued."""
 
     def __init__(self, actors, task_seconds):
-        self.ready, self.task_seconds = actors, task_seconds
+        self.ready, self.task_seconds, self.held = actors, task_seconds, None
         self.free, self.running, self.order, self.skipped = [0.0] * actors, [], itertools.count(), 0
 
     def now(self):
@@ -86,8 +86,15 @@ class Projection:
     def share(self, value):
         return value
 
+    def next_task(self, sources):
+        held, self.held = self.held, None
+        return held if held and not held.is_settled else next_task(sources)
+
     def step(self, sources):
-        while len(self.running) < 2 * self.ready and (task := next_task(sources)):
+        while len(self.running) < 2 * self.ready and (task := self.next_task(sources)):
+            if task.may_lapse and len(self.running) >= self.ready:
+                self.held = task
+                break
             seconds, result = task.function.seconds_and_result(task.args)
             self.skipped += self.task_seconds
             end = max(heapq.heappop(self.free), self.now()) + seconds

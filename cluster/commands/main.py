@@ -1,5 +1,6 @@
 """`simctl`: the commands, and how each way of ending becomes a line and an exit status."""
 
+import gc
 import importlib.metadata
 import logging
 import os
@@ -106,7 +107,12 @@ def main() -> None:
     forgive_lost_errors()
     # The driver's matrices are tiny, and idle BLAS threads would spin on the actors' cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    sys.exit(run(sys.argv[1:]))
+    # Imports make a million lasting objects. To search those for cycles, as they are made and
+    # again at the exit, would take over a second.
+    gc.set_threshold(100_000)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
 
 
 if __name__ == "__main__":

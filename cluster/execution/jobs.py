@@ -128,6 +128,7 @@ class Job:
         args = self._rack_tables, batch.conditions, games, extras, self._rival_setup
         task = self._task(self._add, actor.play_shard, *args)
         task.pace = batch.conditions.players, batch.conditions.slowness
+        task.may_lapse = games.start >= batch.next_look(self._table.games)
         return task
 
     @functools.cached_property

@@ -169,6 +169,9 @@ class Pool:
                 task = self._next_task(sources)
                 if task is None:
                     return
+                if depth and task.may_lapse:  # once queued, it would hold up what comes next
+                    self._again.appendleft(task)
+                    return
                 self._send(actor, task)
 
     def _send(self, actor: _Actor, task: Task) -> None:

@@ -19,6 +19,7 @@ class Task:
     deaths: int = 0
     is_settled: bool = False
     pace: Hashable = None  # tasks of one function and one pace take about as long as each other
+    may_lapse: bool = False  # a result that is still to come may make it needless
 
 
 class Source(Protocol):
