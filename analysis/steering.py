@@ -13,7 +13,7 @@ _PLAINLY = 2  # standard errors, beyond which a difference is taken to be real
 
 
 def steering_bids(measured: Measurement, objective: Objective) -> Estimate:
-    """A bid by spread has 60% of the variance of one by wins, and nearly the same mean. So it
+    """A bid by spread has half the variance of one by wins, and nearly the same mean. So it
     stands in for that, and is moved toward it as far as the games can tell the two apart."""
     own = measured.rough_bids(objective)
     if objective == "spread" or measured.tally.sums["replays"]:

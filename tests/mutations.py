@@ -16,6 +16,7 @@ from tests.helpers import ROOT
 
 LEDGER, ENDING = "sim/selfplay/recorders/ledger.py", "sim/selfplay/recorders/second_ending.py"
 GHOSTS, MODEL = "sim/selfplay/recorders/ghosts.py", "sim/leaves/model.py"
+PROSPECTS = "sim/selfplay/recorders/prospects.py"
 BIDS, CERTIFICATE = "analysis/bids.py", "analysis/certificate.py"
 STUDY, BATCHES = "analysis/experiments/study.py", "analysis/batches.py"
 ESTIMATES = "tests/test_real_estimates.py", "tests/test_estimator.py"
@@ -28,6 +29,12 @@ FAULTS = {
     "ghost-weight": (LEDGER, "1 / (VERSIONS - 1)", "1 / VERSIONS", ESTIMATES),
     "earlier-luck": (LEDGER, "sign * ledger.win_luck - chances[0]", "-chances[0]", ESTIMATES),
     "ghost-pool": (GHOSTS, "size - index))", "(size - index + 1) // 2))", ESTIMATES),
+    "ghosts-alone": (
+        PROSPECTS,
+        "+= is_promising *",
+        "+= (version > 0) * is_promising *",
+        ESTIMATES,
+    ),
     "ending-weight": (ENDING, "second[tile]) / 2", "second[tile]) / 2.1", ESTIMATES),
     "same-ending": (ENDING, "bag.front + bag.back - 1 - place", "place", ESTIMATES),
     "games-for-errors": (BIDS, "max(self.games - 1, 1)", "(2 * self.games)", ESTIMATES),

@@ -177,6 +177,24 @@ def test_an_actor_holds_a_shared_value_for_as_long_as_the_driver_does():
 
 
 @pytest.mark.usefixtures("cluster")
+@pytest.mark.parametrize(("may_lapse", "runs"), [(False, 3), (True, 2)])
+def test_a_task_that_may_lapse_is_not_queued_behind_another(may_lapse, runs):
+    def count(worker):
+        worker.runs = getattr(worker, "runs", 0) + 1
+        return worker.runs
+
+    def withdraw(result):
+        second.is_settled = True
+
+    second = Task(count, (), pytest.fail, pytest.fail, may_lapse=may_lapse)
+    tasks = iter([Task(count, (), withdraw, pytest.fail), second])
+    source = SimpleNamespace(next_task=lambda: next(tasks, None))
+    with Placement(1).executor() as pool:
+        wait_for(lambda: pool.step([source]) or second.is_settled)
+        assert outcome_of(pool, count) == runs
+
+
+@pytest.mark.usefixtures("cluster")
 def test_a_slow_shard_after_quick_ones_is_not_taken_for_a_frozen_one(monkeypatch, caplog):
     def shard(worker, seconds):
         time.sleep(seconds)

@@ -23,8 +23,8 @@ PLAYERS_MOVES = {
     "strong": "1be7682cc975f6aa",
     "expert": "4330afc465a70823",
 }
-LEAVES = "7b65769f49366300"
-STATISTICS = "6dcee1c9ec0e6c56"
+LEAVES = "3062e819372b22ab"
+STATISTICS = "72c61980bf4f4805"
 
 
 def test_the_moves(tmp_path):
