@@ -84,6 +84,12 @@ def is_hopeless(bids: Estimate, tolerance: float, check: int, look: int) -> bool
     return bool((np.abs(bids.mean) + margin * bids.se > tolerance).any())
 
 
+def is_settled(bids: Estimate, games: int, tolerance: float, check: int, look: int) -> bool:
+    """Whether the check can end here. One that an earlier release began may have too few games."""
+    terms = bids, tolerance, check, look
+    return games >= _FEWEST_GAMES and (passes(*terms) or is_hopeless(*terms))
+
+
 def least_games(game_sd: Floats, tolerance: float, check: int) -> int:
     """The size of a check that must also tell unfair tiles from fair ones: the noisiest tile's
     interval then lies within the tolerance, with two standard errors to spare, if it is fair."""

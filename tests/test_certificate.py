@@ -99,6 +99,14 @@ def test_a_check_ends_at_the_first_look_that_passes_and_resumes_there(last_check
     assert played(study, long, ended).tally.games == ended.tally.games
 
 
+def test_no_check_ends_on_a_handful_of_games(last_check):
+    """Earlier releases planned checks of 1,000, whose first look now falls after 400."""
+    study, before, _ = last_check
+    loose = Study(study.settings.model_copy(update={"tolerance": 50}), study.game)
+    short = replace(before, step=replace(before.step, games=1000))
+    assert played(loose, short).tally.games == 1000
+
+
 def test_a_hopeless_check_is_given_up_and_still_counts(last_check):
     study, before, _ = last_check
     unfair = replace(before, step=replace(before.step, values=np.array(study.game.values)))

@@ -1,11 +1,14 @@
 """Whole runs of a small game."""
 
+import gc
 import json
 import shutil
 
 import polars as pl
 import pytest
 
+from cluster import api
+from cluster.execution.jobs import Job
 from sim.formats.tilesets import FILE_NAMES, read_tiles
 from sim.formats.values import load_values
 from tests.helpers import (
@@ -13,6 +16,7 @@ from tests.helpers import (
     DATA,
     LAUNCH,
     SMALL,
+    SMALL_GAME,
     Page,
     assert_same_results,
     refusal,
@@ -128,3 +132,16 @@ def test_the_report_stands_alone_and_names_stay_text(finished, tmp_path):
     assert all(link.startswith("data:image/svg") for link in page.links)
     for text in ("<script>$x$</script>", "Converged", manifest["lexicon"]["sha256"]):
         assert text in page.text
+
+
+def test_a_batchs_tables_are_freed_without_the_cycle_collector():
+    def jobs():
+        return sum(type(thing) is Job for thing in gc.get_objects())
+
+    gc.disable()
+    try:
+        before = jobs()
+        api.evaluate(games=200, workers=0, **SMALL_GAME)
+        assert jobs() == before
+    finally:
+        gc.enable()

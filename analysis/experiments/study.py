@@ -341,8 +341,9 @@ class Study(Experiment[State]):
         """Whether the check that `state` asks for can end with these games."""
         bids, look = self.measure(tally).bids(self.settings.objective), _look(state, tally)
         assert look is not None
-        terms = bids, self.tolerance(state), state.checks + 1, look
-        return certificate.passes(*terms) or certificate.is_hopeless(*terms)
+        return certificate.is_settled(
+            bids, tally.games, self.tolerance(state), state.checks + 1, look
+        )
 
     def _concluded(self, state: State) -> State:
         return replace(state, phase="leave check" if self.game.leaves is None else "skill")

@@ -107,11 +107,8 @@ def main() -> None:
     forgive_lost_errors()
     # The driver's matrices are tiny, and idle BLAS threads would spin on the actors' cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports make a million lasting objects. To search those for cycles, as they are made and
-    # again at the exit, would take over a second.
-    gc.set_threshold(100_000)
     status = run(sys.argv[1:])
-    gc.freeze()
+    gc.freeze()  # or the exit takes a second to search numba's objects for cycles
     sys.exit(status)
 
 

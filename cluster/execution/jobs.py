@@ -106,6 +106,7 @@ class Job:
     def withdraw(self) -> None:
         for task in self._tasks:
             task.is_settled = True
+        self._tasks = []  # they refer to the job, whose tables would wait for the cycle collector
 
     def next_task(self) -> Task | None:
         batch = self.batch

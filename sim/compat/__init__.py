@@ -8,6 +8,7 @@ forward(
         "sim.endgame.habits": ("sim.compat.endgame", "sim.endgame.last_good"),
         "sim.endgame.state": ("sim.compat.endgame",),
         "sim.formats.gcg": ("sim.compat.gcg",),
+        "sim.jit.inner": ("sim.jit.compiler",),
         "sim.lexicon.lookup": ("sim.compat.lookup",),
         "sim.rules.replay": ("sim.records.replay", "sim.records.positions"),
         "sim.records.replay": ("sim.records.positions",),

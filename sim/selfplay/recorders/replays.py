@@ -26,7 +26,7 @@ from sim.rules.tiles import TileSet
 from sim.search.codes import EXCHANGE, tiles_of
 from sim.selfplay.tally import REDUCED_WIN, SURPRISE, Tally
 
-_STREAM = -3  # of the game's seed, after those of the ghosts and the second ending
+_STREAM = -3  # of the game's seed. The ghosts have another
 _CHANCES = 1 << 15  # p is a whole number of these, so that its weight is exact
 # In deviations of the spread. They affect precision alone, and were fitted to pairs of games.
 _BLUR = 0.35  # how far a replay's spread lies from the first game's
