@@ -5,7 +5,7 @@ from typing import Any, Generic
 from analysis.batches import Batch
 from analysis.bids import Measurement
 from analysis.experiments.experiment import Experiment, StateType
-from cluster.execution.jobs import Job, Played, Watcher
+from cluster.execution.jobs import Expanded, Job, Played, Watcher
 from cluster.execution.tasks import Executor
 from cluster.progress import Progress
 
@@ -32,6 +32,7 @@ class ActiveExperiment(Generic[StateType]):
         self._played, self._watcher = played, watcher
         self._ended_games = -played.tally.games if played else 0
         self._games_left = 0
+        self._last_tables: Expanded = {}  # of its last batch, once it is done
 
     @property
     def is_done(self) -> bool:
@@ -78,6 +79,8 @@ class ActiveExperiment(Generic[StateType]):
             )
             self.job = Job(self._executor, game, setup, batch, self._played, self._watcher, tables)
             self._games_left = self.experiment.games_left(self.state)
+        elif last:
+            self._last_tables = last.expanded
 
     def tend(self, progress: Progress) -> None:
         """Move on if the batch is in."""

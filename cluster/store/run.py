@@ -21,6 +21,7 @@ from cluster.store.game_data import read_frame
 from cluster.store.kept import KeptDirectory
 from cluster.store.work import describe, is_literal
 from sim.errors import InputError
+from sim.formats.leaves import LeaveTable
 from sim.formats.values import values_csv
 
 
@@ -38,15 +39,18 @@ class RunDirectory(KeptDirectory):
     def study(self) -> Study:
         return Study(*self._load(Settings))
 
-    def write_results(self, study: Study, state: State) -> Document:
-        """Everything here follows from the state, so it can be written again at any time."""
+    def write_results(
+        self, study: Study, state: State, leaves: LeaveTable | None = None
+    ) -> Document:
+        """Everything here follows from the state, so it can be written again at any time.
+        `leaves` are the state's, if they are at hand."""
         from analysis.report.pages import run_report
 
         assert state.final is not None
         tiles, values = study.tiles, state.final.values
         summary, history = results.summary(study, state), results.history(study, state)
         self.write(VALUES, values_csv(values, tiles))
-        self._export(study.game, values, study.leaves(state))
+        self._export(study.game, values, study.leaves(state) if leaves is None else leaves)
         history.write_parquet(parquet := io.BytesIO())
         self.write(HISTORY, parquet.getvalue())
         self.write(REPORT, run_report(summary, history, self.manifest()))

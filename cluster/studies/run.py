@@ -57,5 +57,7 @@ class Run(KeptExperiment[State]):
         }
 
     def _write_results(self) -> tuple[Document, Document]:
-        summary = self.directory.write_results(self.study, self.state)
+        tables, self._last_tables = self._last_tables.get(self.state.learner.model), {}
+        leaves = tables[0] if tables and self.study.game.leaves is None else None
+        summary = self.directory.write_results(self.study, self.state, leaves)
         return summary, {key: summary[key] for key in ("converged", "iterations", "error")}
