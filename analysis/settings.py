@@ -20,6 +20,7 @@ from sim.defaults import (
     PLAYER,
     PLAYER_NAMES,
     STANDARD_VALUES,
+    ZERO,
 )
 from sim.errors import InputError, shown
 from sim.formats.text import parse_number, plain
@@ -80,6 +81,7 @@ class CommonSettings(pydantic.BaseModel):
     board: str = "standard"
     bingo_bonus: Points = BINGO_BONUS
     values: str = STANDARD_VALUES
+    leftover: Annotated[Literal["zero", "signed"], Word] = ZERO
     player: Annotated[str, BeforeValidator(player_named)] = PLAYER
     vocabulary: str = OWN_WORDS
     seed: Annotated[int, Number] = defaults.SEED
@@ -116,7 +118,7 @@ class CommonSettings(pydantic.BaseModel):
 
     def load(self, literally: bool = False) -> Game:
         """For `literally` see `sim.game.Variant`."""
-        return self._load(LEARN, Variant(self.edition, literally=literally))
+        return self._load(LEARN, Variant(self.edition, leftover=self.leftover, literally=literally))
 
     def _load(self, leaves: str, variant: Variant) -> Game:
         lexicon, tiles, board = map(self.files.get, ("lexicon", "tiles", "board"))
@@ -138,5 +140,5 @@ class Settings(CommonSettings):
     games: Count | None = None
 
     def load(self, literally: bool = False) -> Game:
-        variant = Variant(self.edition, self.counts, self.blanks, self.blank_penalty, literally)
-        return self._load(self.leaves, variant)
+        rules = self.edition, self.counts, self.blanks, self.blank_penalty, self.leftover
+        return self._load(self.leaves, Variant(*rules, literally))

@@ -10,6 +10,8 @@ EDITION_NAMES: Final = (
 )
 BAG: Final = "bag"  # where the blanks start
 DEALT: Final = "dealt"
+ZERO: Final = "zero"  # what a negative tile counts if it is left on a rack: nothing, or its value
+SIGNED: Final = "signed"
 STANDARD_VALUES: Final = "standard"  # the tile set's own
 LEARN: Final = "learn"  # in the place of a leave table
 NONE: Final = "none"

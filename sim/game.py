@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from sim.defaults import BAG, DEALT, EDITION, LEARN, NONE, PLAYER, STANDARD_VALUES
+from sim.defaults import BAG, DEALT, EDITION, LEARN, NONE, PLAYER, STANDARD_VALUES, ZERO
 from sim.errors import InputError, shown
 from sim.formats.layouts import read_layout
 from sim.formats.leaves import LeaveTable, no_leaves, read_leaves
@@ -26,6 +26,7 @@ class Variant:
     counts: tuple[tuple[str, int], ...] = ()
     blanks: str = BAG
     blank_penalty: float = 0
+    leftover: str = ZERO
     literally: bool = False
 
 
@@ -67,6 +68,7 @@ def load_rules(
         read_layout(board) if board else rules.layout,
         rules.bingo_bonus if bingo_bonus is None else bingo_bonus,
         variant.blank_penalty,
+        variant.leftover,
     )
 
 

@@ -56,7 +56,7 @@ def played_out(table, position, move, bag=()):
         position, sign = after(position, move, score, tiles), -sign
         drawn, bag = bag[: len(move.placed)], bag[len(move.placed) :]
         racks = position.racks[0], tuple(sorted(position.racks[1] + drawn))
-        position, held = replace(position, racks=racks), [engine.value_of(r) for r in racks]
+        position, held = replace(position, racks=racks), [engine.leftover_of(r) for r in racks]
         if not racks[1] or position.scoreless_turns == 6:
             ending = held[1] - held[0] if racks[1] else -2 * held[0]
             return sign * (position.scores[0] - position.scores[1] + ending) / 1000
@@ -139,7 +139,7 @@ def test_the_expert_keeps_a_win_that_only_perfect_play_keeps(seed):
         if following.racks[1]:
             assert score - minimax(oracle, following, tiles) == value
         else:
-            assert score + 2 * engine.value_of(position.racks[1]) == value
+            assert score + 2 * engine.leftover_of(position.racks[1]) == value
 
 
 def test_moves_are_weighed_by_simulation():

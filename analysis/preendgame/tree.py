@@ -103,8 +103,8 @@ class Tree:
                 return [(1.0, (), world._replace(history=history, scoreless=world.scoreless + 1))]
             lead = (
                 world.lead
-                - self.engine.value_of(world.racks[0])
-                + self.engine.value_of(world.racks[1])
+                - self.engine.leftover_of(world.racks[0])
+                + self.engine.leftover_of(world.racks[1])
             )
             return [(1.0, (), (lead > 0) - (lead < 0))]
         kept, sign = without(world.racks[turn], self._used[action]), 1 - 2 * turn

@@ -136,7 +136,7 @@ def match(
     names, game = _two_players(players), o.game_of(options, LEARN)
     tables = str(leaves_a or LEARN), str(leaves_b or LEARN)
     # Against a player who knows every word, the vocabulary is the other's alone.
-    limited = PEOPLE.keys() & names or names
+    limited = set(PEOPLE) & set(names) or names
     first, second = (
         replace(game, leaves=load_leaves(table, game.rules.tiles)).played_by(
             name, o.path_of(options["vocabulary"]) if name in limited else None

@@ -10,7 +10,16 @@ from typing import TYPE_CHECKING, Annotated, TypedDict
 from analysis import defaults
 from cluster.api.declaration import Option
 from cluster.defaults import MAX_WAIT_SECONDS
-from sim.defaults import BAG, EDITION, EDITION_NAMES, NONE, PLAYER, PLAYER_NAMES, STANDARD_VALUES
+from sim.defaults import (
+    BAG,
+    EDITION,
+    EDITION_NAMES,
+    NONE,
+    PLAYER,
+    PLAYER_NAMES,
+    STANDARD_VALUES,
+    ZERO,
+)
 from sim.errors import InputError
 
 if TYPE_CHECKING:
@@ -80,6 +89,14 @@ class _BoardOptions(Common, total=False):
         Option(
             "standard, valett, or a CSV file of letter,value.",
             default_text=STANDARD_VALUES,
+            panel=GAME,
+        ),
+    ]
+    leftover: Annotated[
+        str | None,
+        Option(
+            "What a negative tile counts if it is left on a rack: zero, or signed for its value.",
+            default_text=ZERO,
             panel=GAME,
         ),
     ]
@@ -173,7 +190,9 @@ def as_settings(given: Mapping[str, object]) -> dict[str, object]:
     }
 
 
-def variant_of(options: TileOptions, blanks: str = BAG, blank_penalty: float = 0) -> "Variant":
+def variant_of(
+    options: TileOptions, blanks: str = BAG, blank_penalty: float = 0, leftover: str | None = None
+) -> "Variant":
     from analysis.terms import parse_counts
     from sim.game import Variant
 
@@ -182,13 +201,13 @@ def variant_of(options: TileOptions, blanks: str = BAG, blank_penalty: float = 0
     except InputError as error:
         raise InputError(f"counts: {error}") from None
     edition = EDITION if options["edition"] is None else options["edition"].strip().lower()
-    return Variant(edition, counts, blanks.lower(), blank_penalty)
+    return Variant(edition, counts, blanks.lower(), blank_penalty, (leftover or ZERO).lower())
 
 
 def rules_of(options: ScoringOptions) -> "Rules":
     from sim.game import load_rules
 
-    variant = variant_of(options, options["blanks"], options["blank_penalty"])
+    variant = variant_of(options, options["blanks"], options["blank_penalty"], options["leftover"])
     tiles, board = path_of(options["tiles"]), path_of(options["board"])
     return load_rules(tiles, board, options["bingo_bonus"], variant)
 
@@ -199,7 +218,7 @@ def game_of(options: GameOptions, leaves: NameOrFile = NONE) -> "Game":
     lexicon, tiles, board = map(path_of, (options["lexicon"], options["tiles"], options["board"]))
     bonus = options["bingo_bonus"]
     values = STANDARD_VALUES if options["values"] is None else str(options["values"])
-    variant = variant_of(options, options["blanks"], options["blank_penalty"])
+    variant = variant_of(options, options["blanks"], options["blank_penalty"], options["leftover"])
     return load_game(lexicon, tiles, board, bonus, values, str(leaves), variant)
 
 

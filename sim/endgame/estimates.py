@@ -7,7 +7,7 @@ from sim.endgame.state import NO_PLAY, POOLED
 from sim.jit import Record, inline, kernel
 from sim.jit.scalar import at
 from sim.search import codes
-from sim.search.subracks import SLOT_OF
+from sim.search.subracks import SLOT_OF, sum_leftovers
 
 # All set by hand, for English. Exact results do not depend on them, only the time that those take.
 _TURN = 14 * POINT  # about what a player makes of a turn, beyond her tiles' value
@@ -24,9 +24,10 @@ def weigh_leaves(engine: Record, solver: Record, node: Record) -> None:
     The engine must still hold the mover's hand.
     """
     whole = (1 << node.mover.size) - 1
+    sum_leftovers(engine)
     for tiles in range(whole + 1):
         solver.best_scores[tiles] = NO_PLAY
-        solver.kept_values[tiles] = engine.rack.value[SLOT_OF[tiles]]
+        solver.kept_values[tiles] = engine.rack.leftover[SLOT_OF[tiles]]
     for index in range(node.first, node.stop):
         play = at(solver.pool, index, POOLED)
         used = _leftmost(node.mover, whole ^ kept_tiles(play))

@@ -295,7 +295,7 @@ def _descend(engine: Record, solver: Record, node: Record, child: Record) -> Non
         tile = codes.tile_of(cell, engine.blank)
         remove_tile(child.other.tiles, tile)
         child.other.size -= 1
-        child.other.value -= engine.values[tile]
+        child.other.value -= engine.leftovers[tile]
 
 
 @inline

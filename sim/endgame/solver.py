@@ -68,7 +68,7 @@ def after(position: Position, move: Move, score: int, tiles: TileSet) -> Positio
 
 def ending(position: Position, engine: Engine) -> tuple[int, int] | None:
     """What the tiles left add to each score, the mover's first. None if the game goes on."""
-    own, other = map(engine.value_of, position.racks)
+    own, other = map(engine.leftover_of, position.racks)
     if not position.racks[1]:
         return 0, 2 * own
     return (-own, -other) if position.scoreless_turns >= position.scoreless_limit else None
@@ -170,7 +170,7 @@ class Solver:
         engine, state, root = self.engine, self.state, self.state["nodes"][0]
         engine.set_board(position.board)
         for side, rack in zip(("mover", "other"), position.racks, strict=True):
-            root[side] = rack_array(rack), len(rack), engine.value_of(rack)
+            root[side] = rack_array(rack), len(rack), engine.leftover_of(rack)
         root["after_pass"] = position.scoreless_turns == position.scoreless_limit - 1
         is_done = _think(engine.state, state, True, 0, lower, upper, depth)
         deadline = time.monotonic() + seconds

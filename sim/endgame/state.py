@@ -23,6 +23,7 @@ HUGE = INFINITE // (2 * WEIGHED_TILES)  # a chain is cut to this, and then gives
 # A move in the pool. It is laid out as the search's FOUND, which lists into it. `note` is at first
 # the score plus the mask of the tiles kept (`moves.kept_tiles`), and once sifted, an estimate.
 POOLED = record_type(move=np.int64, score=np.int32, note=np.int32)
+# `value` is what the tiles count if they are left over.
 HAND = record_type(tiles=(np.int32, SIZES), size=np.int64, value=np.int64)
 
 # A node asks only whether its value reaches `target`.

@@ -3,7 +3,7 @@
 import logging
 import lzma
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,9 +15,25 @@ from sim.rules.tiles import TileSet
 
 # Each line is an English word and its *size* in SCOWL: from 10, the commonest, up.
 GRADES = BUILT_IN.with_name("grades.txt.xz")
-# Who has a vocabulary of her own: its largest size, and up to what length she has learned every
-# word of the lexicon besides.
-PEOPLE = {"casual": (35, 0), "club": (60, 2)}
+
+
+class _Known(NamedTuple):
+    largest: int  # size
+    largest_short: int  # the same, for words of up to _SHORT letters
+    learned: int = 0  # she knows every word of the lexicon up to this length
+    others: tuple[bytes, ...] = ()
+
+
+_SHORT = 3
+PEOPLE = ("casual", "club")  # the players who have a vocabulary of their own
+SCOWL_35 = "scowl-35"  # the casual player's in runs that were begun in formats 4 and 5
+_GRADED = {
+    # Without short words she cannot place her last tiles, and a quarter of her games get stuck.
+    # The three others are in no spell checker, but whoever has been left with a Q has learned them.
+    "casual": _Known(35, 60, others=(b"jo", b"qi", b"za")),
+    "club": _Known(60, 60, learned=2),
+    SCOWL_35: _Known(35, 35),
+}
 # A vocabulary and a lexicon must share this much of the shorter. Common English words and French
 # share 19% to 27%.
 _LEAST_SHARED = 0.3
@@ -27,15 +43,19 @@ log = logging.getLogger(__name__)
 
 
 def load_vocabulary(
-    path: Path | None, player: str, lexicon: Lexicon, tiles: TileSet, literally: bool = False
+    source: Path | str | None,
+    player: str,
+    lexicon: Lexicon,
+    tiles: TileSet,
+    literally: bool = False,
 ) -> Lexicon | None:
-    """The file's words, or else the player's own. None if she knows the whole lexicon."""
-    if path is not None:
-        return _given(load_lexicon(path, tiles, literally), path, lexicon)
-    if player not in PEOPLE:
+    """A file's words, or those of a name, or else the player's own. None is the whole lexicon."""
+    if isinstance(source, Path):
+        return _given(load_lexicon(source, tiles, literally), source, lexicon)
+    if not (words := _GRADED.get(source or player)):
         return None
-    key = digest(source_digest(), lexicon.digest, player, repr(tiles.spellings))
-    known = cached("vocabulary", key, lambda: _graded(player, lexicon, tiles))["words"]
+    key = digest(source_digest(), lexicon.digest, repr((words, tiles.spellings)))
+    known = cached("vocabulary", key, lambda: _graded(words, player, lexicon, tiles))["words"]
     return Lexicon(player, known)
 
 
@@ -51,10 +71,14 @@ def _given(listed: Lexicon, path: Path, lexicon: Lexicon) -> Lexicon:
     return Lexicon(listed.name, known)
 
 
-def _graded(player: str, lexicon: Lexicon, tiles: TileSet) -> Arrays:
-    largest, learned = PEOPLE[player]
+def _graded(known: _Known, player: str, lexicon: Lexicon, tiles: TileSet) -> Arrays:
     rows = map(bytes.split, lzma.decompress(GRADES.read_bytes()).splitlines())
-    common = b"\n".join(word for word, size in rows if int(size) <= largest)
+    graded = (
+        word
+        for word, size in rows
+        if int(size) <= (known.largest_short if len(word) <= _SHORT else known.largest)
+    )
+    common = b"\n".join(sorted([*graded, *known.others]))
     is_english = _is_listed(lexicon, lzma.decompress(BUILT_IN.read_bytes()), tiles)
     is_known = _is_listed(lexicon, common, tiles)
     if is_english.mean() < _LEAST_ENGLISH or not is_known.any():
@@ -62,7 +86,7 @@ def _graded(player: str, lexicon: Lexicon, tiles: TileSet) -> Arrays:
             f"the {player} player knows common English words, and the {lexicon.name} lexicon is "
             "not made of those: give the words that she knows with --vocabulary FILE"
         )
-    return {"words": lexicon.words[is_known | (lexicon.words[:, LENGTH] <= learned)]}
+    return {"words": lexicon.words[is_known | (lexicon.words[:, LENGTH] <= known.learned)]}
 
 
 def _is_listed(lexicon: Lexicon, english: bytes, tiles: TileSet) -> Any:

@@ -104,11 +104,11 @@ def end_turn(engine: Record, game: Record, move: int) -> None:
     for index in range(codes.count_of(move) if codes.is_exchange(move) else 0):
         put_back(game.bag, seat, game.used[index])
     if game.seats[seat].size == 0:
-        game.seats[seat].score += 2 * rack_value(engine, game.seats[1 - seat])
+        game.seats[seat].score += 2 * rack_leftover(engine, game.seats[1 - seat])
         game.is_over = 1
     elif game.scoreless == MAX_SCORELESS_TURNS:
         for holder in range(2):
-            game.seats[holder].score -= rack_value(engine, game.seats[holder])
+            game.seats[holder].score -= rack_leftover(engine, game.seats[holder])
         game.is_over = 1
 
 
@@ -119,10 +119,10 @@ def times_racks_count(game: Record) -> int:
 
 
 @inline
-def rack_value(engine: Record, seat: Record) -> int:
+def rack_leftover(engine: Record, seat: Record) -> int:
     value = 0
     for index in range(seat.size):
-        value += engine.values[seat.rack[index]]
+        value += engine.leftovers[seat.rack[index]]
     return value
 
 

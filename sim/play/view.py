@@ -39,8 +39,8 @@ def show(game: Record, view: Record, number: int) -> None:
 
 
 @inline
-def unseen_value(engine: Record, view: Record) -> int:
+def unseen_leftover(engine: Record, view: Record) -> int:
     value = 0
     for tile in range(MAX_KINDS):
-        value += view.unseen[tile] * engine.values[tile]
+        value += view.unseen[tile] * engine.leftovers[tile]
     return value

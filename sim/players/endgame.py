@@ -9,8 +9,8 @@ from sim.endgame.solver import Solver, call_think, locate_think
 from sim.endgame.state import INFINITE, SOLVER
 from sim.jit import Record, address, entry, inline, record_type
 from sim.jit.scalar import at, scramble
-from sim.play.state import rack_value
-from sim.play.view import unseen_value
+from sim.play.state import rack_leftover
+from sim.play.view import unseen_leftover
 from sim.players.player import PLAYER, Choice, Player, ask
 from sim.search.state import SIZES
 
@@ -29,8 +29,8 @@ _STATE = record_type(
 def take_hands(engine: Record, view: Record, root: Record) -> None:
     for index in range(SIZES):
         root.mover.tiles[index] = view.rack[index]
-    root.mover.size, root.mover.value = view.size, rack_value(engine, view)
-    root.other.size, root.other.value = 0, unseen_value(engine, view)
+    root.mover.size, root.mover.value = view.size, rack_leftover(engine, view)
+    root.other.size, root.other.value = 0, unseen_leftover(engine, view)
     for tile in range(MAX_KINDS):
         for _ in range(view.unseen[tile]):
             root.other.tiles[root.other.size] = tile

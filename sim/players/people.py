@@ -1,6 +1,7 @@
 """Players who miss things, as people do. Each turn they overlook some words, the more often the
 more tiles a word takes. If they see a bingo they find its place; otherwise they look at only some
-rows and columns. Among the plays that they see, they choose as the static player does.
+rows and columns, though always at the start square of an empty board. Among the plays that they
+see, they choose as the static player does.
 
 Which words they know is not their affair, but that of their engine (`sim.lexicon.vocabulary`).
 """
@@ -32,6 +33,7 @@ def _choose(engine: Record, view: Record, state: int) -> Choice:
     if codes.is_play(choice[0]) and not codes.is_bingo(choice[0]):
         for lane in range(LANES):
             is_overlooked = scramble(search.glance, -1 - lane) % CHANCES >= own.lane_chances
+            is_overlooked &= engine.board.squares[lane].seeds == 0
             search.overlooked_lanes |= is_overlooked << lane
         if search.overlooked_lanes >> codes.lane_of(choice[0]) & 1:
             lesser = ask(own.static, engine, view)
@@ -63,7 +65,7 @@ class CasualPlayer(_Person):
 
 
 class ClubPlayer(_Person):
-    looks, sight = 0.43, 0.905  # fitted to the scores and bingos of rated players (docs/players.md)
+    looks, sight = 0.39, 0.914  # fitted to the scores and bingos of rated players (docs/players.md)
 
 
 class CarelessPlayer(_Person):

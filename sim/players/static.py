@@ -5,7 +5,7 @@ import numpy as np
 from sim.formats.leaves import LeaveTable
 from sim.jit import Record, address, entry, record_type
 from sim.jit.scalar import at
-from sim.play.view import unseen_value
+from sim.play.view import unseen_leftover
 from sim.players.player import Choice, Player
 from sim.search.best import search_turn
 from sim.search.engine import Engine
@@ -15,9 +15,9 @@ _STATE = record_type(leaves=np.int64)  # the address of its leave table
 
 @entry
 def _choose(engine: Record, view: Record, state: int) -> Choice:
-    opponent_value = 0 if view.bag_size else unseen_value(engine, view)
+    opponent_leftover = 0 if view.bag_size else unseen_leftover(engine, view)
     leaves = at(state, 0, _STATE).leaves
-    search_turn(engine, view.rack, view.size, leaves, view.bag_size, opponent_value)
+    search_turn(engine, view.rack, view.size, leaves, view.bag_size, opponent_leftover)
     best = engine.search.best
     return best.move, best.score, best.equity
 

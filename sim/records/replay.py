@@ -67,6 +67,7 @@ class _Scorer:
     def __init__(self, record: GameRecord, rules: Rules, values: Values) -> None:
         self.record, self.rules, self.result = record, rules, Replay()
         self.worth = thousandths(values).tolist()
+        self.leftovers = rules.leftovers(values).tolist()
         self.recorded, self.computed = [0, 0], [0, 0]
         is_own = self.worth == thousandths(own_values(record, rules)).tolist()
         self.result.scores = self.recorded if is_own else self.computed
@@ -98,7 +99,7 @@ class _Scorer:
             return event.score
         has_loss = any(other.kind == "loss" for other in self.record.events)
         times = -1 if event.kind == "loss" else 1 if has_loss else 2
-        return times * int(sum(self.worth[tile] for tile in event.tiles))
+        return times * int(sum(self.leftovers[tile] for tile in event.tiles))
 
     def _turn(self, event: Event) -> int:
         self._note_position(event.player)

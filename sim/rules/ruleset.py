@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.constants import MAX_MOVE_SCORE, MAX_VALUE, POINT, RACK_SIZE
-from sim.defaults import BINGO_BONUS
-from sim.errors import InputError
+from sim.defaults import BINGO_BONUS, SIGNED, ZERO
+from sim.errors import InputError, shown
 from sim.rules.layout import LETTER_PREMIUMS, STANDARD, WORD_PREMIUMS, Layout
 from sim.rules.tiles import ENGLISH, TileSet
 
@@ -33,12 +33,24 @@ class Rules:
     layout: Layout = STANDARD
     bingo_bonus: float = BINGO_BONUS
     blank_penalty: float = 0  # off the bonus, for each blank that a bingo places
+    leftover: str = ZERO  # see `leftover_weights`
 
     def __post_init__(self) -> None:
         if not abs(self.bingo_bonus) <= MAX_VALUE:
             raise InputError(f"the bingo bonus must lie between -{MAX_VALUE} and {MAX_VALUE}")
         if not 0 <= self.blank_penalty <= MAX_VALUE:  # the search's bounds leave it out
             raise InputError(f"the blank penalty must lie between 0 and {MAX_VALUE}")
+        if self.leftover not in (ZERO, SIGNED):
+            raise InputError(f"leftover: {shown(self.leftover)} is neither {ZERO} nor {SIGNED}")
+
+    def leftover_weights(self, values: Values) -> NDArray[np.int32]:
+        """How many times its value each tile counts if it is left on a rack at the end. A negative
+        value that counted would pay its holder, and then neither player would go out."""
+        return ((thousandths(values) >= 0) | (self.leftover == SIGNED)).astype(np.int32)
+
+    def leftovers(self, values: Values) -> NDArray[np.int32]:
+        """What each tile then counts against its holder, in thousandths."""
+        return thousandths(values) * self.leftover_weights(values)
 
     @cached_property
     def largest_value(self) -> float:

@@ -16,7 +16,7 @@ _LIKELY_TOGETHER = 6  # spans whose words are looked up at once: more leave the 
 
 @kernel
 def search_turn(
-    engine: Record, tiles: Array, size: int, leaves: int, bag: int, opponent_value: int
+    engine: Record, tiles: Array, size: int, leaves: int, bag: int, opponent_leftover: int
 ) -> None:
     """Search for a sorted rack, with the leave table at address `leaves`.
 
@@ -30,7 +30,7 @@ def search_turn(
     if bag:
         subracks.look_up_leaves(rack, leaves)
     else:
-        subracks.set_endgame_leaves(rack, opponent_value)
+        subracks.set_endgame_leaves(engine, opponent_leftover)
     subracks.summarise(rack)
     search.floor = search.least_listed if search.listing else LOWEST
     search.best.equity, search.listed = NOTHING, 0
@@ -93,7 +93,7 @@ def _open_doubtful(engine: Record) -> None:
 def _pass_equity(rack: Record, bag: int) -> int:
     """No table values seven tiles, so a pass is worth the rack's worst one-tile exchange."""
     if not bag:
-        return subracks.stuck_equity(rack.value[SLOT_OF[(1 << rack.size) - 1]])
+        return subracks.stuck_equity(rack.leftover[SLOT_OF[(1 << rack.size) - 1]])
     worst: int = rack.leave[GROUP_START[1]] if rack.size else 0
     for index in range(1, rack.size):
         worst = min(worst, rack.leave[GROUP_START[1] + index])

@@ -52,9 +52,12 @@ class Engine:
         """Takes effect when the board is next set or cleared."""
         self.rules.check_values(values)
         self.state["values"][: len(values)] = thousandths(values)
+        self.state["leftovers"][: len(values)] = self.rules.leftovers(values)
+        self.state["leftover_weights"][: len(values)] = self.rules.leftover_weights(values)
 
-    def value_of(self, rack: Rack) -> int:
-        return int(self.state["values"][list(rack)].sum())
+    def leftover_of(self, rack: Rack) -> int:
+        """What these tiles count against their holder when the game ends."""
+        return int(self.state["leftovers"][list(rack)].sum())
 
     def set_board(self, board: Board) -> None:
         cells = np.full((BOARD_SIZE, BOARD_SIZE), EMPTY, dtype=np.int64)
@@ -92,7 +95,7 @@ class Engine:
             raise IllegalError("the mover's rack is empty")
         search["listing"] = 0 if listing is None else address(listing)
         search["capacity"] = 0 if listing is None else len(listing)
-        bag, opponent = position.bag_size(tiles), self.value_of(position.opponent_rack(tiles))
+        bag, opponent = position.bag_size(tiles), self.leftover_of(position.opponent_rack(tiles))
         _search_turn(self.state, rack_array(rack), len(rack), address(leaves), bag, opponent)
         search["listing"] = 0
         return int(search["listed"])
@@ -146,6 +149,6 @@ def _set_board(engine: Record, cells: Array) -> None:
 
 @entry
 def _search_turn(
-    engine: Record, tiles: Array, size: int, leaves: int, bag: int, opponent_value: int
+    engine: Record, tiles: Array, size: int, leaves: int, bag: int, opponent_leftover: int
 ) -> None:
-    search_turn(engine, tiles, size, leaves, bag, opponent_value)
+    search_turn(engine, tiles, size, leaves, bag, opponent_leftover)

@@ -106,6 +106,7 @@ _PER_SIZE = (np.int64, SIZES)
 RACK = record_type(
     leave=_PER_SUBRACK,  # the leave after playing it
     value=_PER_SUBRACK,  # the sum of its tiles' values
+    leftover=_PER_SUBRACK,  # what they count if they are left over; only with the bag empty
     highest=_PER_SUBRACK,
     second=_PER_SUBRACK,
     completions=(np.int32, 2 * SUBRACK_SLOTS),  # all the `letters` of ADDITIONS, then the `twos`
@@ -187,6 +188,9 @@ ENGINE = record_type(
     empty_board=(SQUARES, LANES),
     rank_steps=(np.int32, RACK_SIZE, MAX_KINDS),
     values=(np.int32, MAX_KINDS + 1),
+    # What each tile counts if it is left on a rack, and how many times its value that is.
+    leftovers=(np.int32, MAX_KINDS + 1),
+    leftover_weights=(np.int32, MAX_KINDS + 1),
     blank=np.int64,
     bingo_bonus=np.int64,
     blank_penalty=np.int64,

@@ -151,19 +151,31 @@ def look_up_leaves(rack: Record, leaves: int) -> None:
 
 
 @inline
-def stuck_equity(kept_value: int) -> int:
-    """A negative rack counts once: that beat counting it twice, or not at all, in paired games."""
-    return -STUCK_PENALTY - kept_value - max(kept_value, 0)
+def stuck_equity(leftover: int) -> int:
+    """Under the signed rule a rack may be negative. It then counts once: that beat counting it
+    twice, or not at all, in paired games."""
+    return -STUCK_PENALTY - leftover - max(leftover, 0)
 
 
 @kernel
-def set_endgame_leaves(rack: Record, opponent_value: int) -> None:
+def sum_leftovers(engine: Record) -> None:
+    rack = engine.rack
+    for step in range(_STEPS_UP_TO[rack.size]):
+        _, last, parent, slot = _step(rack.size, step)
+        added = engine.leftovers[rack.tiles[last]]
+        store(rack.leftover, slot, load8(rack.leftover, parent) + added)
+
+
+@kernel
+def set_endgame_leaves(engine: Record, opponent_leftover: int) -> None:
     """With the bag empty, going out gains twice the opponent's rack."""
+    sum_leftovers(engine)
+    rack = engine.rack
     whole = SLOT_OF[(1 << rack.size) - 1]
-    rack_value = rack.value[whole]
+    held = rack.leftover[whole]
     for slot in range(GROUP_START[rack.size + 1]):
-        rack.leave[slot] = stuck_equity(rack_value - rack.value[slot])
-    rack.leave[whole] = 2 * opponent_value
+        rack.leave[slot] = stuck_equity(held - rack.leftover[slot])
+    rack.leave[whole] = 2 * opponent_leftover
 
 
 @kernel

@@ -102,7 +102,7 @@ def take_turn(engine: Record, selfplay: Record, move: int, score: int) -> None:
     if CHECKED:
         check_game(engine, game)
     if game.is_over:
-        hooks.after_ending(selfplay.recorders, game)
+        hooks.after_ending(selfplay.recorders, engine, game)
 
 
 @kernel

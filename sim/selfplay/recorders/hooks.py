@@ -108,8 +108,8 @@ def _book_unanswered_draw(recorders: Record) -> None:
 
 
 @inline
-def after_ending(recorders: Record, game: Record) -> None:
-    usage.count_racks(game, recorders.usage)
+def after_ending(recorders: Record, engine: Record, game: Record) -> None:
+    usage.count_racks(engine, game, recorders.usage)
     _book_unanswered_draw(recorders)
     ledger.balance_ledger(recorders.ledger, spread(game) / POINT)
 

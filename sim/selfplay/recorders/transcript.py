@@ -69,7 +69,7 @@ def gcg_text(engine: Engine, values: tuple[float, ...], game: Record, log: NDArr
         board.update(move.placed)
     racks = [tuple(seat["rack"][: seat["size"]]) for seat in game["seats"]]
     for seat, rack in enumerate(racks):
-        held, value = tiles.spell(rack), engine.value_of(rack)
+        held, value = tiles.spell(rack), engine.leftover_of(rack)
         if all(racks):
             write(seat, held, f"({held})", -value, "-" if value >= 0 else "+")
         elif rack:

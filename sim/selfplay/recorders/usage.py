@@ -14,12 +14,13 @@ def count_move(engine: Record, game: Record, move: int, usage: Array) -> None:
 
 
 @inline
-def count_racks(game: Record, usage: Array) -> None:
+def count_racks(engine: Record, game: Record, usage: Array) -> None:
     """The tiles that are left when the game is over."""
     for seat in range(2):
         held = game.seats[seat]
         for index in range(held.size):
-            usage[held.rack[index]] -= times_racks_count(game) * (1 - 2 * seat)
+            tile = held.rack[index]
+            usage[tile] -= engine.leftover_weights[tile] * times_racks_count(game) * (1 - 2 * seat)
 
 
 @kernel
