@@ -15,6 +15,7 @@ from sim.selfplay import tally as series
 from sim.selfplay.tally import SERIES_NAMES, Tally
 
 Objective = Literal["win", "spread"]
+BID_KEYS: dict[Objective, str] = {"win": "bid", "spread": "bid_spread"}  # in results
 _SERIES: dict[tuple[Objective, bool], int] = {  # by the objective, and whether it is reduced
     ("win", True): series.REDUCED_WIN,
     ("win", False): series.PLAIN_WIN,

@@ -19,6 +19,7 @@ FIGURES = (
     "rack_luck_share",
     "better_player_win_rate",
     "player",
+    "stuck_game_rate",
 )
 
 
@@ -30,6 +31,11 @@ def axis_text(value: Any) -> str:
 
 def cell_label(cell: Document) -> str:
     return ", ".join(f"{k} {axis_text(v)}" for k, v in cell["axes"].items()) or str(cell["name"])
+
+
+def cell_verdict(result: Document) -> str:
+    verdict = "converged" if result["converged"] else "not converged"
+    return f"the game has gone wrong ({verdict})" if result.get("warnings") else verdict
 
 
 def _inert(value: Any) -> str:
@@ -47,5 +53,6 @@ def comparison_csv(cells: list[Document]) -> str:
         axes = {key: _inert(cell["axes"][key]) if key in cell["axes"] else None for key in keys}
         figures = {key: result.get(key, axes.get(key)) for key in FIGURES}
         values = {letter: tile["value"] for letter, tile in result["tiles"].items()}
+        figures["warnings"] = " ".join(result.get("warnings", ())) or None
         rows.append({"cell": cell["name"], **axes, "state": cell["state"], **figures, **values})
     return pl.DataFrame(rows, infer_schema_length=None).write_csv(float_precision=4)

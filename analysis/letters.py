@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from analysis.bids import Measurement, Objective, error
+from analysis.bids import BID_KEYS, Measurement, Objective, error
 from analysis.stages import rack_luck_share, stage_bids
 from sim.game import Game
 from sim.rules.ruleset import Values
@@ -16,8 +16,7 @@ Document = dict[str, Any]
 def letter_table(measured: Measurement, values: Values) -> pl.DataFrame:
     """A row for each tile, the blank first."""
     columns: dict[str, Any] = {"letter": list(measured.tiles.names), "value": list(values)}
-    objectives: dict[str, Objective] = {"bid": "win", "bid_spread": "spread"}
-    for reduced, (name, objective) in itertools.product((True, False), objectives.items()):
+    for reduced, (objective, name) in itertools.product((True, False), BID_KEYS.items()):
         bids = measured.bids(objective, reduced)
         name = name if reduced else f"{name}_plain"
         columns[name], columns[f"{name}_se"] = bids.mean, bids.se
@@ -54,4 +53,4 @@ def evaluation(measured: Measurement, values: Values, objective: Objective) -> D
 
 def who_plays(game: Game) -> Document:
     known = game.vocabulary and {"name": game.vocabulary.name, "words": len(game.vocabulary.words)}
-    return {"player": game.player, "vocabulary": known}
+    return {"player": game.player, "vocabulary": known, "lexicon": game.lexicon.name}

@@ -1,12 +1,35 @@
 """A game record, checked and scored again, as the document that `replay` prints."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
 from sim.formats.cgp import format_cgp
 from sim.formats.gcg import GameRecord
-from sim.records.replay import own_values, replay
+from sim.records.replay import Mismatch, own_values, replay
 from sim.rules.ruleset import Rules, Values, points
+
+# Why a record is skipped. `analysis.people.games` has more.
+UNREADABLE, OTHER_RULES, NO_LEXICON = "unreadable", "other rules", "no lexicon"
+MISSCORED = "scores do not fit the rules"
+
+
+def skipped_file(path: object, reason: str, cause: str) -> dict[str, str]:
+    for start in (f"{path}, ", f"{path}: "):
+        cause = cause.removeprefix(start)
+    return {
+        "file": str(path),
+        "reason": reason,
+        "cause": re.sub(f"^{re.escape(str(path))} ", "it ", cause),
+    }
+
+
+def mismatch_rows(mismatches: Iterable[Mismatch]) -> list[dict[str, Any]]:
+    return [
+        asdict(wrong) | {"recorded": points(wrong.recorded), "computed": points(wrong.computed)}
+        for wrong in mismatches
+    ]
 
 
 def checked_record(
@@ -21,15 +44,7 @@ def checked_record(
         "file": str(record.path),
         "players": record.names,
         "scores": [points(score) for score in rescored.scores],
-        "mismatches": [
-            {
-                "line": mismatch.line,
-                "what": mismatch.what,
-                "recorded": points(mismatch.recorded),
-                "computed": points(mismatch.computed),
-            }
-            for mismatch in mismatches
-        ],
+        "mismatches": mismatch_rows(mismatches),
         "impossible": list(map(asdict, checked.faults)),
         "doubts": list(map(asdict, checked.doubts)),
         "cgp": format_cgp(rescored.position(turn, record.path), rules),

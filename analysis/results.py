@@ -9,6 +9,8 @@ from analysis.bids import match_figures
 from analysis.binding import binding_limits
 from analysis.experiments import closing
 from analysis.experiments.study import Round, State, Study
+from analysis.exports import styles_for
+from analysis.health import game_warnings, gone_wrong, run_warnings, usual_turns
 from analysis.letters import Document, evaluation, game_statistics, letter_table, who_plays
 from sim.defaults import DEALT, PLAYER
 from sim.rules.ruleset import Floats
@@ -61,8 +63,12 @@ def summary(study: Study, state: State) -> Document:
     before = state.baseline
     if final.player != study.game.player:
         document["player_games"] = 0
+    document["leftover"] = study.game.rules.leftover
+    usual = study.measure(before.tally).per_game("turns") if before else usual_turns(study.game)
     return document | {
         **who_plays(study.game),
+        "warnings": game_warnings(document, usual),
+        "exports": styles_for(study.game.rules, final.values),
         **match_figures("skill", state.matches.get("skill")),
         **match_figures("better_player", state.matches.get("better player")),
         "converged": is_converged,
@@ -101,13 +107,13 @@ def summary(study: Study, state: State) -> Document:
 
 
 def _rounding(study: Study, values: Floats, jacobian: Floats) -> dict[str, float]:
-    """How far each bid moves, by the linear model, when the values are rounded for export."""
+    """How far each bid moves, by the linear model, if the values are rounded to whole ones."""
     moved = jacobian @ (values.round() - values)
     return {study.tiles.names[t]: round(float(moved[t]), 6) + 0.0 for t in study.tiles.file_order}
 
 
 def _earlier(study: Study, state: State) -> list[Document]:
-    """The run's results before each extension."""
+    """The run's results before each extension. A tolerance that was given up left none."""
     tolerances = [study.settings.tolerance, *(e.tolerance for e in state.extensions)]
     return [
         {
@@ -118,6 +124,7 @@ def _earlier(study: Study, state: State) -> list[Document]:
             "total_games": extension.total_games,
         }
         for tolerance, extension in zip(tolerances, state.extensions, strict=False)
+        if extension.outcome
     ]
 
 
@@ -150,6 +157,8 @@ def players_line(document: Document) -> str:
     line = f"Both sides are the {name} player"
     if known := document.get("vocabulary"):
         line += f", who knows {known['words']:,} words"
+    if lexicon := document.get("lexicon"):
+        line += f" {'of' if known else 'with'} the {lexicon} lexicon"
     if not (own := document.get("player_games", games)):
         return f"{line}, but she has not played yet: these figures are the static player's."
     if own < games:
@@ -161,33 +170,30 @@ def _listed(parts: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 
 
-def export_lines(document: Document) -> list[str]:
-    """How the tile sets that are written for other programs differ from the result."""
-    lines, blank = [], round(document["tiles"]["?"]["value"])
-    if any(tile["value"] % 1 for tile in document["tiles"].values()):
-        line = (
-            "The tiles.* files for other programs hold whole numbers, so they are not these values"
+def game_line(document: Document) -> str:
+    """What an evaluation's games were like."""
+    stuck = document.get("stuck_game_rate")
+    return (
+        "A game takes {turns:.1f} turns. A player scores {mean_score:.0f}, with "
+        "{bingos_per_player:.2f} bingos and {exchanges_per_player:.2f} exchanges.".format(
+            **document
         )
-        if moved := document.get("rounding"):  # a summary of format 1 to 4 lacks it
-            worst = sorted(moved, key=lambda name: -abs(moved[name]))[:3]
-            line += ": rounding moves the bids of " + _listed(
-                [f"{name} by about {moved[name]:+.1f}" for name in worst]
-            )
-        lines.append(f"{line}. values.csv is exact.")
-    if blank and document["tiles"]["?"]["count"]:
-        lines.append(
-            f"Only MAGPIE scores a played blank at its {blank}. Quackle and Macondo score it as 0, "
-            "so there the set is not fair."
-        )
-    return lines
+        + ("" if stuck is None else f" {stuck:.2%} of the games are stuck.")
+    )
 
 
 def verdict(document: Document) -> list[str]:
     """What a reader of this summary must know, as sentences."""
     tolerance, games = f"{document['tolerance']:g}", f"{document['games']:,}"
+    warnings = run_warnings(document)
     if document["converged"]:
+        start = (
+            "Do not use these values as they are. The bids have converged"
+            if warnings
+            else "Converged"
+        )
         lines = [
-            f"Converged: in {games} fresh games, every tile's bid lies within {tolerance} of "
+            f"{start}: in {games} fresh games, every tile's bid lies within {tolerance} of "
             "zero, with 95% confidence for all tiles at once."
         ]
     else:
@@ -195,7 +201,7 @@ def verdict(document: Document) -> list[str]:
         if binding := document.get("binding_limits"):
             reason = f"fairer values are ruled out by {_listed(binding)}"
         lines = [f"The run has not converged: {reason}. Its values have no intervals."]
-    lines.append(players_line(document))
+    lines = [*gone_wrong(warnings), *lines, players_line(document), game_line(document)]
     if earlier := document.get("earlier"):  # a summary of format 1 or 2 lacks it
         ending = "converged" if earlier[-1]["converged"] else "stopped"
         lines.append(

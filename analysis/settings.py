@@ -14,30 +14,31 @@ from sim.constants import MAX_VALUE
 from sim.defaults import (
     BAG,
     BINGO_BONUS,
+    BUILT_IN,
     EDITION,
     LEARN,
     NONE,
     PLAYER,
     PLAYER_NAMES,
-    STANDARD_VALUES,
+    STANDARD,
     ZERO,
 )
 from sim.errors import InputError, shown
-from sim.formats.text import parse_number, plain
+from sim.formats.text import parse_number, plain, refuse_separator
 from sim.formats.values import NAMED_VALUES
-from sim.game import Game, Variant, load_game
+from sim.game import Game, Variant, as_file, load_game
+from sim.lexicon.named import lexicon_file
+from sim.lexicon.vocabulary import SCOWL_35
 from sim.rules.editions import EDITIONS, edition_named
 
-BUILT_IN = "built-in"
-OWN_WORDS = "standard"  # as a vocabulary: whatever the player knows
 # The words that a setting takes in the place of a file.
 KEYWORDS = {
     "lexicon": (BUILT_IN,),
-    "tiles": ("standard",),
-    "board": ("standard",),
+    "tiles": (STANDARD,),
+    "board": (STANDARD,),
     "values": NAMED_VALUES,
     "leaves": (LEARN, NONE),
-    "vocabulary": (OWN_WORDS,),
+    "vocabulary": (STANDARD, SCOWL_35),
 }
 
 
@@ -47,6 +48,12 @@ def _number(given: Any) -> Any:
     if isinstance(given, str) and given != "free":
         return parse_number(plain(given).strip(), 1e15)
     return given
+
+
+def _whole(given: Any) -> Any:
+    if isinstance(given, str):
+        refuse_separator(plain(given).strip(), is_whole=True)
+    return _number(given)
 
 
 def _lower(given: Any) -> Any:
@@ -64,9 +71,9 @@ def player_named(given: Any) -> str:
     return name
 
 
-Number, Word = BeforeValidator(_number), BeforeValidator(_lower)
+Number, Whole, Word = map(BeforeValidator, (_number, _whole, _lower))
 Points = Annotated[float, Number, Field(ge=-MAX_VALUE, le=MAX_VALUE)]
-Count = Annotated[int, Number, Field(ge=1)]
+Count = Annotated[int, Whole, Field(ge=1)]
 Blanks = Annotated[Literal["bag", "dealt"], Word]
 
 
@@ -77,14 +84,14 @@ class CommonSettings(pydantic.BaseModel):
 
     edition: Annotated[str, BeforeValidator(_edition)] = EDITION
     lexicon: str = BUILT_IN
-    tiles: str = "standard"
-    board: str = "standard"
+    tiles: str = STANDARD
+    board: str = STANDARD
     bingo_bonus: Points = BINGO_BONUS
-    values: str = STANDARD_VALUES
+    values: str = STANDARD
     leftover: Annotated[Literal["zero", "signed"], Word] = ZERO
     player: Annotated[str, BeforeValidator(player_named)] = PLAYER
-    vocabulary: str = OWN_WORDS
-    seed: Annotated[int, Number] = defaults.SEED
+    vocabulary: str = STANDARD
+    seed: Annotated[int, Whole] = defaults.SEED
     pins: Annotated[tuple[Pin, ...], BeforeValidator(parse_pins)] = ()
     min_value: Points | None = None
     max_value: Points | None = None
@@ -114,7 +121,14 @@ class CommonSettings(pydantic.BaseModel):
         return {role: Path(name) for role, name in given.items() if name not in KEYWORDS[role]}
 
     def with_files(self, files: dict[str, Path]) -> Self:
-        return self.model_copy(update={role: str(path) for role, path in files.items()})
+        return self.model_copy(update={role: as_file(path) for role, path in files.items()})
+
+    def located(self, folder: Path) -> Self:
+        """With its files taken to lie in this folder, and a lexicon's name looked up."""
+        files = {role: folder / path.expanduser() for role, path in self.files.items()}
+        lexicon = lexicon_file(self.lexicon, folder)
+        name = as_file(lexicon) if lexicon else BUILT_IN
+        return self.with_files(files).model_copy(update={"lexicon": name})
 
     def load(self, literally: bool = False) -> Game:
         """For `literally` see `sim.game.Variant`."""
@@ -123,7 +137,8 @@ class CommonSettings(pydantic.BaseModel):
     def _load(self, leaves: str, variant: Variant) -> Game:
         lexicon, tiles, board = map(self.files.get, ("lexicon", "tiles", "board"))
         game = load_game(lexicon, tiles, board, self.bingo_bonus, self.values, leaves, variant)
-        return game.played_by(self.player, self.files.get("vocabulary"), variant.literally)
+        words = SCOWL_35 if self.vocabulary == SCOWL_35 else self.files.get("vocabulary")
+        return game.played_by(self.player, words, variant.literally)
 
 
 class Settings(CommonSettings):

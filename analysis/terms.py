@@ -7,7 +7,7 @@ from typing import Any
 
 from sim.constants import MAX_TILES, MAX_VALUE
 from sim.errors import InputError, shown
-from sim.formats.text import format_number, is_number, parse_number, plain
+from sim.formats.text import format_number, is_number, parse_number, plain, refuse_separator
 
 Range = tuple[float, float]
 Pin = tuple[str, float | str]  # a value, or else a range or a tie in its plainest spelling
@@ -58,6 +58,8 @@ def parse_range(given: Any, least: float, most: float) -> Range:
 
 def whole_range(given: Any, least: int, most: int) -> tuple[int, int]:
     low, high = parse_range(given, least, most)
+    for end in _TO.split(str(given).strip()):
+        refuse_separator(end, is_whole=True)
     if low % 1 or high % 1:
         raise InputError(f"{shown(str(given))} is not a whole number")
     return int(low), int(high)
@@ -96,7 +98,9 @@ def tie_of(amount: float | str) -> tuple[Fraction, str] | None:
     """For `2*Z`: 2 and Z."""
     if not isinstance(amount, str) or not (found := _TIE.fullmatch(amount)):
         return None
-    texts = (found[part] or "1" for part in ("before", "after", "under"))
+    texts = [found[part] or "1" for part in ("before", "after", "under")]
+    for text in texts:
+        refuse_separator(text)
     before, after, under = (Fraction(text[:12].replace(",", ".")) for text in texts)
     if not (under and 0 < before * after / under <= MAX_VALUE):
         raise InputError(f"the factor in {shown(amount)} must be above 0 and at most {MAX_VALUE}")

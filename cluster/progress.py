@@ -45,8 +45,8 @@ class Progress:
         if now - self._read < _LIVE_SECONDS:
             return
         self._read = now
-        if len(self._readings) == 1 and self._readings[0][1] == total:
-            self._readings.clear()  # still starting up
+        if self._readings and not self._readings[0][1]:
+            self._readings.clear()  # starting up and compiling say nothing of the speed
         self._readings.append((now, total))
         since, before = self._readings[0]
         self.rate = (total - before) / (now - since) if total > before else 0.0

@@ -7,8 +7,9 @@ import logging
 import os
 import re
 import sys
+import threading
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from rich import box
 from rich.console import Console
@@ -60,28 +61,38 @@ class _Lines(logging.Handler):
             errors.print(f"{record.levelname.lower()}: {line}")
 
 
-def log_to_stderr() -> None:
-    handler = _Lines()
-    for logger in LOGGERS:
-        logger.handlers, logger.propagate = [handler], False
-        logger.setLevel(logging.INFO)
-
-
 def is_reporting() -> bool:
     return any(isinstance(handler, _Lines) for handler in LOGGERS[0].handlers)
+
+
+class _Reporters:
+    """Calls in several threads share one handler, until the last of them ends."""
+
+    lock, count = threading.Lock(), 0
+    before: ClassVar[list[tuple[list[logging.Handler], bool, int]]] = []
 
 
 @contextlib.contextmanager
 def reporting() -> Iterator[None]:
     """Within this, progress and warnings go to standard error."""
-    before = [(logger.handlers, logger.propagate, logger.level) for logger in LOGGERS]
-    log_to_stderr()
+    with _Reporters.lock:
+        _Reporters.count += 1
+        if _Reporters.count == 1:
+            _Reporters.before = [(one.handlers, one.propagate, one.level) for one in LOGGERS]
+            _set_loggers([([_Lines()], False, logging.INFO)] * len(LOGGERS))
     try:
         yield
     finally:
-        for logger, (handlers, propagate, level) in zip(LOGGERS, before, strict=True):
-            logger.handlers, logger.propagate = handlers, propagate
-            logger.setLevel(level)
+        with _Reporters.lock:
+            _Reporters.count -= 1
+            if not _Reporters.count:
+                _set_loggers(_Reporters.before)
+
+
+def _set_loggers(settings: list[tuple[list[logging.Handler], bool, int]]) -> None:
+    for logger, (handlers, propagate, level) in zip(LOGGERS, settings, strict=True):
+        logger.handlers, logger.propagate = list(handlers), propagate
+        logger.setLevel(level)
 
 
 def say(*lines: str) -> None:

@@ -6,6 +6,7 @@ import hashlib
 import io
 import os
 import tempfile
+import threading
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
@@ -42,17 +43,21 @@ def digest(*parts: bytes | str | NDArray[Any]) -> str:
 
 
 @functools.cache
-def source_digest() -> str:
-    """A hash of all the code in `sim`, and so of all that a kernel or a derived table can use."""
-    package = Path(__file__).parent
-    sources = {path.relative_to(package).as_posix(): path for path in package.rglob("*.py")}
+def source_digest(*folders: Path) -> str:
+    """A hash of all the code in `sim`, and so of all that a kernel or a derived table can use, and
+    of that in any other `folders`."""
+    sources = {
+        path.relative_to(folder.parent).as_posix(): path
+        for folder in (Path(__file__).parent, *folders)
+        for path in folder.rglob("*.py")
+    }
     # Line endings are left out, so that a checkout on Windows has the same version.
     return digest(*(f"{name}\n{sources[name].read_text('utf-8')}" for name in sorted(sources)))
 
 
 def write_atomically(path: Path, data: bytes) -> None:
     """Readers see the old file or the whole new one, even after a crash or a full disk."""
-    scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    scratch = path.with_name(f".{path.name}.{os.getpid()}{threading.get_native_id()}.tmp")
     try:
         with scratch.open("wb") as file:
             file.write(data)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from sim.defaults import BAG, DEALT, EDITION, LEARN, NONE, PLAYER, STANDARD_VALUES, ZERO
+from sim.defaults import BAG, DEALT, EDITION, LEARN, NONE, PLAYER, STANDARD, ZERO
 from sim.errors import InputError, shown
 from sim.formats.layouts import read_layout
 from sim.formats.leaves import LeaveTable, no_leaves, read_leaves
@@ -12,6 +12,7 @@ from sim.formats.values import load_values
 from sim.lexicon.vocabulary import load_vocabulary
 from sim.lexicon.words import Lexicon, load_lexicon
 from sim.rules.editions import edition_named
+from sim.rules.layout import Layout
 from sim.rules.ruleset import Rules
 from sim.rules.tiles import TileSet
 
@@ -20,7 +21,8 @@ from sim.rules.tiles import TileSet
 class Variant:
     """An edition, and what is changed in it that needs no file. `counts` are names and numbers.
 
-    `literally` reads the files as an earlier simctl did, for the sake of a run that it began."""
+    `tiles` and `layout` replace the edition's, and a file replaces them in turn. `literally` reads
+    the files as an earlier simctl did, for the sake of a run that it began."""
 
     edition: str = EDITION
     counts: tuple[tuple[str, int], ...] = ()
@@ -28,6 +30,8 @@ class Variant:
     blank_penalty: float = 0
     leftover: str = ZERO
     literally: bool = False
+    tiles: TileSet | None = None
+    layout: Layout | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,10 +52,15 @@ class Game:
         return self.vocabulary or self.lexicon
 
     def played_by(
-        self, player: str, vocabulary: Path | None = None, literally: bool = False
+        self, player: str, vocabulary: Path | str | None = None, literally: bool = False
     ) -> "Game":
         known = load_vocabulary(vocabulary, player, self.lexicon, self.rules.tiles, literally)
         return replace(self, player=player, vocabulary=known)
+
+
+def as_file(path: Path) -> str:
+    """For a setting that takes words as well as files: `standard` is a word, and ./standard not."""
+    return str(path) if path.suffix or path.parent != Path() else f"./{path}"
 
 
 def load_rules(
@@ -64,8 +73,10 @@ def load_rules(
     variant = variant or Variant()
     rules = edition_named(variant.edition).rules
     return Rules(
-        _changed(read_tiles(tiles, variant.literally) if tiles else rules.tiles, variant),
-        read_layout(board) if board else rules.layout,
+        _changed(
+            read_tiles(tiles, variant.literally) if tiles else variant.tiles or rules.tiles, variant
+        ),
+        read_layout(board) if board else variant.layout or rules.layout,
         rules.bingo_bonus if bingo_bonus is None else bingo_bonus,
         variant.blank_penalty,
         variant.leftover,
@@ -105,7 +116,7 @@ def load_game(
     tiles: Path | None = None,
     board: Path | None = None,
     bingo_bonus: float | None = None,
-    values: str = STANDARD_VALUES,
+    values: str = STANDARD,
     leaves: str = NONE,
     variant: Variant | None = None,
 ) -> Game:

@@ -5,9 +5,11 @@ from analysis.design.search import Search
 from analysis.design.space import Plan, Space
 from analysis.design.trials import Trial
 from analysis.experiments.design import Design, DesignState
+from analysis.exports import styles_for
+from analysis.health import game_warnings, gone_wrong
 from analysis.letters import Document
-from analysis.results import players_line
-from sim.defaults import BAG, DEALT
+from analysis.results import game_line, players_line
+from sim.defaults import BAG, DEALT, SIGNED
 from sim.formats.text import format_number
 
 _FIGURES = (
@@ -34,10 +36,16 @@ def summary(design: Design, state: DesignState, options: list[str]) -> Document:
     before, after = design.before(state), design.after(state, winner)
     limits, trial = final_limits(design.settings, before, after), state.trials[winner.number]
     document = _set(design.space, trial)
+    if design.game.rules.leftover == SIGNED and min(trial.values) < 0:
+        options = [*options, "--leftover", SIGNED]
     return document | {
         "options": options + document["options"],
         "edition": design.settings.edition,
         "player": design.game.player,
+        "lexicon": design.game.lexicon.name,
+        "leftover": design.game.rules.leftover,
+        "warnings": game_warnings(after, before["turns"]),
+        "exports": styles_for(design.space.rules(trial.plan), trial.values),
         "bingo_bonus": design.game.rules.bingo_bonus,
         "before": before,
         "after": after,
@@ -184,10 +192,12 @@ def verdict(document: Document) -> list[str]:
     """What a reader of this summary must know, as sentences."""
     before, after = document["before"], document["after"]
     lines = [
+        *gone_wrong(game_warnings(after, before["turns"])),
         f"The luck of single tiles goes from {before['luck_share']:.1%} to "
         f"{after['luck_share']:.1%} of the spread's variance, in {after['games']:,} fresh games.",
         *rules_lines(document),
         players_line(after),
+        game_line(after),
     ]
     missed = []
     for key, limit in document["limits"].items():

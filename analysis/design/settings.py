@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from analysis import defaults
-from analysis.settings import Blanks, CommonSettings, Count, Number, Points
+from analysis.settings import Blanks, CommonSettings, Count, Number, Points, Whole
 from analysis.terms import Range, count_ranges, parse_range, whole_range
 from sim.constants import MAX_TILES, MAX_VALUE, RACK_SIZE
 from sim.errors import InputError
@@ -29,7 +29,7 @@ def _share(given: Any) -> float:
 
 
 _Share = Annotated[float, BeforeValidator(_share)]
-_Whole = Annotated[int, Number, Field(ge=0, le=MAX_TILES)]
+_Whole = Annotated[int, Whole, Field(ge=0, le=MAX_TILES)]
 
 
 class DesignSettings(CommonSettings):
@@ -47,6 +47,6 @@ class DesignSettings(CommonSettings):
     min_bingos: _Share = defaults.MIN_BINGOS
     max_exchanges: Annotated[float, Number, Field(ge=0)] | None = None
     max_stuck: _Share | None = None
-    trials: Annotated[int, Number, Field(ge=1, le=defaults.MOST_TRIALS)] = defaults.TRIALS
+    trials: Annotated[int, Whole, Field(ge=1, le=defaults.MOST_TRIALS)] = defaults.TRIALS
     games: Count = defaults.TRIAL_GAMES
     tile_size: Annotated[float, Number, Field(ge=10, le=60)] = defaults.TILE_SIZE

@@ -7,16 +7,20 @@ from analysis.batches import Batch, Learner, match_batch, unequal_match
 from analysis.bids import Measurement, Objective, match_figures
 from analysis.experiments.experiment import Experiment
 from analysis.experiments.warm_up import WarmUp, WarmUpState
+from analysis.health import game_warnings, usual_turns
 from analysis.letters import Document, evaluation, who_plays
-from sim.formats.leaves import no_leaves
+from analysis.outlook import outlook_of
+from sim.formats.leaves import LeaveTable, no_leaves
 from sim.game import Game
 from sim.leaves.model import RackModel
+from sim.play.outlook import Outlook
 from sim.players import PLAYERS, stand_in
-from sim.selfplay.shard import Extras
+from sim.selfplay.shard import Conditions, Extras
 from sim.selfplay.tally import Tally
 
 # Enough for a win rate to within about 0.3%, and 0.4%.
 _SKILL_GAMES, _UNEQUAL_GAMES = 20_000, 10_000
+_OUTLOOK_GAMES = 2000  # its deviations to about 2%
 _PATIENCE = 10  # by default a slow player's games take at most so many times as long as static ones
 
 
@@ -91,12 +95,14 @@ class Evaluation(Experiment[FixedState]):
         return Measurement(state.tallies[0], self.game.rules.tiles)
 
     def document(self, state: FixedState) -> Document:
-        return (
+        document = (
             who_plays(self.game)
             | match_figures("skill", state.tallies[1])
             | match_figures("better_player", state.tallies[2])
             | evaluation(self.measured(state), self.game.values, self.objective)
+            | {"leftover": self.game.rules.leftover}
         )
+        return document | {"warnings": game_warnings(document, usual_turns(self.game))}
 
 
 @dataclass(eq=False)
@@ -120,3 +126,15 @@ class OneBatch(Experiment[Tally | None]):
 
     def games_left(self, state: Tally | None) -> int:
         return self.batch.games
+
+
+class OutlookGames(OneBatch):
+    """Static games, from which the chance of winning is learned where no run has done that."""
+
+    def __init__(self, game: Game, leaves: LeaveTable) -> None:
+        conditions = Conditions(game.values, 0, "outlook")
+        super().__init__(game, Batch("outlook", conditions, _OUTLOOK_GAMES, leaves))
+
+    def outlook(self, state: Tally | None) -> Outlook:
+        assert state is not None
+        return outlook_of(Measurement(state, self.game.rules.tiles))

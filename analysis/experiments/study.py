@@ -7,7 +7,7 @@ The search is iterations at better and better values, some of them checks, which
 they pass (`analysis.certificate`). For a slow player, her
 stand-in searches and learns the leaves until a check or the last iteration is due, and then she
 takes over.
-A study that is done can be *extended* to a tighter tolerance, which takes it back to the search.
+A study can be *extended* to another tolerance, which takes it back to the search.
 """
 
 import functools
@@ -67,7 +67,8 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Extension:
-    """A tighter tolerance, and where the study stood when it was given one."""
+    """Another tolerance, and where the study stood when it was given one. With no `outcome` it
+    had not finished, and gave up the tolerance before."""
 
     tolerance: float
     outcome: Outcome | None
@@ -120,18 +121,22 @@ class Study(Experiment[State]):
     def tolerance(self, state: State) -> float:
         return state.extensions[-1].tolerance if state.extensions else self.settings.tolerance
 
-    def extended(self, state: State, tolerance: float) -> State:
-        """A finished state, on its way to a tighter tolerance. It keeps its leaves, its belief and
-        its count of checks, so that all its certificates together stay within the one risk."""
-        belief, final = state.belief, state.final
-        assert belief is not None
-        assert final is not None
-        stood = state.outcome, len(state.rounds), state.checks, state.total_games
+    def extended(self, state: State, tolerance: float, has_begun: bool = False) -> State:
+        """On its way to another tolerance. It keeps its leaves, its belief and its count of checks,
+        so that all its certificates together stay within the one risk. If the batch at hand
+        `has_begun` and is a check, that is given up, and its share of the risk is spent."""
+        outcome = state.outcome if self.is_done(state) else None
+        stood = outcome, len(state.rounds), state.checks, state.total_games
         state = replace(state, extensions=(*state.extensions, Extension(tolerance, *stood)))
-        step, belief = self._next_step(state, belief, state.rounds[-1])
+        if not state.rounds:  # so far nothing has depended on the tolerance
+            return state
+        is_check = state.phase in ("search", "final") and state.step.purpose != "iteration"
+        state = replace(state, checks=state.checks + (is_check and has_begun))
+        assert state.belief is not None
+        step, belief = self._next_step(state, state.belief, state.rounds[-1])
         ahead = belief.moved(step.values, state.learner.spread_sd)
         # With whole numbers, the learner played at other values than the belief's.
-        gains = ahead.bids.mean - belief.bids_at(final.values)
+        gains = ahead.bids.mean - belief.bids_at(state.step.values)
         learner = state.learner.shifted(gains, shares(self.tiles))
         state = replace(state, phase="search", progress=0, step=step, belief=ahead, learner=learner)
         return replace(state, candidates=(), final=None, outcome=None, matches={})

@@ -8,7 +8,9 @@ from analysis.experiments.experiment import Experiment
 from sim.defaults import PLAYER
 from sim.formats.leaves import LeaveTable
 from sim.game import Game
-from sim.leaves.model import RackModel
+from sim.leaves.classes import rack_classes
+from sim.leaves.model import RackModel, expand
+from sim.leaves.samples import Forecasts
 from sim.players import stand_in
 from sim.rules.ruleset import Values
 from sim.selfplay.tally import Tally
@@ -54,6 +56,11 @@ class WarmUp(Experiment[WarmUpState]):
     def advance(self, state: WarmUpState, tally: Tally, fitted: RackModel | None) -> WarmUpState:
         learner = state.learner.taught(Measurement(tally, self.game.rules.tiles), fitted)
         return WarmUpState(learner, state.generations + 1, state.games + tally.games)
+
+    def tables(self, state: WarmUpState) -> tuple[LeaveTable, Forecasts]:
+        """What has been learned: the value of every leave, and the forecast of every rack."""
+        tiles = self.game.rules.tiles
+        return expand(state.learner.model, rack_classes(self.game.words, tiles), tiles)
 
     def games_left(self, state: WarmUpState) -> int:
         ahead = state

@@ -6,22 +6,21 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from analysis.bids import Measurement, Objective
+from analysis.bids import BID_KEYS, Measurement
 from analysis.letters import Document
+from analysis.records import MISSCORED, skipped_file
 from sim.cache import digest
-from sim.constants import MAX_KINDS, POINT, RACK_SIZE
+from sim.constants import MAX_KINDS, POINT
 from sim.formats.gcg import GameRecord
-from sim.records.draws import Draw, draws_of
-from sim.records.replay import Replay, own_values, replay
+from sim.records.draws import Draw, draws_of, shows_all
+from sim.records.replay import Replay, misscoring, own_values, replay
 from sim.rules.ruleset import Floats, Rules
 from sim.selfplay import tally as series
 from sim.selfplay.tally import Tally
 
 # Why a game is not used. Each is counted under the first that applies.
-UNREADABLE, OTHER_RULES = "unreadable", "other rules"
 _DUPLICATE, _IMPOSSIBLE, _UNFINISHED = "duplicate", "impossible", "unfinished"
-_MISSCORED, _DOUBTFUL, _PARTIAL = "scores do not fit the rules", "racks disagree", "partial racks"
-_MOST_MISSCORED = 0.25  # of the turns, by hand. People miscount a few; another board changes most
+_DOUBTFUL, _PARTIAL = "racks disagree", "partial racks"
 _FEWEST_GAMES = 2  # for a standard error
 
 
@@ -43,19 +42,21 @@ class PeoplesGames:
         played = replay(record, self.rules, own_values(record, self.rules))
         self.files.append(str(record.path))
         if flaw := self._flaw(record, played):
-            self.skipped.append(skip(record.path, *flaw))
+            self.skipped.append(skipped_file(record.path, *flaw))
             return
         draws = list(draws_of(played.racks, played.movers[0], self.rules.tiles))
-        shown = [player for player in range(2) if _shows_all(played, draws, player)]
+        shown = [player for player in range(2) if shows_all(played, draws, player)]
         if shown:
             _book(self.by_rack, played, [draw for draw in draws if draw.player in shown])
         if len(shown) == 2:
             _book(self.whole, played, draws)
         elif played.doubts:
             doubt = played.doubts[0]
-            self.skipped.append(skip(record.path, _DOUBTFUL, f"line {doubt.line}: {doubt.cause}"))
+            self.skipped.append(
+                skipped_file(record.path, _DOUBTFUL, f"line {doubt.line}: {doubt.cause}")
+            )
         else:
-            self.skipped.append(skip(record.path, _PARTIAL, "not every draw is shown"))
+            self.skipped.append(skipped_file(record.path, _PARTIAL, "not every draw is shown"))
 
     def _flaw(self, record: GameRecord, played: Replay) -> tuple[str, str] | None:
         key = digest(repr([(turn.move, turn.event.rack) for turn in played.turns]))
@@ -66,12 +67,13 @@ class PeoplesGames:
             return _IMPOSSIBLE, f"line {played.faults[0].line}: {played.faults[0].cause}"
         if not any(event.kind in ("gain", "loss") for event in record.events):
             return _UNFINISHED, "the tiles left at the end are not scored"
-        if len(played.mismatches) > _MOST_MISSCORED * len(played.turns):
-            return _MISSCORED, f"{len(played.mismatches)} of {len(played.turns)} turns"
+        if cause := misscoring(played):
+            return MISSCORED, cause
         return None
 
-    def document(self, others: Sequence[Document]) -> Document:
-        """`others` are files that were skipped before they came here."""
+    def document(self, others: Sequence[Document], hidden_racks: bool) -> Document:
+        """`others` are files that were skipped before they came here. The bids by rack are biased,
+        and given only with `hidden_racks`."""
         skipped = sorted([*others, *self.skipped], key=lambda row: row["file"])
         measured = Measurement(self.whole, self.rules.tiles)
         is_enough = measured.games >= _FEWEST_GAMES
@@ -80,22 +82,22 @@ class PeoplesGames:
             "skipped": dict(Counter(row["reason"] for row in skipped).most_common()),
             "mean_score": measured.per_game("score") / 2 if measured.games else None,
             "spread_sd": measured.spread_sd if is_enough else None,
-            "tiles": self._tiles(self.whole, {"bid": "win", "bid_spread": "spread"}, False),
+            "tiles": self._tiles(self.whole, reduced=False),
             "by_rack": {
                 "games": self.by_rack.games,
-                "tiles": self._tiles(self.by_rack, {"bid_spread": "spread"}, True),
+                "tiles": self._tiles(self.by_rack, reduced=True) if hidden_racks else None,
             },
             "skipped_files": skipped,
         }
 
-    def _tiles(self, tally: Tally, objectives: dict[str, Objective], reduced: bool) -> Document:
+    def _tiles(self, tally: Tally, reduced: bool) -> Document:
         """A tile that was never drawn has no bid."""
         tiles, drawn = self.rules.tiles, tally.sums["drawn"].sum(axis=(0, 1))
         rows: dict[int, Document] = {
             tile: {"value": self.values[tile], "drawn": int(drawn[tile])}
             for tile in tiles.file_order
         }
-        for name, objective in objectives.items():
+        for objective, name in BID_KEYS.items():
             is_enough = tally.games >= _FEWEST_GAMES
             bids = Measurement(tally, tiles).bids(objective, reduced) if is_enough else None
             for tile, row in rows.items():
@@ -103,20 +105,6 @@ class PeoplesGames:
                 if bids and drawn[tile]:
                     row[name], row[f"{name}_se"] = float(bids.mean[tile]), float(bids.se[tile])
         return {tiles.names[tile]: row for tile, row in rows.items()}
-
-
-def skip(path: object, reason: str, cause: str) -> Document:
-    cause = cause.removeprefix(f"{path}, ").removeprefix(f"{path}: ")
-    return {"file": str(path), "reason": reason, "cause": cause}
-
-
-def _shows_all(played: Replay, draws: Sequence[Draw], player: int) -> bool:
-    """Racks that are only inferred do not count while tiles are drawn: whether a rack can be
-    inferred depends on what was drawn, and games chosen by that would be biased."""
-    turns = zip(played.turns, played.racks.bags, strict=False)
-    racks = [turn.event.rack for turn, bag in turns if bag and turn.event.player == player]
-    is_written = all(len(rack) == RACK_SIZE for rack in racks)
-    return is_written and all(draw.tiles is not None for draw in draws if draw.player == player)
 
 
 def _vector(tiles: Counter[int]) -> Floats:
@@ -138,7 +126,7 @@ def _book(tally: Tally, played: Replay, draws: Sequence[Draw]) -> None:
         lead = (position.scores[1] - position.scores[0]) / POINT if draw.turn else 0.0
         outcomes = np.zeros(series.SERIES)
         outcomes[[series.PLAIN_WIN, series.PLAIN_SPREAD]] = np.sign(final) / 2, final
-        outcomes[series.REDUCED_SPREAD] = final - lead
+        outcomes[[series.REDUCED_WIN, series.REDUCED_SPREAD]] = np.sign(final) / 2, final - lead
         products = np.outer(outcomes, drawn - drawn.sum() * pool / pool.sum())
         outcome = series.TIED - int(np.sign(final))
         sums["drawn"][seat, outcome] += drawn

@@ -12,8 +12,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullFormatter, ScalarFormatter
 
+from analysis.bids import BID_KEYS
 from analysis.certificate import critical_value
 from analysis.letters import Document
+from analysis.people.words import Bids
 from analysis.trends import Trend
 
 BEFORE, AFTER, FAINT = "#c2571a", "#1f6f8b", "#b8b8b8"
@@ -56,12 +58,8 @@ def _legend(figure: Figure, columns: int = 3) -> None:
     figure.legend(loc="outside upper center", ncols=columns, handletextpad=0.4, columnspacing=1.2)
 
 
-def _bid_key(summary: Document) -> str:
-    return "bid" if summary["objective"] == "win" else "bid_spread"
-
-
 def bids(summary: Document) -> Figure:
-    key, before = _bid_key(summary), summary["before"]
+    key, before = BID_KEYS[summary["objective"]], summary["before"]
     letters = sorted(summary["tiles"], key=lambda name: -(before or summary)["tiles"][name][key])
     figure, axes = _by_tile(letters, "what drawing the tile is worth, in points")
     tolerance = summary["tolerance"]
@@ -202,15 +200,14 @@ def cell_values(results: dict[str, Document]) -> Figure:
     return figure
 
 
-def peoples_bids(columns: dict[str, Document]) -> Figure:
+def peoples_bids(columns: dict[str, Bids]) -> Figure:
     """In the order of the last column, which has the most games."""
     last = list(columns.values())[-1]
-    letters = sorted(last, key=lambda name: -(last[name]["bid_spread"] or 0))
+    letters = sorted(last, key=lambda name: -(last[name] or [0])[0])
     figure, axes = _by_tile(letters, "what drawing the tile is worth, in points")
     colours = {"whole games": BEFORE, "by rack": "#e3b04b", "self-play": AFTER}
     for index, (label, tiles) in enumerate(columns.items()):
-        keys = "bid_spread", "bid_spread_se"
-        means, errors = (np.array([tiles[name][key] for name in letters], float) for key in keys)
+        means, errors = np.array([tiles[name] or (np.nan, np.nan) for name in letters]).T
         places = np.arange(len(letters)) + 0.25 * (index - (len(columns) - 1) / 2)
         style: Any = {"fmt": "o", "ms": 3, "linewidth": 1, "color": colours[label]}
         axes.errorbar(means, places, xerr=2 * errors, label=label, **style)

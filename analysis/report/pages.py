@@ -9,12 +9,13 @@ import matplotlib as mpl
 import polars as pl
 from matplotlib.figure import Figure
 
-from analysis.comparison import axis_text, cell_label
+from analysis.comparison import axis_text, cell_label, cell_verdict
+from analysis.health import run_warnings
 from analysis.letters import Document
 from analysis.people.words import bid_columns, peoples_verdict
 from analysis.report import charts
 from analysis.report.boards import boards
-from analysis.results import export_lines, verdict
+from analysis.results import verdict
 from analysis.review import words
 from analysis.review.games import Review
 from analysis.terms import amount_text, term_text
@@ -47,6 +48,7 @@ _CELL_FIGURES = (
     ("Skill", "skill_win_rate", "{:.1%}"),
     ("Better player wins", "better_player_win_rate", "{:.1%}"),
     ("Bingos a player", "bingos_per_player", "{:.2f}"),
+    ("Stuck games", "stuck_game_rate", "{:.1%}"),
     ("First player wins", "first_player_win_rate", "{:.1%}"),
     ("Games", "total_games", "{:,}"),
 )
@@ -79,6 +81,7 @@ def _render(template: str, **context: Any) -> str:
         loader=jinja2.PackageLoader("analysis.report"), autoescape=True, trim_blocks=True
     )
     environment.filters.update(points=_points, signed=_signed, setting=_setting, label=cell_label)
+    environment.filters.update(verdict=cell_verdict)
     page = environment.get_template(template).render(**context)
     return page.encode(errors="replace").decode()
 
@@ -96,8 +99,16 @@ def run_report(summary: Document, history: pl.DataFrame, manifest: Document) -> 
             figures["counts_before"] = charts.counts(summary["before"], "old values")
         images = {name: _image(figure) for name, figure in figures.items()}
     rounds = history.unique("iteration", keep="first", maintain_order=True).to_dicts()
-    context = {"summary": summary, "manifest": manifest, "rounds": rounds, "images": images}
-    context |= {"verdict": verdict(summary), "exports": export_lines(summary)}
+    context: Document = {
+        "summary": summary,
+        "manifest": manifest,
+        "rounds": rounds,
+        "images": images,
+    }
+    context |= {
+        "verdict": verdict(summary),
+        "is_good": summary["converged"] and not run_warnings(summary),
+    }
     return _render("run.html", figures=_FIGURES, **context)
 
 
@@ -117,9 +128,8 @@ def design_report(summary: Document, manifest: Document, title: str) -> str:
         figures=_FIGURES[1:],
         limits=design_results.LIMITS,
         verdict=design_results.verdict(summary),
-        is_good=is_kept and summary["stop_reason"] == "finished",
+        is_good=is_kept and summary["stop_reason"] == "finished" and not summary.get("warnings"),
         command=shlex.join([*command, "--seed", str(manifest["settings"]["seed"] + 1)]),
-        exports=export_lines(summary),
     )
 
 
@@ -158,7 +168,11 @@ def review_report(summary: Document, reviews: list[Review]) -> str:
             | {"rows": words.table_rows(game), "verdict": words.game_verdict(game)}
             | {"worst": [number for _, number in losses[:_OPEN_BOARDS]]}
         )
-    context: Document = {"legend": words.LEGEND, "headings": words.HEADINGS, "games": games}
+    context: Document = {
+        "legend": words.legend(summary),
+        "headings": words.HEADINGS,
+        "games": games,
+    }
     context |= {
         "total_headings": words.TOTAL_HEADINGS,
         "totals": words.total_rows(summary["players"]),

@@ -7,8 +7,10 @@ from dataclasses import asdict, dataclass, replace
 import numpy as np
 
 from analysis.letters import Document
-from analysis.review.judge import Judge, Played, Verdict
+from analysis.records import mismatch_rows
+from analysis.review.judge import Judge
 from analysis.review.luck import luck_of
+from analysis.review.verdicts import Played, Verdict
 from sim.constants import LETTER_BITS
 from sim.errors import IllegalError
 from sim.formats.cgp import format_cgp
@@ -16,13 +18,18 @@ from sim.formats.gcg import GameRecord
 from sim.formats.lexica import LENGTH
 from sim.game import Game
 from sim.leaves.samples import Forecasts
-from sim.records.draws import draws_of
-from sim.records.replay import Replay, replay
+from sim.records.draws import draws_of, writes_racks
+from sim.records.replay import Replay, own_values, replay
 from sim.records.turns import Turn
 from sim.rules.position import Move, move_text, word_through
 from sim.rules.ruleset import Floats, Rules, points
 
 _COUNTS = "turns", "turns_known", "draws", "draws_known", "draws_rough"
+_VERDICT_KEYS = (
+    *("best", "loss", "method", "loss_bounds", "better", "win_loss", "grade"),
+    *("best_outcome", "outcome"),
+)
+_OUTCOMES = {1: "win", 0.5: "tie", 0: "loss", None: None}
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +43,13 @@ class Review:
 
 
 class Reviewer:
-    """`seconds` is for each game's endgame."""
+    """`seconds` measure the work for each game's endgame. With `hidden_racks`, a draw has a luck
+    even where the bag is not known, or where it is known only because of what was drawn."""
 
-    def __init__(self, game: Game, judge: Judge, forecasts: Forecasts, seconds: float) -> None:
+    def __init__(
+        self, game: Game, judge: Judge, forecasts: Forecasts, seconds: float, hidden_racks: bool
+    ) -> None:
+        self.hidden_racks = hidden_racks
         self.game, self.judge, self.forecasts, self.seconds = game, judge, forecasts, seconds
         self.tiles = game.rules.tiles
         listed = np.ascontiguousarray(game.lexicon.words)
@@ -47,7 +58,7 @@ class Reviewer:
 
     def review(self, record: GameRecord) -> Review:
         played = replay(record, self.game.rules, self.game.values)
-        names = [name or f"player {number}" for number, name in enumerate(record.names, 1)]
+        names = [record.name_of(player) for player in range(2)]
         verdicts, draws = self._verdicts(played), self._draws(played, names)
         turns = [
             self._turn(played, number, names)
@@ -61,14 +72,17 @@ class Reviewer:
                 numbers = (0, row["turn"]) if row is own[0] else (row["turn"],)
                 lucks = [d["luck"] for d in draws if d["seat"] == seat and d["turn"] in numbers]
                 row["luck"] = None if None in lucks else round(sum(lucks), 3)
+        is_own = self.game.values == own_values(record, self.game.rules)
         document = {
             "file": str(record.path),
+            "lexicon": self.game.lexicon.name,
             "turns": turns,
             "draws": draws,
             "players": [
                 {"name": name, "score": points(played.scores[seat])} | _totals(turns, draws, seat)
                 for seat, name in enumerate(names)
             ],
+            "mismatches": mismatch_rows(played.mismatches if is_own else ()),
             "impossible": list(map(asdict, played.faults)),
             "doubts": list(map(asdict, played.doubts)),
         }
@@ -86,9 +100,10 @@ class Reviewer:
                 verdicts[number] = self.judge.verdict(turn)
             else:
                 endgame[number] = turn
-        solved = self.judge.endgame_verdicts(list(endgame.values()), self.seconds)
-        for number, verdict in zip(endgame, solved, strict=True):
-            verdicts[number] = verdict
+        if endgame:
+            solved = self.judge.endgames.verdicts(list(endgame.values()), self.seconds)
+            for number, verdict in zip(endgame, solved, strict=True):
+                verdicts[number] = verdict
         return verdicts
 
     def _judged(self, played: Replay, number: int) -> Played | None:
@@ -133,9 +148,15 @@ class Reviewer:
 
     def _verdict(self, turn: Turn, verdict: Verdict | None) -> Document:
         if verdict is None:
-            return dict.fromkeys(("best", "loss", "method"))
-        best = move_text(verdict.best, turn.board, self.tiles)
-        return {"best": best, "loss": verdict.loss, "method": verdict.method}
+            return dict.fromkeys(_VERDICT_KEYS)
+        best, better = (
+            move and move_text(move, turn.board, self.tiles)
+            for move in (verdict.best, verdict.better)
+        )
+        bounds = verdict.loss_bounds and list(verdict.loss_bounds)
+        outcomes = (_OUTCOMES[chance] for chance in verdict.chances)
+        figures = verdict.loss, verdict.method, bounds, better, verdict.win_loss, verdict.grade
+        return dict(zip(_VERDICT_KEYS, (best, *figures, *outcomes), strict=True))
 
     def _makes_words(self, turn: Turn) -> bool:
         board = {**turn.board, **dict(turn.move.placed)}
@@ -148,9 +169,11 @@ class Reviewer:
         return all(len(word) < 2 or word in self._words for word in words)
 
     def _draws(self, played: Replay, names: list[str]) -> list[Document]:
-        rows = []
+        rows, is_written = [], [writes_racks(played, player) for player in range(2)]
         for draw in draws_of(played.racks, played.movers[0], self.tiles):
-            luck = luck_of(draw, self.forecasts, self.tiles.kinds)
+            is_fair = draw.is_exact and is_written[draw.player]
+            is_wanted = is_fair or self.hidden_racks
+            luck = luck_of(draw, self.forecasts, self.tiles.kinds) if is_wanted else None
             rows.append(
                 {
                     "turn": draw.turn,

@@ -1,16 +1,12 @@
-"""The best move in a position, and what another one loses against it."""
+"""The best move while the bag holds tiles, and what another one loses against it."""
 
-import contextlib
 import functools
-import time
-from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
+from analysis.review.endgames import EndgameJudge
+from analysis.review.verdicts import EQUITY, SIMULATION, Played, Verdict, is_same
 from sim.constants import POINT
-from sim.endgame.solver import Solver, after, endgame_position, ending
-from sim.errors import RunError
 from sim.formats.leaves import LeaveTable
 from sim.game import Game
 from sim.jit import address
@@ -20,34 +16,13 @@ from sim.players import PLAYERS
 from sim.players.expert import plies_for
 from sim.players.simulation import Simulation, view_of
 from sim.players.static import StaticPlayer
-from sim.rules.position import Move, Position, without
+from sim.rules.position import Move, without
 from sim.rules.tiles import Rack
 from sim.search import codes
 from sim.search.engine import engine_for
 from sim.search.state import FOUND
 
 _DEALS = 1000  # for each of two moves: their difference to about a point
-_TABLE_BITS = 20  # of the solver: a second or two visits fewer positions than that
-_SLICE = 100  # nodes between two looks at the clock: with blanks one takes up to a millisecond
-EQUITY, SIMULATION, EXACT, ESTIMATE = "equity", "simulation", "exact", "estimate"
-
-
-@dataclass(frozen=True)
-class Played:
-    """`move` is None for an exchange of tiles that are not named. `score` is thousandths."""
-
-    position: Position
-    move: Move | None
-    score: int
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """`loss` is points, and never negative, though a phony may beat the judge's move."""
-
-    best: Move
-    loss: float | None
-    method: str
 
 
 class Judge:
@@ -68,8 +43,10 @@ class Judge:
         view = view_of(position, self.tiles, self.seed)
         choice = type(self.player).choose(self.engine.state, view, address(self.player.state))
         best = codes.decode(choice[0], position.board, self.tiles)
-        if played.move is None or _is_same(played.move, best):
-            return Verdict(best, None if played.move is None else 0.0, method)
+        if played.move is None:
+            return Verdict(best, None, method)
+        if is_same(played.move, best):
+            return Verdict(best, 0.0, method, 0.0 if is_simulated else None)
         equity = played.score + self._leave(position.racks[0], played.move)
         if not is_simulated:
             return _verdict(best, played.move, choice[2] - equity, method)
@@ -79,9 +56,10 @@ class Judge:
         # Other deals than those that chose the best move, which would flatter it.
         plies, seed = plies_for(position.bag_size(self.tiles)), ~self.seed
         simulation = Simulation(self.engine, self.leaves, self.outlook, position, plies, seed)
-        standings = np.concatenate(list(simulation.slices(moves, _DEALS)), axis=1)[..., 1]
+        results = np.concatenate(list(simulation.slices(moves, _DEALS)), axis=1)
+        win_loss, loss = (results[0] - results[1]).mean(axis=0).tolist()
         return _verdict(
-            best, played.move, round((standings[0] - standings[1]).mean() * POINT), method
+            best, played.move, round(loss * POINT), method, max(round(win_loss, 4), 0.0)
         )
 
     def _leave(self, rack: Rack, move: Move) -> int:
@@ -91,47 +69,11 @@ class Judge:
         return int(self.leaves[ranks(kept, self.tiles.kinds)].min())
 
     @functools.cached_property
-    def _solver(self) -> Solver:
-        return Solver(self.engine, _TABLE_BITS, _SLICE)
-
-    def endgame_verdicts(self, turns: Sequence[Played], seconds: float) -> list[Verdict | None]:
-        """Of one game's turns with the bag empty, in about so many seconds together. The last is
-        solved first: it is the smallest, and what follows a turn is the next one's position."""
-        deadline = time.monotonic() + seconds
-        known: dict[object, tuple[Move, int, bool]] = {}
-        verdicts: list[Verdict | None] = [None] * len(turns)
-
-        def solved(position: Position, share: float) -> tuple[Move, int, bool]:
-            key = len(position.board), position.racks, position.scoreless_turns
-            if key not in known:
-                known[key] = self._solver.first_move(
-                    position, share * (deadline - time.monotonic())
-                )
-            return known[key]
-
-        for index, played in reversed(list(enumerate(turns))):
-            if played.move is None:
-                continue
-            position = endgame_position(played.position, self.tiles)
-            following = after(position, played.move, played.score, self.tiles)
-            with contextlib.suppress(RunError):  # too many moves to list
-                if (gains := ending(following, self.engine)) is None:
-                    _, rest, is_rest_exact = solved(following, 0.5)
-                else:
-                    rest, is_rest_exact = gains[0] - gains[1], True
-                best, value, is_exact = solved(position, 0.5 if index else 1.0)
-                loss = value - (played.score - rest)
-                if _is_same(played.move, best):
-                    loss, is_rest_exact = 0, True
-                method = EXACT if is_exact and is_rest_exact else ESTIMATE
-                verdicts[index] = _verdict(best, played.move, loss, method)
-        return verdicts
+    def endgames(self) -> EndgameJudge:
+        return EndgameJudge(self.engine)
 
 
-def _is_same(first: Move, second: Move) -> bool:
-    """A play of one tile is the same across and down."""
-    return (first.placed, first.returned) == (second.placed, second.returned)
-
-
-def _verdict(best: Move, played: Move, loss: int, method: str) -> Verdict:
-    return Verdict(best if loss else played, max(loss, 0) / POINT, method)
+def _verdict(
+    best: Move, played: Move, loss: int, method: str, win_loss: float | None = None
+) -> Verdict:
+    return Verdict(best if loss else played, max(loss, 0) / POINT, method, win_loss)

@@ -2,13 +2,19 @@
 
 from analysis.letters import Document
 
-LEGEND = (
+_LEGEND = (
     "Loss: the points that a move gave up against the {player} player's choice, or with the bag "
-    "empty against the solver's.",
+    "empty against best play. 3..8 and 3.. are proven bounds, where the solver did not finish.",
     "Luck: how many points better the rack was than the average draw would have made it.",
-    "? the record does not show enough. * a word that the lexicon lacks. ~ an estimate: the solver "
-    "ran out of time, or the other rack is hidden, which makes luck read a little low.",
+    "? the record does not show enough. * a word that the lexicon lacks.",
+    "To study turn N, give `simctl moves` or `simctl endgame` the N - 1 turns before it as --turn.",
 )
+_HIDDEN = (
+    "A draw has no luck where a rack is hidden, since the figure would be biased. --hidden-racks "
+    "gives it all the same."
+)
+_ROUGH = "~ the other rack is hidden, which makes luck read low: by about 2.4 points a game."
+_RESULTS = {"win": "wins", "tie": "ties", "loss": "loses"}
 HEADINGS = "Turn", "Player", "Rack", "Played", "Best", "Drew", "Score", "Total", "Loss", "Luck"
 TOTAL_HEADINGS = (
     "Player",
@@ -19,6 +25,14 @@ TOTAL_HEADINGS = (
     "Luck",
     "Luck a draw",
 )
+
+
+def legend(document: Document) -> list[str]:
+    draws = [draw for game in document["games"] for draw in game["draws"] if draw["drawn"]]
+    lines = [line.format(player=document["player"]) for line in _LEGEND]
+    if any(player["draws_rough"] for player in document["players"]):
+        return [*lines, _ROUGH]
+    return lines + [_HIDDEN] * any(draw["luck"] is None for draw in draws)
 
 
 def table_rows(game: Document) -> list[dict[str, str]]:
@@ -33,7 +47,6 @@ def table_rows(game: Document) -> list[dict[str, str]]:
 
 
 def _turn_cells(turn: Document) -> dict[str, str]:
-    is_rough = turn["method"] == "estimate"
     return {
         "turn": str(turn["turn"]),
         "player": turn["player"],
@@ -42,8 +55,17 @@ def _turn_cells(turn: Document) -> dict[str, str]:
         "best": "" if turn["best"] in (None, turn["played"]) else turn["best"],
         "score": _short(turn["score"]),
         "total": _short(turn["total"]),
-        "loss": "?" if turn["loss"] is None else "~" * is_rough + f"{turn['loss']:.1f}",
+        "loss": _loss(turn),
     }
+
+
+def _loss(turn: Document) -> str:
+    if turn["loss"] is not None:
+        return f"{turn['loss']:.1f}"
+    least, most = turn["loss_bounds"] or (0, None)
+    if most is None:
+        return f"{_short(least)}.." if least else "?"
+    return f"{_short(least)}..{_short(most)}"
 
 
 def _draw_cells(draw: Document) -> dict[str, str]:
@@ -85,16 +107,26 @@ def _luck(player: Document, key: str, style: str) -> str:
 
 
 def game_verdict(game: Document) -> list[str]:
-    """A sentence for each player."""
+    """A sentence for each player, and for each move that threw a win or a tie away."""
     lines = []
     for player in game["players"]:
-        play, luck = "no turn can be judged", "no draw is shown"
+        play, luck = "no turn can be judged", "no draw's luck is known"
         if player["loss"] is not None:
             play = f"moves lost {player['loss']:.0f}{_part(player, 'turns')}"
         if player["luck"] is not None:
             luck = f"draws were worth {_luck(player, 'luck', '+.0f')}{_part(player, 'draws')}"
         lines.append(f"{player['name']} scored {_short(player['score'])}: {play}, and {luck}.")
-    return lines
+    thrown = (turn for turn in game["turns"] if turn["best_outcome"] and turn["win_loss"])
+    return lines + list(map(_thrown_away, thrown))
+
+
+def _thrown_away(turn: Document) -> str:
+    kind = "won" if turn["best_outcome"] == "win" else "tied"
+    return (
+        f"Turn {turn['turn']}: {turn['player']} threw away a {kind} game. With best play after it, "
+        f"{turn['played']} {_RESULTS[turn['outcome']]}, and {turn['best'] or turn['better']} "
+        f"{_RESULTS[turn['best_outcome']]}."
+    )
 
 
 def _part(player: Document, things: str) -> str:

@@ -35,7 +35,12 @@ class MatchOptions(o.VocabularyOptions, o.Seeded, o.WorkOptions):
 def evaluate(
     *,
     games: _Games = None,
-    objective: o.Objective = defaults.OBJECTIVE,
+    objective: Annotated[
+        str | None,
+        Option(
+            "What a lucky tile raises: win or spread.", default_text="win; spread with --records"
+        ),
+    ] = None,
     endgame_depth: Annotated[
         int, Option("Search this many turns once the bag is empty.", least=0, most=6)
     ] = 0,
@@ -54,6 +59,7 @@ def evaluate(
         o.File | None,
         Option("With --records: a page that sets self-play beside them.", metavar="FILE.html"),
     ] = None,
+    hidden_racks: o.HiddenRacks = False,
     leaves: o.Leaves = LEARN,
     **options: Unpack[o.PlayOptions],
 ) -> EvaluationResult:
@@ -64,19 +70,20 @@ def evaluate(
     from cluster.store.game_data import data_paths, read_data
     from cluster.store.outputs import make_room
 
-    goal = Settings.checked({"objective": objective}).objective
+    goal = None if objective is None else Settings.checked({"objective": objective}).objective
     if records is not None:
         from cluster.api.people import evaluate_records
 
         if save_games or save_data or endgame_depth:
             raise InputError("--records takes no --save-games, --save-data or --endgame-depth")
         usual = o.games_of(None, _GAMES, player_named(options["player"])) if report else None
-        return evaluate_records(records, games or usual, leaves, o.path_of(report), options)
-    if report:
-        raise InputError("--report goes with --records")
+        terms = games or usual, goal, hidden_racks, leaves, o.path_of(report)
+        return evaluate_records(records, *terms, options)
+    if report or hidden_racks:
+        raise InputError("--report and --hidden-racks go with --records")
     game = o.played_game_of(options, leaves)
     games = o.games_of(games, _GAMES, game.player)
-    experiment = Evaluation(game, games, options["seed"], goal, endgame_depth)
+    experiment = Evaluation(game, games, options["seed"], goal or defaults.OBJECTIVE, endgame_depth)
     placement, data, saved = o.placement_of(options), o.path_of(save_data), []
     if save_games is not None:
         saved = [Path(save_games, f"game-{n + 1:04}.gcg") for n in range(min(sample, games))]
@@ -134,19 +141,20 @@ def match(
     if (leaves_a is None) != (leaves_b is None) or (players is None and leaves_a is None):
         raise InputError("give two leave tables, or --players A,B, or both")
     names, game = _two_players(players), o.game_of(options, LEARN)
-    tables = str(leaves_a or LEARN), str(leaves_b or LEARN)
+    tables = o.text_of(leaves_a or LEARN), o.text_of(leaves_b or LEARN)
     # Against a player who knows every word, the vocabulary is the other's alone.
     limited = set(PEOPLE) & set(names) or names
     first, second = (
         replace(game, leaves=load_leaves(table, game.rules.tiles)).played_by(
-            name, o.path_of(options["vocabulary"]) if name in limited else None
+            name, o.file_of(options["vocabulary"]) if name in limited else None
         )
         for name, table in zip(names, tables, strict=True)
     )
     games, placement = o.games_of(games, _GAMES, *names), o.placement_of(options)
     document = measure.match((first, second), games, options["seed"], placement)
     known = [who_plays(side)["vocabulary"] for side in (first, second)]
-    return MatchResult(document | {"players": names, "vocabularies": known}, tables)
+    document |= {"players": names, "vocabularies": known, "lexicon": game.lexicon.name}
+    return MatchResult(document, tables)
 
 
 def _two_players(given: str | Sequence[str] | None) -> list[str]:

@@ -4,8 +4,9 @@ Everything heavy is imported where it is used, so that `simctl --help` and `prob
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypedDict
+from typing import TYPE_CHECKING, Annotated, Any, TypedDict
 
 from analysis import defaults
 from cluster.api.declaration import Option
@@ -17,7 +18,7 @@ from sim.defaults import (
     NONE,
     PLAYER,
     PLAYER_NAMES,
-    STANDARD_VALUES,
+    STANDARD,
     ZERO,
 )
 from sim.errors import InputError
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from cluster.execution.placement import Placement
     from sim.game import Game, Variant
     from sim.rules.ruleset import Rules
+    from sim.rules.stated import Stated
 
 GAME, PLAYERS, WORK = "The game", "The players", "The work"
 
@@ -34,10 +36,12 @@ Files = list[Path] | Sequence[File] | File
 NameOrFile = str | Path  # a word such as "standard", or else a file
 Duration = str | float  # "8h", "90m", or seconds
 
-Objective = Annotated[str, Option("What a lucky tile raises: win or spread.")]
 Leaves = Annotated[NameOrFile, Option("learn, none, or a .klv2, .klv or CSV file.", panel=GAME)]
 MaxTime = Annotated[Duration | None, Option("Stop after this long, as in 8h or 90m.")]
 Report = Annotated[File | None, Option("Also write a page there.", metavar="FILE.html")]
+HiddenRacks = Annotated[
+    bool, Option("Also use draws made while the other rack is hidden. They give biased figures.")
+]
 Turn = Annotated[
     int | None,
     Option("In a .gcg file: the position after this many turns.", least=0, default_text="all"),
@@ -60,10 +64,11 @@ class _EditionOptions(Common, total=False):
         ),
     ]
     tiles: Annotated[
-        File | None,
+        NameOrFile | None,
         Option(
             "A table of tile,count,value, or a MAGPIE, Macondo, Quackle or wolges tile set.",
             default_text="the edition's",
+            metavar="FILE",
             panel=GAME,
         ),
     ]
@@ -71,14 +76,21 @@ class _EditionOptions(Common, total=False):
 
 class _LexiconOptions(Common, total=False):
     lexicon: Annotated[
-        File | None,
-        Option("A word list, a .kwg or a Quackle .dawg.", default_text="built-in", panel=GAME),
+        NameOrFile | None,
+        Option(
+            "A word list, a .kwg or a Quackle .dawg; a name such as NWL23, to look up in "
+            "SIMCTL_LEXICA; or built-in.",
+            default_text="the one that a game names; in self-play, built-in",
+            metavar="FILE|NAME",
+            panel=GAME,
+        ),
     ]
 
 
 class _BoardOptions(Common, total=False):
     board: Annotated[
-        File | None, Option("A MAGPIE board layout.", default_text="the edition's", panel=GAME)
+        NameOrFile | None,
+        Option("A MAGPIE board layout.", default_text="the edition's", metavar="FILE", panel=GAME),
     ]
     bingo_bonus: Annotated[
         float | None,
@@ -88,7 +100,7 @@ class _BoardOptions(Common, total=False):
         NameOrFile | None,
         Option(
             "standard, valett, or a CSV file of letter,value.",
-            default_text=STANDARD_VALUES,
+            default_text=STANDARD,
             panel=GAME,
         ),
     ]
@@ -115,10 +127,14 @@ class WordOptions(TileOptions, _LexiconOptions):
 
 class ScoringOptions(TileOptions, _BoardOptions, total=False):
     blanks: Annotated[
-        str, Option("bag, or dealt: each opening rack holds one blank.", BAG, panel=GAME)
+        str | None,
+        Option("bag, or dealt: each opening rack holds one blank.", default_text=BAG, panel=GAME),
     ]
     blank_penalty: Annotated[
-        float, Option("A bingo's bonus is so much less for each blank in it.", 0, panel=GAME)
+        float | None,
+        Option(
+            "A bingo's bonus is so much less for each blank in it.", default_text="0", panel=GAME
+        ),
     ]
 
 
@@ -128,8 +144,13 @@ class GameOptions(WordOptions, ScoringOptions):
 
 class _KnownOptions(Common, total=False):
     vocabulary: Annotated[
-        File | None,
-        Option("The words that the player knows.", default_text="her own", panel=PLAYERS),
+        NameOrFile | None,
+        Option(
+            "The words that the player knows.",
+            default_text="her own",
+            metavar="FILE",
+            panel=PLAYERS,
+        ),
     ]
 
 
@@ -183,16 +204,35 @@ def paths_of(files: Files) -> list[Path]:
     return list(map(Path, [files] if isinstance(files, File) else files))
 
 
-def as_settings(given: Mapping[str, object]) -> dict[str, object]:
+def file_of(given: NameOrFile | None) -> Path | None:
+    """Of --tiles, --board or --vocabulary, where `standard` is the default, or else a file."""
+    return None if given == STANDARD and not Path(STANDARD).is_file() else path_of(given)
+
+
+def lexicon_of(given: NameOrFile | None) -> Path | None:
+    """None is the built-in one."""
+    from sim.lexicon.named import lexicon_file
+
+    return None if given is None else lexicon_file(text_of(given))
+
+
+def text_of(given: NameOrFile) -> str:
+    """A Path is a file, even if its name is a word that the option takes."""
+    from sim.game import as_file
+
+    return as_file(given) if isinstance(given, Path) else given
+
+
+def as_settings(given: Mapping[str, Any]) -> dict[str, object]:
     """Without those that were left to their defaults."""
+    files = {role: file_of(given[role]) for role in ("tiles", "board", "vocabulary")}
+    found = {**given, **files, "lexicon": lexicon_of(given["lexicon"])}
     return {
-        name: str(v) if isinstance(v, Path) else v for name, v in given.items() if v is not None
+        name: text_of(v) if isinstance(v, Path) else v for name, v in found.items() if v is not None
     }
 
 
-def variant_of(
-    options: TileOptions, blanks: str = BAG, blank_penalty: float = 0, leftover: str | None = None
-) -> "Variant":
+def variant_of(options: TileOptions) -> "Variant":
     from analysis.terms import parse_counts
     from sim.game import Variant
 
@@ -201,32 +241,46 @@ def variant_of(
     except InputError as error:
         raise InputError(f"counts: {error}") from None
     edition = EDITION if options["edition"] is None else options["edition"].strip().lower()
-    return Variant(edition, counts, blanks.lower(), blank_penalty, (leftover or ZERO).lower())
+    return Variant(edition, counts)
 
 
-def rules_of(options: ScoringOptions) -> "Rules":
+def _scored_variant(options: ScoringOptions, stated: "Stated | None") -> "Variant":
+    return replace(
+        variant_of(options),
+        blanks=(options["blanks"] or BAG).lower(),
+        blank_penalty=options["blank_penalty"] or 0,
+        leftover=(options["leftover"] or ZERO).lower(),
+        tiles=stated.tiles if stated else None,
+        layout=stated.layout if stated else None,
+    )
+
+
+def rules_of(options: ScoringOptions, stated: "Stated | None" = None) -> "Rules":
+    """With the tiles and the board of `stated`, where it has any and no option gives them."""
     from sim.game import load_rules
 
-    variant = variant_of(options, options["blanks"], options["blank_penalty"], options["leftover"])
-    tiles, board = path_of(options["tiles"]), path_of(options["board"])
-    return load_rules(tiles, board, options["bingo_bonus"], variant)
+    tiles, board = file_of(options["tiles"]), file_of(options["board"])
+    return load_rules(tiles, board, options["bingo_bonus"], _scored_variant(options, stated))
 
 
-def game_of(options: GameOptions, leaves: NameOrFile = NONE) -> "Game":
+def game_of(
+    options: GameOptions, leaves: NameOrFile = NONE, stated: "Stated | None" = None
+) -> "Game":
     from sim.game import load_game
 
-    lexicon, tiles, board = map(path_of, (options["lexicon"], options["tiles"], options["board"]))
-    bonus = options["bingo_bonus"]
-    values = STANDARD_VALUES if options["values"] is None else str(options["values"])
-    variant = variant_of(options, options["blanks"], options["blank_penalty"], options["leftover"])
-    return load_game(lexicon, tiles, board, bonus, values, str(leaves), variant)
+    files = lexicon_of(options["lexicon"]), file_of(options["tiles"]), file_of(options["board"])
+    values = STANDARD if options["values"] is None else text_of(options["values"])
+    variant = _scored_variant(options, stated)
+    return load_game(*files, options["bingo_bonus"], values, text_of(leaves), variant)
 
 
-def played_game_of(options: PlayerOptions, leaves: NameOrFile) -> "Game":
+def played_game_of(
+    options: PlayerOptions, leaves: NameOrFile, stated: "Stated | None" = None
+) -> "Game":
     from analysis.settings import player_named
 
     player = player_named(options["player"])
-    return game_of(options, leaves).played_by(player, path_of(options["vocabulary"]))
+    return game_of(options, leaves, stated).played_by(player, file_of(options["vocabulary"]))
 
 
 def games_option(usual: int) -> Option:

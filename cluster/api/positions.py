@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING, Annotated, Unpack
 
 from cluster.api import options as o
 from cluster.api.declaration import Option, public
-from cluster.api.results import MovesResult, Result
-from sim.defaults import NONE
+from cluster.api.results import MovesResult, PositionResult
+from sim.defaults import LEARN, NONE
 from sim.errors import IllegalError, InputError
 
 if TYPE_CHECKING:
-    from sim.game import Game
-    from sim.rules.position import Position
+    from analysis.positions import Studied
 
 _SCOPE = "The scope"
 _MOST_ROLLOUTS, _MOST_PLIES = 1_000_000, 100
@@ -38,23 +37,31 @@ class PreendgameOptions(PositionOptions, o.WorkOptions):
 
 def _opened(
     given: o.NameOrFile, options: PositionOptions, leaves: o.NameOrFile = NONE
-) -> tuple["Game", "Position"]:
-    """Under the rules and values that it states, where no option says otherwise."""
-    from cluster.api.stated import check_lexicon, following
+) -> "Studied":
+    """Under the rules, values and words that it states, where no option says otherwise."""
+    from analysis.positions import Studied
+    from cluster.api.record_files import RecordFiles
+    from cluster.api.stated import check_lexicon, following, with_own_lexicon
     from sim.formats.cgp import cgp_rules
-    from sim.formats.gcg import gcg_rules, parse_gcg
-    from sim.formats.text import read_text
-    from sim.records.positions import is_record, load_position
+    from sim.records.positions import is_record, recorded_position, written_position
 
-    source = str(given)
-    text = read_text(Path(source)) if is_record(source) else None
-    stated = cgp_rules(source) if text is None else gcg_rules(text)
-    game = o.game_of(following(options, stated, "CGP" if text is None else source), leaves)
-    check_lexicon(stated, game)
-    if text is not None and options["values"] is None:
-        own = parse_gcg(text, Path(source), game.rules.tiles).values
-        game = replace(game, values=own or game.values)
-    return game, load_position(source, game.rules, game.values, options["turn"], options["rack"])
+    source, turn, rack = str(given), options["turn"], options["rack"]
+    is_given = options["lexicon"] is not None
+    if is_record(source):
+        opened = RecordFiles(source, options).open(Path(source))
+        record, stated = opened.record, opened.stated
+        position = recorded_position(record, opened.rules, opened.values, turn, rack)
+        game = o.game_of(with_own_lexicon(opened.options, stated, source), leaves, stated)
+        check_lexicon(stated, game, source, is_given)
+        return Studied(replace(game, values=opened.values), position, *record.next_turn(turn))
+    if turn is not None:
+        raise InputError("--turn goes with a .gcg file")
+    options, stated = following(options, cgp_rules(source), "CGP")
+    if stated.lexicon:
+        options = with_own_lexicon(options, stated, "the position")
+    game = o.game_of(options, leaves)
+    check_lexicon(stated, game, "the position", is_given)
+    return Studied(game, written_position(source, game.rules, rack))
 
 
 @public
@@ -75,31 +82,33 @@ def moves(
             default_text="2, and late in a game all",
         ),
     ] = None,
-    leaves: o.Leaves = NONE,
+    leaves: o.Leaves = LEARN,
     **options: Unpack[MovesOptions],
 ) -> MovesResult:
     """Rank a position's moves by score plus leave, or by simulation."""
     from analysis.positions import ranked_moves
+    from cluster.learned import learned_outlook, leaves_of
+    from sim.formats.leaves import no_leaves
     from sim.records.positions import lack_of
 
     if plies and not simulate:
         raise InputError("--plies goes with --simulate")
-    game, start = _opened(position, options, leaves)
+    studied = _opened(position, options, leaves)
+    game, start = studied.game, studied.position
     if lack := lack_of(start, game.rules.tiles):
         if simulate:
             raise IllegalError(f"{lack}: rollouts need all of it")
         log.warning(f"{lack}: the other tiles may allow better moves")
-    if (table := game.leaves) is None:
-        from cluster.measure import leaves_of
+    if not simulate:  # with the bag empty, no table has a say
+        table = leaves_of(game) if start.bag_size(game.rules.tiles) else no_leaves(game.rules.tiles)
+        document = {"moves": ranked_moves(game, start, table, top or None)}
+    else:
+        from analysis.simulation import simulated_moves
 
         table = leaves_of(game)
-    if not simulate:
-        return MovesResult({"moves": ranked_moves(game, start, table, top or None)})
-    from analysis.simulation import simulated_moves
-    from cluster.measure import learned_outlook
-
-    terms = learned_outlook(game, table), top or None, simulate, plies, options["seed"]
-    return MovesResult(simulated_moves(game, start, table, *terms))
+        terms = learned_outlook(game, table), top or None, simulate, plies, options["seed"]
+        document = simulated_moves(game, start, table, *terms)
+    return MovesResult(studied.document() | document, studied.diagram())
 
 
 @public
@@ -109,12 +118,14 @@ def endgame(
     outcome: Annotated[bool, Option("Find only win, tie or loss, which is faster.")] = False,
     max_time: o.MaxTime = None,
     **options: Unpack[PositionOptions],
-) -> Result:
+) -> PositionResult:
     """Solve a position with the bag empty."""
     from analysis.positions import solved_endgame
 
     seconds = o.seconds_of(max_time) or math.inf
-    return Result(solved_endgame(*_opened(position, options), seconds, outcome))
+    studied = _opened(position, options)
+    document = solved_endgame(studied.game, studied.position, seconds, outcome)
+    return PositionResult(document | {"lexicon": studied.game.lexicon.name}, studied.diagram())
 
 
 @public
@@ -146,8 +157,10 @@ def preendgame(
     from sim.search.engine import engine_for
 
     seconds, placement = o.seconds_of(max_time), o.placement_of(options)
-    game, start = _opened(position, options)
+    studied = _opened(position, options)
+    game, start = studied.game, studied.position
     scope = parse_scope(start, game.rules, racks, opponent_racks, moves)
     tree = Tree(engine_for(game), start, scope.moves)
     document = solve_preendgame(game, tree, deals(tree, scope), placement, seconds)
-    return MovesResult(document | {"assumptions": assumptions(start, scope, game.rules.tiles)})
+    document["assumptions"] = assumptions(start, scope, game.rules.tiles)
+    return MovesResult(document | {"lexicon": game.lexicon.name}, studied.diagram())

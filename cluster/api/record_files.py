@@ -1,49 +1,58 @@
 """Many game records, each read under its own rules."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from analysis.records import OTHER_RULES, UNREADABLE, skipped_file
 from cluster.api import options as o
 from cluster.api.stated import following
 from cluster.progress import Progress
-from sim.errors import InputError
-from sim.formats.gcg import GameRecord, gcg_rules, parse_gcg
+from sim.defaults import SIGNED
+from sim.errors import InputError, RunError
+from sim.formats.gcg import GameRecord, parse_gcg
+from sim.formats.gcg_header import gcg_rules
 from sim.formats.text import read_text
 from sim.formats.values import load_values
+from sim.records.replay import own_values
 from sim.rules.ruleset import Rules
 from sim.rules.stated import Stated
 
 _Options = TypeVar("_Options", bound=o.ScoringOptions)
+_Done = TypeVar("_Done")
 
 
 class BadRecordError(InputError):
-    """The fault is one record's, and no option's. So the others can still be read."""
+    """`reason` is the heading under which the record is counted as skipped."""
 
-
-class OtherRulesError(BadRecordError):
-    """The record states rules that cannot be played."""
+    def __init__(self, cause: object, reason: str) -> None:
+        super().__init__(str(cause))
+        self.reason = reason
 
 
 @contextlib.contextmanager
-def as_bad_record(kind: type[BadRecordError] = BadRecordError) -> Iterator[None]:
+def failing_as(reason: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise kind(error) from None
+        raise BadRecordError(error, reason) from None
 
 
 @dataclass(frozen=True, eq=False)
 class Opened(Generic[_Options]):
-    """`options` follow the record's own rules. `values` are None unless they were given."""
+    """`options` follow the record's own rules. `given` are the values, if an option gave any."""
 
     record: GameRecord
     stated: Stated
     options: _Options
     rules: Rules
-    values: tuple[float, ...] | None
+    given: tuple[float, ...] | None
+
+    @property
+    def values(self) -> tuple[float, ...]:
+        return self.given or tuple(map(float, own_values(self.record, self.rules)))
 
 
 class RecordFiles(Generic[_Options]):
@@ -52,7 +61,9 @@ class RecordFiles(Generic[_Options]):
     def __init__(self, given: o.Files, options: _Options) -> None:
         paths = [found for path in o.paths_of(given) for found in _records_in(path)]
         self.paths, self._options = paths, options
-        self._known: dict[object, tuple[Rules, tuple[float, ...] | None]] = {}
+        self._known: dict[Stated, tuple[Rules, tuple[float, ...] | None]] = {}
+        if not paths:
+            raise InputError("give at least one record, or a folder of them")
 
     def __iter__(self) -> Iterator[Path]:
         with Progress("records") as progress:
@@ -61,18 +72,45 @@ class RecordFiles(Generic[_Options]):
                 left = len(self.paths) - done - 1
                 progress.show("reading", done + 1, len(self.paths), done + 1, left)
 
+    def each(
+        self, work: Callable[[Opened[_Options]], _Done]
+    ) -> tuple[list[_Done], list[dict[str, str]]]:
+        """What `work` makes of each record, and the files on which it fails. One bad record costs
+        the others nothing. If every record fails, the first one's error is raised."""
+        done, failures = [], []
+        for path in self:
+            try:
+                done.append(work(self.open(path)))
+            except (InputError, RunError) as error:
+                failures.append((path, error))
+        if not done:
+            if len({str(error) for _, error in failures}) == 1:  # one file's fault, or an option's
+                raise failures[0][1]
+            first = skip(*failures[0])
+            raise InputError(
+                f"none of the {len(failures):,} records can be used; the first, {first['file']}: "
+                f"{first['cause']}"
+            )
+        return done, [skip(*failure) for failure in failures]
+
     def open(self, path: Path) -> Opened[_Options]:
-        with as_bad_record():
-            stated = gcg_rules(text := read_text(path))
-        with as_bad_record(OtherRulesError):
-            options = following(self._options, stated, path)
-        if (edition := options["edition"]) not in self._known:
-            rules, source = o.rules_of(options), options["values"]
-            values = None if source is None else load_values(str(source), rules.tiles)
-            self._known[edition] = rules, values
-        rules, values = self._known[edition]
-        with as_bad_record():
-            return Opened(parse_gcg(text, path, rules.tiles), stated, options, rules, values)
+        stated = gcg_rules(text := read_text(path), path)
+        with failing_as(OTHER_RULES):
+            options, stated = following(self._options, stated, path)
+            if stated not in self._known:
+                rules, source = o.rules_of(options, stated), options["values"]
+                values = None if source is None else load_values(o.text_of(source), rules.tiles)
+                self._known[stated] = rules, values
+        rules, values = self._known[stated]
+        record = parse_gcg(text, path, rules.tiles)
+        # A game with negative values that names no rule is MAGPIE's, or an earlier simctl's.
+        if options["leftover"] is None and min(own_values(record, rules)) < 0:
+            options["leftover"], rules = SIGNED, replace(rules, leftover=SIGNED)
+        return Opened(record, stated, options, rules, values)
+
+
+def skip(path: Path, error: Exception) -> dict[str, str]:
+    return skipped_file(path, getattr(error, "reason", UNREADABLE), str(error))
 
 
 def _records_in(path: Path) -> Sequence[Path]:

@@ -8,7 +8,6 @@ from cluster.api import options as o
 from cluster.api.declaration import Option, public
 from cluster.api.results import Document, ReplayResult, ReviewResult
 from sim.defaults import LEARN
-from sim.errors import InputError
 
 if TYPE_CHECKING:
     from analysis.review.games import Review, Reviewer
@@ -33,8 +32,9 @@ def replay(
     from cluster.api.record_files import RecordFiles
 
     records = RecordFiles(files, options)
-    games = [checked_record(g.record, g.rules, g.values, turn) for g in map(records.open, records)]
-    return ReplayResult({"games": games})
+    games, skipped = records.each(lambda g: checked_record(g.record, g.rules, g.given, turn))
+    _warn_of(skipped)
+    return ReplayResult({"games": games, "skipped_files": skipped})
 
 
 @public
@@ -43,65 +43,76 @@ def review(
     *,
     report: o.Report = None,
     endgame_time: Annotated[
-        o.Duration, Option("How long to search each game's endgame.", metavar="TIME")
-    ] = "1s",
+        o.Duration,
+        Option(
+            "The most work for each game's endgame, as the time that it takes a typical core.",
+            metavar="TIME",
+        ),
+    ] = "30s",
+    hidden_racks: o.HiddenRacks = False,
     leaves: o.Leaves = LEARN,
     **options: Unpack[ReviewOptions],
 ) -> ReviewResult:
     """Show what each move of real games lost, and what each draw was worth."""
-    from analysis.people.games import UNREADABLE, skip
+    from analysis.durations import parse_duration
     from analysis.review.games import players_totals
     from analysis.settings import player_named
-    from cluster.api.record_files import BadRecordError, RecordFiles, as_bad_record
+    from cluster.api.record_files import RecordFiles
     from cluster.store.outputs import make_room, write_new
 
     player, page = player_named(options["player"]), o.path_of(report)
-    records, reviewers = RecordFiles(files, options), _Reviewers(leaves, endgame_time)
+    records = RecordFiles(files, options)
+    reviewers = _Reviewers(options, leaves, parse_duration(endgame_time), hidden_racks)
     make_room([page] if page else [])
-    games, skipped = [], []
-    paged: list[Review] = []
-    for path in records:
-        try:
-            reviewer = reviewers.of(opened := records.open(path))
-            with as_bad_record():
-                reviewed = reviewer.review(opened.record)
-        except BadRecordError as error:
-            if len(records.paths) == 1:
-                raise
-            log.warning(f"skipped {error}")
-            skipped.append(skip(path, UNREADABLE, str(error)))
-            continue
-        games.append(reviewed.document)
-        if len(paged) < _MOST_PAGED:
-            paged.append(reviewed)
-    if not games:
-        raise InputError(f"none of the {len(skipped)} records can be read")
-    document: Document = {"player": player, "games": games, "players": players_totals(games)}
-    document |= {"skipped_files": skipped, "report": page and str(page)}
+    games, skipped = records.each(reviewers.review)
+    _warn_of(skipped)
+    lexica = ", ".join(dict.fromkeys(game["lexicon"] for game in games))
+    document: Document = {"player": player, "lexicon": lexica, "games": games}
+    document |= {"players": players_totals(games), "skipped_files": skipped}
+    document |= {"report": page and str(page)}
     if page:
         from analysis.report.pages import review_report
 
-        write_new(page, review_report(document, paged).encode())
+        write_new(page, review_report(document, reviewers.paged).encode())
     return ReviewResult(document)
 
 
+def _warn_of(skipped: list[dict[str, str]]) -> None:
+    for row in skipped:
+        log.warning("skipped {file}: {cause}".format(**row))
+
+
 class _Reviewers:
-    """One is kept, for the last rules and values that a record had."""
+    """One is kept, for the last rules, values and words that a record had."""
 
-    def __init__(self, leaves: o.NameOrFile, endgame_time: o.Duration) -> None:
-        from analysis.durations import parse_duration
-
-        self._leaves, self._seconds = leaves, parse_duration(endgame_time)
+    def __init__(
+        self, options: ReviewOptions, leaves: o.NameOrFile, seconds: float, hidden_racks: bool
+    ) -> None:
+        self._is_lexicon_given = options["lexicon"] is not None
+        self._leaves, self._terms = leaves, (options["seed"], seconds, hidden_racks)
         self._kept: dict[object, Reviewer] = {}
+        self.paged: list[Review] = []
 
-    def of(self, opened: "Opened[ReviewOptions]") -> "Reviewer":
-        from cluster.api.stated import check_lexicon
+    def review(self, opened: "Opened[ReviewOptions]") -> Document:
+        from analysis.records import MISSCORED, NO_LEXICON, OTHER_RULES
+        from cluster.api.record_files import BadRecordError, failing_as
+        from cluster.api.stated import check_lexicon, with_own_lexicon
         from cluster.measure import reviewer_for
-        from sim.records.replay import own_values
+        from sim.records.replay import misfit
 
-        values = opened.values or own_values(opened.record, opened.rules)
-        if (key := (opened.rules, values)) not in self._kept:
-            game = replace(o.played_game_of(opened.options, self._leaves), values=values)
-            self._kept = {key: reviewer_for(game, opened.options["seed"], self._seconds)}
-        check_lexicon(opened.stated, self._kept[key].game)
-        return self._kept[key]
+        record, stated = opened.record, opened.stated
+        if cause := misfit(record, opened.rules, opened.values):
+            raise BadRecordError(f"{record.path}: {cause}", MISSCORED)
+        with failing_as(NO_LEXICON):
+            options = with_own_lexicon(opened.options, stated, record.path)
+        kept = self._kept.get(key := (opened.rules, opened.values, options["lexicon"]))
+        with failing_as(OTHER_RULES):
+            game = kept.game if kept else o.played_game_of(options, self._leaves, stated)
+        with failing_as(NO_LEXICON):
+            check_lexicon(stated, game, record.path, self._is_lexicon_given)
+        if not kept:
+            self._kept = {key: reviewer_for(replace(game, values=opened.values), *self._terms)}
+        review = self._kept[key].review(record)
+        if len(self.paged) < _MOST_PAGED:
+            self.paged.append(review)
+        return review.document

@@ -143,7 +143,14 @@ class SweepPlan(Result):
     """The cells that a sweep would run."""
 
 
-class MovesResult(Result):
+@dataclass(eq=False, repr=False)
+class PositionResult(Result):
+    """`diagram` is the position as lines of text: the board, the mover, her rack and the words."""
+
+    diagram: list[str]
+
+
+class MovesResult(PositionResult):
     @property
     def moves(self) -> "pl.DataFrame":
         return _frame(self._document["moves"])
@@ -156,7 +163,8 @@ class ReplayResult(Result):
 
     @property
     def has_failures(self) -> bool:
-        return any(game["mismatches"] or game["impossible"] for game in self._document["games"])
+        faults = (game["mismatches"] or game["impossible"] for game in self._document["games"])
+        return any(faults) or bool(self._document["skipped_files"])
 
 
 class ReviewResult(Result):

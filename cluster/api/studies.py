@@ -22,7 +22,9 @@ def launch(
     tolerance: Annotated[
         float, Option("How near zero each bid must be, in points.")
     ] = defaults.TOLERANCE,
-    objective: o.Objective = defaults.OBJECTIVE,
+    objective: Annotated[
+        str, Option("What a lucky tile raises: win or spread.")
+    ] = defaults.OBJECTIVE,
     method: Annotated[str, Option("newton, or Danaher's proportional.")] = defaults.METHOD,
     iterations: Annotated[int, Option("The most iterations.", least=1)] = defaults.ITERATIONS,
     games: Annotated[
@@ -83,7 +85,7 @@ def resume(
     *,
     out: Annotated[o.File | None, Option("Where to fetch a mirror to.")] = None,
     tolerance: Annotated[
-        float | None, Option("Carry on to this tighter tolerance, keeping the earlier result.")
+        float | None, Option("Go on to this tolerance instead. A result so far is kept.")
     ] = None,
     max_time: o.MaxTime = None,
     mirror: places.Mirror = None,

@@ -54,19 +54,22 @@ def prob(
     if not bingo and words is None:
         raise InputError("give a word, a length such as 7, or --bingo")
     variant = o.variant_of(options)
-    tiles = load_rules(o.path_of(options["tiles"]), variant=variant).tiles
+    tiles = load_rules(o.file_of(options["tiles"]), variant=variant).tiles
     odds = WordOdds(
         tiles, draw, tiles.typed_rack(plain(held)), tiles.typed_rack(plain(gone)), blanks
     )
-    lexicon = functools.partial(edition_lexicon, o.path_of(options["lexicon"]), tiles, variant)
+    file = o.lexicon_of(options["lexicon"])
+    lexicon = functools.cache(lambda: edition_lexicon(file, tiles, variant))
     if words is None or bingo:
-        return WordsResult(odds.bingo(lexicon(), _LIKELIEST if top is None else top or None))
-    rows = []
+        chances = odds.bingo(lexicon(), _LIKELIEST if top is None else top or None)
+        return WordsResult(chances | {"lexicon": lexicon().name})
+    rows, name = [], None
     for given in [words] if isinstance(words, str | int) else words:
         if (text := plain(str(given))).isdecimal():
             rows += odds.ranked(text, lexicon, top or None)
+            name = lexicon().name
         else:
             rows.append(odds.exact(text))
     if simulate:
         rows = [row | odds.simulated(row["word"], simulate, options["seed"]) for row in rows]
-    return WordsResult({"words": rows})
+    return WordsResult({"words": rows, "lexicon": name})

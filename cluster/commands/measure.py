@@ -9,7 +9,8 @@ from sim.defaults import PLAYER
 
 
 def show_evaluation(result: EvaluationResult) -> None:
-    from analysis.results import players_line
+    from analysis.health import gone_wrong
+    from analysis.results import game_line, players_line
 
     if isinstance(result, RecordsResult):
         show_peoples_bids(result)
@@ -29,8 +30,7 @@ def show_evaluation(result: EvaluationResult) -> None:
     print_table(("tile", "value", "bid", "bid by spread", "winner drew", "loser drew"), rows)
     _show_stages(document["stages"], list(document["tiles"]))
     lines = [
-        "{games:,} games: error {error:.2f}, mean score {mean_score:.1f}, "
-        "{bingos_per_player:.2f} bingos a player, first player wins {first_player_win_rate:.1%}.",
+        "{games:,} games: error {error:.2f}; the first player wins {first_player_win_rate:.1%}.",
         "Luck: single tiles explain {luck_share:.1%} of the spread's variance (its deviation is "
         "{spread_sd:.1f})"
         + ", and whole racks with their timing {rack_luck_share:.1%}"
@@ -39,7 +39,8 @@ def show_evaluation(result: EvaluationResult) -> None:
         "Skill: with leaves a player wins {skill_win_rate:.1%} against one without, and one who "
         "sees every play wins {better_player_win_rate:.1%} against one who overlooks some.",
     ]
-    say("", players_line(document), *(line.format(**document) for line in lines))
+    say("", *gone_wrong(document["warnings"]), players_line(document), game_line(document))
+    say(*(line.format(**document) for line in lines))
 
 
 def _show_stages(stages: list[dict[str, Any]], letters: list[str]) -> None:
@@ -53,7 +54,7 @@ def _show_stages(stages: list[dict[str, Any]], letters: list[str]) -> None:
 
 
 def show_leaves(result: Result) -> None:
-    line = "Wrote {file} for the {player} player, learned from {games:,} games."
+    line = "Wrote {file} for the {player} player and the {lexicon} lexicon, from {games:,} games."
     say(line.format(**result.to_dict()))
 
 
@@ -64,10 +65,12 @@ def show_match(result: MatchResult) -> None:
         table if set(players) == {PLAYER} else name + f" with {table}" * (len(set(tables)) > 1)
         for name, table in zip(players, tables, strict=True)
     )
-    say(f"{first} wins {rate} against {second}.")
+    say(f"{first} wins {rate} against {second}, with the {result['lexicon']} lexicon.")
 
 
 def show_bench(result: Result) -> None:
     rate = result["games_per_second"]
-    line = "{games:,} games, {rate} games/s, signature {signature}, player {player}"
+    line = (
+        "{games:,} games, {rate} games/s, signature {signature}, player {player}, {lexicon} lexicon"
+    )
     say(line.format(rate=f"{rate:,.{2 * (rate < 10)}f}", **result.to_dict()))

@@ -2,16 +2,22 @@
 
 from typing import Any
 
-from cluster.api import Result
+from cluster.api import PositionResult
 from cluster.terminal import print_table, say
 
 
-def show_moves(result: Result) -> None:
+def show_moves(result: PositionResult) -> None:
     document = result.to_dict()
+    say(*result.diagram, "")
     rows = document["moves"]
     cells = [(row["text"], f"{row['score']}", f"{row['equity']:.3f}") for row in rows]
     if "rollouts" not in document:
         print_table(("move", "score", "equity"), cells)
+        if not document["bag"]:
+            say(
+                "",
+                "With the bag empty this order is rough: `simctl endgame` is exact.",
+            )
         return
     simulated = [
         (_about(row, "win_rate", ".1%"), _about(row, "mean_equity", "+.1f")) for row in rows
@@ -33,8 +39,9 @@ def _about(row: dict[str, Any], key: str, style: str) -> str:
     return format(row[key], style) + (f" ± {error:{style.lstrip('+')}}" if error else "")
 
 
-def show_endgame(result: Result) -> None:
+def show_endgame(result: PositionResult) -> None:
     document = result.to_dict()
+    say(*result.diagram, "")
     for number, text in enumerate(document["line"], 1):
         say(f"{number:>2}. {text}")
     say("This line ends {} to {}.".format(*document["scores"]))
@@ -79,8 +86,9 @@ def _show_bounds(document: dict[str, Any]) -> None:
     )
 
 
-def show_preendgame(result: Result) -> None:
+def show_preendgame(result: PositionResult) -> None:
     document = result.to_dict()
+    say(*result.diagram, "")
     (_show_equilibrium if document["exact"] else _show_bounds)(document)
     if len(document["racks"]) > 1:
         say("", "The mover, by rack:")

@@ -11,11 +11,11 @@ _MOST_SHOWN, _MOST_PLAYERS, _MOST_SKIPPED = 10, 20, 3
 def show_replay(result: Result) -> None:
     for game in result["games"]:
         say("{}: {} to {}".format(game["file"], *game["scores"]), f"  {game['cgp']}")
-        say(*(_MISMATCH.format(**mismatch) for mismatch in game["mismatches"]))
         _show_flaws(game)
 
 
 def _show_flaws(game: Document) -> None:
+    say(*(_MISMATCH.format(**mismatch) for mismatch in game["mismatches"]))
     say(*("  line {line}: impossible: {cause}".format(**fault) for fault in game["impossible"]))
     say(*("  line {line}: racks disagree: {cause}".format(**doubt) for doubt in game["doubts"]))
 
@@ -26,7 +26,7 @@ def show_review(result: Result) -> None:
     document = result.to_dict()
     games = document["games"]
     for game in games if len(games) <= _MOST_SHOWN else ():
-        say(game["file"])
+        say("{file}, with the words of {lexicon}".format(**game))
         _show_flaws(game)
         rows = (list(row.values()) for row in words.table_rows(game))
         print_table(list(map(str.lower, words.HEADINGS)), rows, left=6)
@@ -37,7 +37,7 @@ def show_review(result: Result) -> None:
         say("")
     if len(games) > _MOST_SHOWN:
         say(f"These are the totals of {len(games):,} games. --json has every turn and player.")
-    say(*(line.format(player=document["player"]) for line in words.LEGEND))
+    say(*words.legend(document))
     _show_report(document)
 
 
@@ -46,12 +46,8 @@ def _show_report(document: Document) -> None:
         say(f"Wrote {document['report']}.")
 
 
-def _bid(tile: Document) -> str:
-    return (
-        "?"
-        if tile["bid_spread"] is None
-        else "{bid_spread:+z.1f} ± {bid_spread_se:.1f}".format(**tile)
-    )
+def _bid(bid: tuple[float, float] | None) -> str:
+    return "{:+z.1f} ± {:.1f}".format(*bid) if bid else "?"
 
 
 def show_peoples_bids(result: Result) -> None:

@@ -28,7 +28,7 @@ def print_verdict(result: RunResult | DesignResult) -> None:
 
 
 def _show_run(result: RunResult) -> None:
-    from analysis.results import export_lines, verdict
+    from analysis.results import verdict
 
     summary, path = result.to_dict(), result.path
     bid, is_sure = "bid" if summary["objective"] == "win" else "bid_spread", summary["converged"]
@@ -49,8 +49,15 @@ def _show_run(result: RunResult) -> None:
     say(
         f"Error {summary['error']:.2f} after {summary['iterations']} iterations and "
         f"{summary['total_games']:,} games. Results are in {path}; open report.html there.",
-        *export_lines(summary),
+        *_export_lines(summary),
     )
+
+
+def _export_lines(summary: dict[str, Any]) -> list[str]:
+    from analysis.exports import PROGRAMS
+
+    names = ", ".join(PROGRAMS[style] for style in summary["exports"])
+    return [f"The set is also written for {names}."] if names else []
 
 
 def _show_design(result: DesignResult) -> None:
@@ -66,21 +73,22 @@ def _show_design(result: DesignResult) -> None:
         *verdict(summary),
         f"Results are in {path}: print tiles.pdf, and open report.html. To play the set:",
         f"  {shlex.join(command)}",
+        *_export_lines(summary),
     )
 
 
 def _show_sweep(sweep: SweepResult) -> None:
-    from analysis.comparison import cell_label
+    from analysis.comparison import cell_label, cell_verdict
 
-    rows, path = [], sweep.path
+    rows, warnings, path = [], [], sweep.path
     for cell in sweep["cells"]:
         result, figures = cell["result"], ("", "", "")
         if result:
-            verdict = "converged" if result["converged"] else "not converged"
-            figures = verdict, f"{result['error']:.2f}", f"{result['total_games']:,}"
+            warnings += [f"{cell_label(cell)}: {line}" for line in result["warnings"]]
+            figures = cell_verdict(result), f"{result['error']:.2f}", f"{result['total_games']:,}"
         rows.append((cell_label(cell), cell["state"], *figures))
     print_table(("cell", "state", "result", "error", "games"), rows, left=3)
-    say("", f"The values are in {path / 'comparison.csv'} and {path / 'report.html'}.")
+    say("", *warnings, f"The values are in {path / 'comparison.csv'} and {path / 'report.html'}.")
 
 
 def _show_plan(plan: SweepPlan) -> None:
@@ -102,6 +110,10 @@ def _status_line(status: dict[str, Any]) -> str:
     parts = [status["state"], status.get("stage")]
     if status["state"] in ("finished", "stopped") and "converged" in status:
         parts.append("converged" if status["converged"] else "not converged")
+    if status.get("warnings"):
+        parts.append("but the game has gone wrong")
+    if status.get("goal"):
+        parts.append(f"on its way to tolerance {status['goal']:g}")
     for key, name in (
         ("iterations", "iterations"),
         ("trials", "candidates"),

@@ -3,7 +3,7 @@
 from typing import Any
 
 from cluster.api import Result
-from cluster.terminal import say
+from cluster.terminal import errors, printable, say
 
 
 def show_words(result: Result) -> None:
@@ -11,6 +11,8 @@ def show_words(result: Result) -> None:
     if "probability" in document:
         say(_line(document | {"word": "Any bingo"}))
     say(*map(_line, document["words"]))
+    if document["lexicon"]:  # beside the list, which other programs may read line by line
+        errors.print(printable(f"Lexicon: {document['lexicon']}"))
 
 
 def _line(row: dict[str, Any]) -> str:

@@ -53,8 +53,7 @@ class Driver:
                     is_late = max_time is not None and time.monotonic() - began > max_time
                     room = 0 if is_late else 2 + self.executor.ready // _ACTORS_PER_EXPERIMENT
                     while len(self._active) < room and (active := next(waiting, None)):
-                        self._active.append(active)
-                        active.begin(self.executor, self._setup(active.experiment.game))
+                        self._begin(active)
                     if not self._active:
                         break
                     self._step(writer, is_late)
@@ -74,6 +73,14 @@ class Driver:
         if active.failure:
             raise active.failure
         return active.state
+
+    def _begin(self, active: ActiveExperiment[Any]) -> None:
+        self._active.append(active)
+        try:
+            active.begin(self.executor, self._setup(active.experiment.game))
+        except Exception as failure:
+            self._active.remove(active)
+            self._fail(active, failure)
 
     def _setup(self, game: Game) -> _Setup:
         tiles = replace(game.rules.tiles, face_values=())  # a batch brings its own values

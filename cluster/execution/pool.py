@@ -52,6 +52,12 @@ class _Stored:
     reference: Any
 
 
+def _refuse_without_ray() -> None:
+    """Any call would start another by itself, without the settings that keep it to loopback."""
+    if not ray.is_initialized():
+        raise RunError("Ray was shut down while simctl was using it")
+
+
 class Pool:
     """Call `step` in a loop. Ray must be running. With `autoscale` the pool also asks for CPUs
     that the cluster lacks, and shares it with other jobs (`cluster.execution.demand`)."""
@@ -78,6 +84,7 @@ class Pool:
 
     def share(self, value: Any) -> Any:
         """A reference to pass as a task's argument. Each node keeps one copy."""
+        _refuse_without_ray()
         stored = _Stored(next(self._numbers), ray.put(value))
         self._stored[stored.number] = stored
         return stored
@@ -93,6 +100,7 @@ class Pool:
     def step(self, sources: Sequence[Source]) -> None:
         """Hand out tasks, from earlier sources first, and deliver the results that are in."""
         signals.check()
+        _refuse_without_ray()
         if time.monotonic() - self._surveyed > _SURVEY_SECONDS:
             self._survey()
         self._dispatch(sources)
@@ -267,4 +275,5 @@ class Pool:
         self._actors.remove(actor)
         if actor.calls:
             self._waiting.pop(actor.calls[0][0], None)
-        ray.kill(actor.handle)
+        if ray.is_initialized():
+            ray.kill(actor.handle)

@@ -13,6 +13,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -38,6 +39,7 @@ LOOPBACK_ONLY = {
 _UNUSED_SERVICES = ("start_monitor", "start_log_monitor", "start_api_server")
 _STORE_BYTES = 1 << 30  # address space; only the pages in use take memory
 _LONGEST_TEMP_PATH = 20  # Ray's sockets lie 70 characters deeper, and a socket's path is short
+_OWN_RAY = threading.RLock()  # held for as long as a Ray that simctl has started is running
 
 log = logging.getLogger(__name__)
 
@@ -107,10 +109,18 @@ def is_ray_running() -> bool:
 
 @contextlib.contextmanager
 def ray_runtime(address: str | None, workers: int | None) -> Iterator[None]:
-    """A Ray that the caller already runs is used as it is, and left running."""
-    if is_ray_running():
-        yield
-        return
+    """A Ray that the caller already runs is used as it is, and left running. One that is started
+    here ends here, so calls in other threads wait for their turn instead of sharing it."""
+    with _OWN_RAY:
+        if not is_ray_running():
+            with _own_ray(address, workers):
+                yield
+            return
+    yield
+
+
+@contextlib.contextmanager
+def _own_ray(address: str | None, workers: int | None) -> Iterator[None]:
     with signals.deferred(), contextlib.ExitStack() as stack:
         # Ray reports a lost node on standard output, which is kept for results.
         stack.enter_context(contextlib.redirect_stdout(sys.stderr))

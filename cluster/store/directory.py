@@ -13,12 +13,13 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from cluster.store.migrations import migrate_manifest
 from cluster.store.urls import public_url
 from sim.cache import write_atomically
 from sim.errors import InputError
 from sim.formats.tilesets import FILE_NAMES
 
-FORMAT_VERSION = 5
+FORMAT_VERSION = 6
 MANIFEST, STATUS, SUMMARY, REPORT = "manifest.json", "status.json", "summary.json", "report.html"
 SPARE_MANIFEST, STATE, SPARE_STATE = "manifest.spare.json", "state.npz", "state.spare.npz"
 MANIFESTS, STATES = (MANIFEST, SPARE_MANIFEST), (STATE, SPARE_STATE)
@@ -64,7 +65,8 @@ def parse_json(data: bytes | None) -> Document | None:
 
 
 def parse_manifest(data: bytes | None, where: object) -> Document | None:
-    """None if it is missing or damaged. A manifest may come from a mirror, and names files."""
+    """None if it is missing or damaged. A manifest may come from a mirror, and names files. Its
+    settings are brought up to the current format, and its `format_version` stays as stored."""
     manifest = parse_json(data)
     if manifest is None or not {"format_version", "kind"} <= manifest.keys():
         return None
@@ -75,6 +77,7 @@ def parse_manifest(data: bytes | None, where: object) -> Document | None:
         names = [f"{CELLS}/{cell['name']}" for cell in runs if is_sweep]
         names += [entry["copy"] for run in runs for entry in run.get("inputs", {}).values()]
         is_whole = all("settings" in run for run in runs)
+        migrate_manifest(manifest, runs)
     except (KeyError, TypeError, AttributeError):
         return None
     inside = re.compile(rf"({CELLS}|{INPUTS})/\w[^/\\]*")
@@ -140,7 +143,8 @@ class Directory:
 
     def write_manifest(self, kind: str, contents: Document) -> None:
         """The spare is written first, so that even one copy shows the directory to be simctl's."""
-        manifest = {"format_version": FORMAT_VERSION, "kind": kind, "created": now(), **contents}
+        manifest = {"format_version": None, "kind": kind, "created": now(), **contents}
+        manifest["format_version"] = FORMAT_VERSION
         if manifest.get("mirror"):
             manifest["mirror"] = public_url(manifest["mirror"])
         for name in reversed(MANIFESTS):
@@ -170,7 +174,20 @@ class Directory:
         manifest = self.whole_manifest()
         is_sound = self.read(MANIFEST) == self.read(SPARE_MANIFEST)
         if manifest and (manifest["format_version"] < FORMAT_VERSION or not is_sound):
-            self.write_manifest(manifest["kind"], manifest | {"format_version": FORMAT_VERSION})
+            self.write_manifest(manifest["kind"], manifest)
+
+    @property
+    def goal(self) -> float | None:
+        """The tolerance that `resume` was last given."""
+        goals: list[float] = self.manifest().get("goals", [])
+        return goals[-1] if goals else None
+
+    def set_goal(self, tolerance: float | None) -> None:
+        """All are kept, so that of two copies of a directory the later has the longer list."""
+        if tolerance and tolerance != self.goal:
+            manifest = self.manifest()
+            goals = [*manifest.get("goals", []), tolerance]
+            self.write_manifest(manifest["kind"], manifest | {"goals": goals})
 
     def whole_manifest(self) -> Document | None:
         copies = (parse_manifest(self.read(name), self.path) for name in MANIFESTS)
@@ -181,7 +198,7 @@ class Directory:
             raise InputError(f"{self.path}: not the directory of a run, a design or a sweep")
         if (manifest := self.whole_manifest()) is None:
             raise InputError(f"{self.path / MANIFEST}: damaged or truncated")
-        if self.read_json(MANIFEST) != manifest:
+        if parse_manifest(self.read(MANIFEST), self.path) != manifest:
             log.warning(f"{self.path / MANIFEST} is damaged; using its spare copy")
         return manifest
 
@@ -228,7 +245,7 @@ class Directory:
             summary = self.read_json(SUMMARY) or {}
             known: Document = {
                 key: summary[key]
-                for key in ("converged", "total_games", "iterations", "trials")
+                for key in ("converged", "total_games", "iterations", "trials", "warnings")
                 if key in summary
             }
             ended = "stopped" if summary.get("stop_reason") == "time" else "finished"

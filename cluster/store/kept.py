@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 from analysis.batches import LeaveSource
+from analysis.exports import styles_for
 from analysis.settings import CommonSettings
 from cluster.execution.actor import engine_version
 from cluster.store import checkpoint
@@ -76,7 +77,9 @@ class KeptDirectory(Directory):
         game = settings.with_files(files).load(is_literal(manifest))
         if game.lexicon.digest != words:
             raise InputError(f"{self.path}: the lexicon's hash has changed since the run began")
-        if game.vocabulary and "vocabulary" in files:  # by its own name, and not its copy's
+        # Both go by their own names, and not by their copies'.
+        game = replace(game, lexicon=replace(game.lexicon, name=Path(settings.lexicon).name))
+        if game.vocabulary and "vocabulary" in files:
             named = replace(game.vocabulary, name=Path(settings.vocabulary).name)
             game = replace(game, vocabulary=named)
         return settings, game
@@ -113,10 +116,15 @@ class KeptDirectory(Directory):
         return None
 
     def _export(self, game: Game, values: Values, leaves: LeaveSource) -> None:
-        """The files that other programs read."""
-        tiles = game.rules.tiles
+        """The files that other programs read. One that an earlier result left, of other values,
+        would pass for this one's."""
+        tiles, styles = game.rules.tiles, styles_for(game.rules, values)
         for style, name in FILE_NAMES.items():
-            self.write(name, tiles_text(tiles, values, style))
+            text = tiles_text(tiles, values, style)
+            if style in styles:
+                self.write(name, text)
+            elif self.read(name) != text.encode():
+                (self.path / name).unlink(missing_ok=True)
         if isinstance(leaves, RackModel):
             leaves = expand(leaves, rack_classes(game.words, tiles), tiles)[0]
         self.write(LEAVES, leaves_bytes(leaves, tiles, ".klv2"))

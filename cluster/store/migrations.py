@@ -1,4 +1,4 @@
-"""From a checkpoint of any released format to the current one, a version at a time.
+"""From a checkpoint or a manifest of any released format to the current one, a version at a time.
 
 A step turns one version's document into the next one's (see `cluster.store.schema`). It imports
 no class of the product and spells out the layouts that it reads, so it never needs changing.
@@ -122,6 +122,16 @@ STEPS: dict[int, Callable[[Document], Document]] = {
     3: functools.partial(_with, _ADDED_4),
     4: functools.partial(_with, _ADDED_5),
 }
+
+
+def migrate_manifest(manifest: Document, runs: list[Document]) -> None:
+    """Format 6 changed two defaults. The `runs` of an earlier one get the old ones spelled out, and
+    named as `inherited`, since no line that began them gave those. Its checkpoint is format 5's."""
+    for run in runs if manifest["format_version"] < 6 else ():
+        settings, old = run["settings"], {"leftover": "signed"}
+        if (settings.get("player"), settings.get("vocabulary")) == ("casual", "standard"):
+            old["vocabulary"] = "scowl-35"
+        run |= {"settings": settings | old, "inherited": list(old)}
 
 
 def migrate(document: Document, version: int) -> Document:

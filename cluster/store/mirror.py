@@ -113,6 +113,9 @@ class Mirror:
         if directory.whole_manifest() is None:
             directory.adopt(theirs, self.url)
         self.refuse_other_run(directory)
+        ours, goals = directory.manifest(), theirs.get("goals", [])
+        if len(goals) > len(ours.get("goals", [])):
+            directory.write_manifest(ours["kind"], ours | {"goals": goals})
         for folder, place in _runs(directory):
             self._fetch_run(folder, place)
 

@@ -12,6 +12,7 @@ from typing import Any
 import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
+from cluster.store.host_keys import host_key_options
 from cluster.store.urls import public_url, without_secrets
 from sim.errors import RunError
 
@@ -24,8 +25,9 @@ class Remote:
 
     @functools.cached_property
     def _place(self) -> tuple[Any, str]:
-        # No option is passed, because some back ends hand unknown ones on to their clients.
-        store, root = fsspec.core.url_to_fs(self._url, skip_instance_cache=True)
+        # No other option is passed, because some back ends hand unknown ones on to their clients.
+        options = host_key_options(self._url)
+        store, root = fsspec.core.url_to_fs(self._url, skip_instance_cache=True, **options)
         store.dircache.use_listings_cache = False  # other machines write here too
         return store, root.rstrip("/")
 

@@ -22,6 +22,7 @@ from cluster.store.kept import KeptDirectory
 from cluster.store.work import describe, is_literal
 from sim.errors import InputError
 from sim.formats.leaves import LeaveTable
+from sim.formats.tilesets import FILE_NAMES
 from sim.formats.values import values_csv
 
 
@@ -34,6 +35,7 @@ class RunDirectory(KeptDirectory):
         inputs = cell.get("inputs") or describe(settings, self.path)["inputs"]
         files = {role: self._input(entry) for role, entry in inputs.items()}
         work = {"settings": cell["settings"], "inputs": inputs, "literally": literally}
+        work["inherited"] = cell.get("inherited", [])
         self._lay_out(work, settings.with_files(files).load(literally), None)
 
     def study(self) -> Study:
@@ -60,7 +62,11 @@ class RunDirectory(KeptDirectory):
     def keep_results(self, number: int) -> None:
         """Copy the result, before the run is carried on for the `number`-th time."""
         names = zip(RUN_RESULTS, earlier_names(number), strict=True)
-        copies = {copy: (self.path / name).read_bytes() for name, copy in names}
+        copies = {
+            copy: (self.path / name).read_bytes()
+            for name, copy in names
+            if name not in FILE_NAMES.values() or (self.path / name).exists()
+        }
         for copy, data in copies.items():
             if self.read(copy) not in (None, data):
                 raise InputError(f"{self.path / copy} would be overwritten: move it away")

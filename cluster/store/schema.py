@@ -208,6 +208,7 @@ def _read_candidate(stored: Document) -> Candidate:
 
 
 def _write_extension(extension: Extension) -> Document:
+    """With no reason to stop, the tolerance before was given up."""
     return {
         "tolerance": extension.tolerance,
         "stop_reason_before": extension.outcome,

@@ -34,6 +34,12 @@ def describe(settings: CommonSettings, folder: Path | None = None) -> Document:
     return {"settings": settings.model_dump(mode="json"), "inputs": inputs, "literally": False}
 
 
+def wanted(settings: CommonSettings) -> Document:
+    """The same for `refuse_other_work`, with the settings that were left to their defaults."""
+    unset = type(settings).model_fields.keys() - settings.model_fields_set
+    return describe(settings) | {"unset": unset}
+
+
 def is_literal(work: Document) -> bool:
     """Work from before format 5 goes on with its files as they were read then."""
     return bool(work.get("literally", True))
@@ -71,7 +77,9 @@ def _setting_differences(stored: Document, given: Document, ignored: str = "") -
     old, new = (kind.checked(work["settings"]).model_dump() for work in (stored, given))
     for settings, key in itertools.product((old, new), ("pins", "counts")):
         settings[key] = sorted({term_text(term).upper() for term in settings[key]})
-    for key in old:
+    # The line that began work under an earlier default still goes on with it.
+    inherited = given.get("unset", set()).intersection(stored.get("inherited", ()))
+    for key in (key for key in old if key not in inherited):
         name = key.replace("_", "-").replace("pins", "pin")
         # A sweep of format 1 or 2 has no hashes, so its files count by their paths.
         files = [work.get("inputs", {}).get(key) for work in (stored, given)]

@@ -13,7 +13,7 @@ from cluster.execution.placement import Placement
 from cluster.progress import Progress
 from cluster.store.design import DesignDirectory
 from cluster.store.directory import DESIGN_RESULTS, Document
-from cluster.store.work import describe
+from cluster.store.work import wanted
 from cluster.studies.kept import KeptExperiment
 from cluster.studies.launch import drive, keeping, mirror_of, open_mirror, stored_manifest
 
@@ -48,7 +48,8 @@ class DesignRun(KeptExperiment[DesignState]):
 
     def _write_results(self) -> tuple[Document, Document]:
         summary = self.directory.write_results(self.design, self.state)
-        return summary, {"trials": summary["trials"], "luck_share": summary["after"]["luck_share"]}
+        facts = {key: summary[key] for key in ("trials", "warnings")}
+        return summary, facts | {"luck_share": summary["after"]["luck_share"]}
 
 
 def start_design(
@@ -61,7 +62,7 @@ def start_design(
     """Returns the design's summary. With `resume`, the same work goes on if it has begun."""
     from analysis.report.sheets import font_families
 
-    if resume and stored_manifest(directory, mirror_url, {"kind": "design", **describe(settings)}):
+    if resume and stored_manifest(directory, mirror_url, {"kind": "design", **wanted(settings)}):
         with directory.locked():
             mirror, budget = mirror_of(directory, mirror_url), settings.max_time or math.inf
             return resume_design(directory, placement, mirror, budget)

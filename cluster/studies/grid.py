@@ -43,7 +43,9 @@ class Grid:
 def read_grid(path: Path) -> Grid:
     text = read_text(path)
     try:
-        return _grid(_keyed(tomllib.loads(text + "\n")), path.absolute().parent)
+        return _grid(
+            _keyed(tomllib.loads(text + "\n", parse_float=_decimal)), path.absolute().parent
+        )
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path}: {error}") from None
     except InputError as error:
@@ -53,6 +55,11 @@ def read_grid(path: Path) -> Grid:
         if key and found:
             raise at_line(path, text.count("\n", 0, found.start()) + 1, error) from None
         raise InputError(f"{path}: {error}") from None
+
+
+def _decimal(text: str) -> float | str:
+    """As a number 12.000 would pass for the whole number 12, so its setting gets to see it."""
+    return text if text.endswith(".000") else float(text)
 
 
 def _keyed(table: Any) -> dict[str, Any]:
@@ -139,10 +146,7 @@ def _settings(layers: list[dict[str, Any]], folder: Path) -> Settings:
             overridden = {name.upper() for name, _ in added}
             kept = [term for term in kept if term[0].upper() not in overridden] + added
         merged = {k: v for k, v in merged.items() if not k.startswith(start)} | {setting: kept}
-    settings = Settings.checked(merged)
-    return settings.with_files(
-        {role: folder / p.expanduser() for role, p in settings.files.items()}
-    )
+    return Settings.checked(merged).located(folder)
 
 
 def _name(number: int, chosen: dict[str, Any]) -> str:

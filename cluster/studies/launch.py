@@ -14,11 +14,11 @@ from cluster.execution.actor import engine_version
 from cluster.execution.driver import driver_for
 from cluster.execution.placement import Placement
 from cluster.signals import Interrupted
-from cluster.store.directory import Directory, Document
+from cluster.store.directory import STATUS, Directory, Document
 from cluster.store.run import RunDirectory
-from cluster.store.work import describe, refuse_other_work
+from cluster.store.work import refuse_other_work, wanted
 from cluster.studies.kept import KeptExperiment
-from cluster.studies.run import Run
+from cluster.studies.run import Run, is_short_of
 from sim.errors import InputError, RunError
 
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ def launch(
     resume: bool = False,
 ) -> Document:
     """Returns the run's summary. With `resume`, the same work goes on if it has begun."""
-    if resume and stored_manifest(directory, mirror_url, {"kind": "run", **describe(settings)}):
+    if resume and stored_manifest(directory, mirror_url, {"kind": "run", **wanted(settings)}):
         with directory.locked():
             mirror, budget = mirror_of(directory, mirror_url), settings.max_time or math.inf
             return _go_on(directory, placement, mirror, budget)
@@ -124,7 +124,8 @@ def resume_run(
     max_time: float | None,
     tolerance: float | None = None,
 ) -> Document:
-    """The directory must be locked. A run is extended to `tolerance` once it has finished."""
+    """The directory must be locked. A run turns to a looser `tolerance` at once, and to a
+    tighter one when it has finished."""
     directory.check_originals()
     return _go_on(directory, placement, mirror, max_time, tolerance)
 
@@ -137,15 +138,22 @@ def _go_on(
     tolerance: float | None = None,
 ) -> Document:
     with keeping(directory, mirror):
-        run, began = Run(directory, max_time=max_time), time.monotonic()
-        if tolerance and tolerance > (present := run.study.tolerance(run.state)):
-            raise InputError(f"tolerance: {tolerance:g} is looser than the run's own, {present:g}")
+        directory.set_goal(tolerance)
+        run, goal, began = Run(directory, max_time=max_time), directory.goal, time.monotonic()
+        run.loosen(goal)
         summary = drive(run, placement)
         left = (run.max_time or math.inf) - (time.monotonic() - began)
-        if tolerance and tolerance < summary["tolerance"] and left > 0:
+        if not is_short_of(goal, summary["tolerance"], summary["converged"]):
+            return summary
+        if left > 0:
             run = Run(directory, max_time=left)
-            run.extend(tolerance)
-            summary = drive(run, placement)
+            run.extend(goal)
+            return drive(run, placement)
+        directory.write_json(STATUS, directory.status(False) | {"state": "stopped", "goal": goal})
+        log.warning(
+            f"time ran out before the run could turn to tolerance {goal:g}, so this result is at "
+            f"{summary['tolerance']:g}; `simctl resume {directory.path}` goes on to {goal:g}"
+        )
     return summary
 
 

@@ -11,6 +11,11 @@ from cluster.store.run import RunDirectory
 from cluster.studies.kept import KeptExperiment
 
 
+def is_short_of(goal: float | None, tolerance: float, is_converged: bool) -> bool:
+    """Whether a result at this tolerance leaves something to do for the goal."""
+    return goal is not None and (goal < tolerance or (goal > tolerance and not is_converged))
+
+
 class Run(KeptExperiment[State]):
     """`name` tells it from a sweep's other cells."""
 
@@ -27,13 +32,26 @@ class Run(KeptExperiment[State]):
         budget = max_time or self.study.settings.max_time
         super().__init__(directory, self.study, name, budget, release)
 
-    def extend(self, tolerance: float) -> None:
-        """If the run has ended at a looser tolerance, keep that result and go on to this one."""
-        if self.is_done and tolerance < self.study.tolerance(self.state):
-            self.directory.keep_results(len(self.state.extensions) + 1)
-            self.state = self.study.extended(self.state, tolerance)
-            self.write_status("running")
-            self.commit()
+    def loosen(self, goal: float | None) -> None:
+        """If the run is still searching for a tighter tolerance, give that up for this one."""
+        if goal and self.state.final is None and goal > self.study.tolerance(self.state):
+            has_begun = self._batch_games > 0
+            if self.state.rounds:  # the batch at hand was planned for the tighter one
+                self._played, self._ended_games = None, 0
+            self._turn_to(self.study.extended(self.state, goal, has_begun))
+
+    def extend(self, goal: float | None) -> None:
+        """If the run has ended short of this tolerance, keep that result and go on."""
+        is_converged = self.state.outcome == "converged"
+        if self.is_done and is_short_of(goal, self.study.tolerance(self.state), is_converged):
+            assert goal is not None
+            self.directory.keep_results(1 + sum(bool(e.outcome) for e in self.state.extensions))
+            self._turn_to(self.study.extended(self.state, goal))
+
+    def _turn_to(self, state: State) -> None:
+        self.state = state
+        self.write_status("running")
+        self.commit()
 
     @property
     def games(self) -> int:
@@ -60,4 +78,4 @@ class Run(KeptExperiment[State]):
         tables, self._last_tables = self._last_tables.get(self.state.learner.model), {}
         leaves = tables[0] if tables and self.study.game.leaves is None else None
         summary = self.directory.write_results(self.study, self.state, leaves)
-        return summary, {key: summary[key] for key in ("converged", "iterations", "error")}
+        return summary, {k: summary[k] for k in ("converged", "iterations", "error", "warnings")}

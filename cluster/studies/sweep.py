@@ -9,15 +9,17 @@ from typing import TYPE_CHECKING
 
 from analysis.comparison import comparison_csv
 from analysis.experiments.study import Study
+from analysis.health import run_warnings
+from analysis.scale import scale_of
 from cluster.execution.driver import Driver
 from cluster.execution.placement import Placement
 from cluster.progress import Progress
 from cluster.store.directory import CELLS, COMPARISON, REPORT, STATES, SUMMARY, Directory, Document
 from cluster.store.run import RunDirectory
-from cluster.store.work import describe
+from cluster.store.work import describe, wanted
 from cluster.studies.grid import Grid
 from cluster.studies.launch import mirror_of, open_mirror, resumable, stored_manifest
-from cluster.studies.run import Run
+from cluster.studies.run import Run, is_short_of
 from sim.errors import InputError, RunError
 
 if TYPE_CHECKING:
@@ -52,7 +54,8 @@ def start_sweep(
         directory.refuse_if_used(folders)
     check_cells(grid)
     cells = [cell.document() | describe(cell.settings) for cell in grid.cells]
-    if resume and stored_manifest(directory, mirror_url, {"kind": "sweep", "cells": cells}):
+    asked = [cell.document() | wanted(cell.settings) for cell in grid.cells if resume]
+    if resume and stored_manifest(directory, mirror_url, {"kind": "sweep", "cells": asked}):
         with directory.locked():
             mirror = mirror_of(directory, mirror_url)
             return resume_sweep(directory, placement, mirror, budget or math.inf)
@@ -81,32 +84,45 @@ def resume_sweep(
     tolerance: float | None = None,
 ) -> Document:
     """The directory must be locked. Cells that failed before are tried again. Then those that have
-    finished at a looser `tolerance` are extended."""
+    finished short of `tolerance`, or of the last one that was given, are extended."""
     manifest = directory.manifest()
     deadline = time.monotonic() + (max_time or manifest["max_time"] or math.inf)
 
-    def reached(cell: Document) -> float | None:
+    def result(cell: Document) -> Document | None:
         place = _cell_directory(directory, cell)
         is_whole = place.status(False)["state"] == "finished" and _has_manifest(place)
-        summary = place.summary() if is_whole else None
-        return summary["tolerance"] if summary else None
+        return place.summary() if is_whole else None
+
+    def is_short(cell: Document) -> bool:
+        ended, own = result(cell), _goal_of(cell, goal)
+        return ended is not None and is_short_of(own, ended["tolerance"], ended["converged"])
 
     with resumable(directory, mirror):
         directory.upgrade()
+        directory.set_goal(tolerance)
         directory.write_status("running")
-        unfinished = [cell for cell in manifest["cells"] if reached(cell) is None]
-        _play(directory, unfinished, placement, deadline)
-        if tolerance and time.monotonic() < deadline:
-            loose = [cell for cell in manifest["cells"] if (reached(cell) or 0) > tolerance]
-            _play(directory, loose, placement, deadline, tolerance)
+        cells, goal = manifest["cells"], directory.goal
+        _play(directory, [cell for cell in cells if not result(cell)], placement, deadline)
+        if goal and time.monotonic() < deadline:
+            _play(directory, list(filter(is_short, cells)), placement, deadline, is_extension=True)
         summary = write_comparison(directory)
         states = {cell["state"] for cell in summary["cells"]}
-        is_loose = tolerance and any((reached(c) or 0) > tolerance for c in manifest["cells"])
-        is_finished = states == {"finished"} and not is_loose
-        directory.write_status(
-            "finished" if is_finished else "failed" if "failed" in states else "stopped"
-        )
+        if short := goal and sum(map(is_short, cells)):
+            log.warning(
+                f"time ran out before {short} of the cells could turn to tolerance {goal:g}; "
+                f"`simctl resume {directory.path}` goes on to it"
+            )
+        is_finished = states == {"finished"} and not short
+        state = "finished" if is_finished else "failed" if "failed" in states else "stopped"
+        directory.write_status(state, **{"goal": goal} if short else {})
     return summary
+
+
+def _goal_of(cell: Document, goal: float | None) -> float | None:
+    """Where the tolerance is an axis of the sweep, no cell gets a looser one than its own."""
+    return (
+        min(goal, cell["settings"]["tolerance"]) if goal and "tolerance" in cell["axes"] else goal
+    )
 
 
 def _has_manifest(place: Directory) -> bool:
@@ -120,22 +136,25 @@ def _play(
     cells: list[Document],
     placement: Placement,
     deadline: float,
-    tolerance: float = math.inf,
+    is_extension: bool = False,
 ) -> None:
-    ready = []
+    ready, goal = [], directory.goal
     for cell in cells:
         place = _cell_directory(directory, cell)
         with _failing_alone(place, cell["name"]), place.locked():
             _mend(place, cell)
             place.check_originals()
-            ready.append((cell["name"], place))
+            ready.append((cell["name"], place, _goal_of(cell, goal)))
 
     def runs() -> Iterator[Run]:
-        for name, place in ready:
-            with _failing_alone(place, name):
-                held = locks.enter_context(contextlib.ExitStack())
-                held.enter_context(place.locked())
-                (run := Run(place, name, release=held.close)).extend(tolerance)
+        for name, place, own_goal in ready:
+            held = locks.enter_context(contextlib.ExitStack())
+            # If it cannot start, its lock is let go first, so that it can be marked as failed.
+            with _failing_alone(place, name), contextlib.ExitStack() as starting:
+                starting.enter_context(place.locked())
+                run = Run(place, name, release=held.close)
+                (run.extend if is_extension else run.loosen)(own_goal)
+                held.push(starting.pop_all())
                 yield run
 
     if ready:
@@ -162,11 +181,12 @@ def _mend(place: RunDirectory, cell: Document) -> None:
 def _failing_alone(place: RunDirectory, name: str) -> Iterator[None]:
     try:
         yield
-    except (InputError, RunError, OSError) as error:
-        log.warning(f"{name} failed: {error}")
+    except Exception as error:
+        cause = str(error) if isinstance(error, InputError | RunError | OSError) else repr(error)
+        log.warning(f"{name} failed: {cause}")
         if not place.is_live:
             with contextlib.suppress(OSError):
-                place.write_status("failed", failure=str(error))
+                place.write_status("failed", failure=cause)
 
 
 def write_comparison(directory: Directory) -> Document:
@@ -176,8 +196,9 @@ def write_comparison(directory: Directory) -> Document:
     cells, plan = [], directory.manifest()
     for planned, status in zip(plan["cells"], directory.cell_statuses(), strict=True):
         place = _cell_directory(directory, status)
-        result = place.summary()
-        result = result and {key: value for key, value in result.items() if key not in _DETAILS}
+        if result := place.summary():
+            result |= {"warnings": run_warnings(result), "scale": scale_of(result)}
+            result = {key: value for key, value in result.items() if key not in _DETAILS}
         manifest = place.manifest() if result and _has_manifest(place) else {}
         facts = {key: status.get(key) for key in ("name", "axes", "state", "failure")}
         settings = planned["settings"] if result else None

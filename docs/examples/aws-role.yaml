@@ -2,6 +2,7 @@
 AWSTemplateFormatVersion: "2010-09-09"
 Parameters:
   Bucket: {Type: String, Description: The S3 bucket that holds the mirrors.}
+  Cluster: {Type: String, Default: simctl, Description: The cluster_name of ray-cluster.yaml.}
 Resources:
   Profile:
     Type: AWS::IAM::InstanceProfile
@@ -20,15 +21,34 @@ Resources:
           PolicyDocument:
             Version: "2012-10-17"
             Statement:
-              - Sid: StartAndEndWorkers
+              - Sid: SeeMachines
                 Effect: Allow
-                Action:
-                  - ec2:DescribeInstances
-                  - ec2:DescribeInstanceTypes
-                  - ec2:RunInstances
-                  - ec2:CreateTags
-                  - ec2:TerminateInstances
+                Action: [ec2:DescribeInstances, ec2:DescribeInstanceTypes]
                 Resource: "*"
+              # Ray tags each machine with the `cluster_name` of ray-cluster.yaml.
+              - Sid: StartItsOwnWorkers
+                Effect: Allow
+                Action: ec2:RunInstances
+                Resource: arn:aws:ec2:*:*:instance/*
+                Condition:
+                  StringEquals: {aws:RequestTag/ray-cluster-name: {Ref: Cluster}}
+              - Sid: UseWhatAWorkerNeeds
+                Effect: Allow
+                Action: ec2:RunInstances
+                NotResource: arn:aws:ec2:*:*:instance/*
+              # A head that could tag any machine could make it its own, and then end it.
+              - Sid: TagThemAsTheyStart
+                Effect: Allow
+                Action: ec2:CreateTags
+                Resource: arn:aws:ec2:*:*:instance/*
+                Condition:
+                  StringEquals: {ec2:CreateAction: RunInstances}
+              - Sid: TagAndEndOnlyItsOwn
+                Effect: Allow
+                Action: [ec2:CreateTags, ec2:TerminateInstances]
+                Resource: arn:aws:ec2:*:*:instance/*
+                Condition:
+                  StringEquals: {aws:ResourceTag/ray-cluster-name: {Ref: Cluster}}
               - Sid: LookUpTheirImage
                 Effect: Allow
                 Action: ssm:GetParameters

@@ -59,6 +59,8 @@ def list_plays(engine: Record, solver: Record, start: int, least: int, most: int
                 openings &= openings - 1
     empty_queues(engine)
     search.listing = 0
+    solver.listings += 1
+    solver.listed += search.listed - start
     solver.has_overflowed |= search.listed >= solver.pool_size
     end: int = min(search.listed, solver.pool_size - 1)
     return end

@@ -153,6 +153,7 @@ def _lane(
     entry = at(potential.lanes, key & potential.lanes_mask, WEIGHED_LANE)
     if entry.key != key:
         entry.key = key
+        potential.weighed += 1 << hand.size
         _draw_lane(engine, potential.line, lane, move)
         weigh_lane(engine, potential.line, potential.allowed[lane], hand, entry.best)
     return entry

@@ -1,7 +1,9 @@
 """The endgame search as Python sees it."""
 
+import functools
 import math
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -22,6 +24,9 @@ _POOL_SIZE = 1 << 20  # moves along one line. A rack with two blanks has tens of
 _SLICE = 5000  # nodes between two looks at the clock
 _NEARLY = 10 * POINT  # by hand: what a proven move may give up against a guess
 _LINE_DEPTH = 3  # of the searches that complete a line that is not proven
+# Microseconds for a node, a listing, a move listed and a set of tiles weighed. They were fitted to
+# real endgames, and give nine searches in ten their time on one core to within a quarter.
+_WORK = 1.2, 0.9, 0.12, 0.45
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,21 @@ class Solution:
     @property
     def is_exact(self) -> bool:
         return self.lower is not None and self.lower == self.upper
+
+
+@dataclass(frozen=True)
+class Proof:
+    """Bounds on the change in the mover's spread, and a move that is sure of `lower`."""
+
+    lower: int
+    upper: int
+    move: Move | None
+
+
+def _timer(seconds: float) -> Callable[[], bool]:
+    """Its time runs from when it is first asked, which is after the kernels are compiled."""
+    began = functools.cache(time.monotonic)
+    return lambda: began() + seconds <= time.monotonic()
 
 
 def endgame_position(position: Position, tiles: TileSet) -> Position:
@@ -101,17 +121,29 @@ class Solver:
     def outcome(self, position: Position, seconds: float = math.inf) -> int | None:
         """1, 0 or -1 as the mover wins, ties or loses; None if the time runs out."""
         level = position.scores[1] - position.scores[0]
-        lower, upper = self._search(position, level - 1, level + 1, seconds)
+        lower, upper = self._search(position, level - 1, level + 1, _timer(seconds))
         return lower - level if lower == upper else None
 
-    def first_move(self, position: Position, seconds: float) -> tuple[Move, int, bool]:
-        """The best move so far, its value, and whether both are proven. No line is looked for."""
-        lower, upper = self._search(position, -INFINITE, INFINITE, seconds)
-        if lower < upper and self.state["depth"] == 1:  # one turn deep is the least estimate
-            lower, upper = self._search(position, -INFINITE, INFINITE, depth=1)
-        estimate = self.state["estimate" if self.state["depth"] > 1 else "low"]
-        value = max(lower, min(int(estimate), upper))
-        return self._chosen(position, lower == upper)[0], value, lower == upper
+    def forget(self) -> None:
+        """Empty the tables, so that the work of a search owes nothing to earlier ones."""
+        self._table.fill(0)
+        self._lanes.fill(0)
+
+    @property
+    def work(self) -> int:
+        """Of all its searches so far, in about microseconds of a typical core. Unlike their time,
+        it is the same on any machine."""
+        state = self.state
+        counts = state["visited"], state["listings"], state["listed"], state["potential"]["weighed"]
+        return int(sum(int(count) * cost for count, cost in zip(counts, _WORK, strict=True)))
+
+    def prove(self, position: Position, lower: int, upper: int, work: float) -> Proof:
+        """What so much work shows of the value. Those outside `lower` to `upper` are not told
+        apart, so a bound that stays at one of them says nothing."""
+        limit = self.work + work
+        lower, upper = self._search(position, lower, upper, lambda: self.work >= limit)
+        has_move = self.state["proven_move"] != NO_MOVE
+        return Proof(lower, upper, self._chosen(position, True)[0] if has_move else None)
 
     def solve(
         self, position: Position, seconds: float = math.inf, outcome_only: bool = False
@@ -119,7 +151,7 @@ class Solver:
         """With `outcome_only` the line keeps the win or the tie, but need not be the best."""
         level = position.scores[1] - position.scores[0]
         least, most = (level - 1, level + 1) if outcome_only else (-INFINITE, INFINITE)
-        lower, upper = self._search(position, least, most, seconds)
+        lower, upper = self._search(position, least, most, _timer(seconds))
         # A move that is proven to do nearly as well is worth more than a guess at a better one.
         is_proven = lower == upper or least < lower >= self.state["estimate"] - _NEARLY
         first = self._chosen(position, is_proven)
@@ -163,7 +195,7 @@ class Solver:
         position: Position,
         lower: int,
         upper: int,
-        seconds: float = math.inf,
+        is_over: Callable[[], bool] = lambda: False,
         depth: int = 2 * MAX_PLIES,
     ) -> tuple[int, int]:
         """Proven bounds, within those given."""
@@ -173,10 +205,11 @@ class Solver:
             root[side] = rack_array(rack), len(rack), engine.leftover_of(rack)
         root["after_pass"] = position.scoreless_turns == position.scoreless_limit - 1
         is_done = _think(engine.state, state, True, 0, lower, upper, depth)
-        deadline = time.monotonic() + seconds
-        while not is_done and time.monotonic() < deadline:
+        while not is_done and not is_over():
             is_done = _think(engine.state, state, False, 0, lower, upper, depth)
         if state["has_overflowed"]:
+            state["has_overflowed"] = 0
+            self.forget()
             raise RunError(f"this endgame has more than {_POOL_SIZE:,} moves along one line")
         return int(state["lower"]), int(state["upper"])
 

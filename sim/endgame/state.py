@@ -112,6 +112,7 @@ POTENTIAL = record_type(
     totals=(np.int32, 2, SPLITS),
     lanes=np.int64,  # the address of a table of WEIGHED_LANE
     lanes_mask=np.int64,
+    weighed=np.int64,  # sets of tiles, in lanes that were not in that table
 )
 
 SOLVER = record_type(
@@ -132,7 +133,9 @@ SOLVER = record_type(
     has_negatives=np.int64,  # whether any tile is worth less than nothing
     has_overflowed=np.int64,
     ply=np.int64,  # of the node at work; -1 between two passes over the root
-    visited=np.int64,
+    visited=np.int64,  # nodes so far. With the next two and `potential.weighed`, the work done
+    listings=np.int64,
+    listed=np.int64,  # moves
     slice=np.int64,  # about how many nodes one call visits
     # The root's iterative deepening.
     lower=np.int64,  # proven

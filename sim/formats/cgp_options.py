@@ -8,10 +8,11 @@ from sim.errors import InputError, shown
 from sim.formats.text import parse_number
 from sim.rules.stated import Stated
 
-# The second row has no bearing on the best move: ids, clocks, challenges and the last move.
+# The second row has no bearing on the best move: ids, clocks, challenges and the last move,
+# which may end with its score.
 _OPTION = re.compile(
     r"(?<![^\s;])-{0,2}(?:(oru)|(lex|ld|bdn|var|bb|mcnz|etl"
-    r"|gid|tmr|ti|to|cr|lm)\s+([^\s;]+))(?![^\s;])",
+    r"|gid|tmr|ti|to|cr|(lm))\s+([^\s;]+)(?(3)(?:\s+[-+]?\d+)?))(?![^\s;])",
     re.IGNORECASE,
 )
 _SCORELESS_LIMITS = range(2, 21)
@@ -22,7 +23,7 @@ log = logging.getLogger(__name__)
 class CgpOptions:
     def __init__(self, text: str) -> None:
         self._given: dict[str, str] = {}
-        for flag, name, value in _OPTION.findall(text):
+        for flag, name, _, value in _OPTION.findall(text):
             if self._given.setdefault((flag or name).lower(), value) != value:
                 raise InputError(f"CGP: {name} is given twice")
         self._unknown = _OPTION.sub("", text).strip("; ")

@@ -7,17 +7,16 @@ from typing import Literal
 
 from sim.constants import MAX_VALUE, POINT
 from sim.errors import InputError, at_line, shown
+from sim.formats.gcg_header import OWN_LINE
 from sim.formats.text import parse_number, read_text
 from sim.rules.position import COORDINATE
-from sim.rules.stated import Stated
 from sim.rules.tiles import Rack, TileSet
 
-# This project's own pragma, for games played under other values: `#tile-values ?=-17 A=1 ...`
-VALUES_PRAGMA = "#tile-values"
+# Of a game played under other values: `?=-15 A=1 ...` follows. The second is in older files.
+_VALUES = re.compile(rf"{OWN_LINE} values |#tile-values ", re.IGNORECASE)
 MAX_EVENTS = 2000
 _MAX_SCORE = 1e6
-_SCORE = re.compile(r"(\+-?|-)(\d+(?:[.,]\d+)?)")
-_RULE_PRAGMAS = ("#lexicon", "#tile-distribution", "#board-layout", "#game-type")  # as `Stated`
+_SCORE = re.compile(r"(\+?-?)(\d+(?:[.,]\d+)?)")
 _ADJUSTMENTS = ("(challenge)", "(time)")
 
 # A "gain" is the opponent's rack at the end, and a "loss" one's own.
@@ -43,27 +42,30 @@ class Event:
 
 @dataclass
 class GameRecord:
-    """`last_racks` are what pragmas say of the racks at the end. `notes` go by an event's line."""
+    """`last_racks` are what pragmas say of the racks at the end. `notes` go by an event's line.
+    `introductions` are all that each `#player` pragma says: a nickname, and then a name."""
 
     path: Path
     names: list[str | None] = field(default_factory=lambda: [None, None])
+    introductions: list[str] = field(default_factory=lambda: ["", ""])
     events: list[Event] = field(default_factory=list)
     last_racks: list[Rack] = field(default_factory=lambda: [(), ()])
     values: tuple[float, ...] | None = None
     notes: dict[int, list[str]] = field(default_factory=dict)
 
+    def next_turn(self, played: int | None) -> tuple[int, str]:
+        """After so many turns, or all: the number of the next, from 1, and who is to play it."""
+        movers = [*(event.player for event in self.events if event.kind in TURNS), self.mover]
+        played = len(movers) - 1 if played is None else played
+        return played + 1, self.name_of(movers[played])
+
+    def name_of(self, player: int) -> str:
+        return self.names[player] or f"player {player + 1}"
+
     @property
     def mover(self) -> int:
         """After the last turn."""
         return next((1 - e.player for e in reversed(self.events) if e.kind in TURNS), 0)
-
-
-def gcg_rules(text: str) -> Stated:
-    """They must be known before the record's tiles can be read."""
-    lines = (line.strip().split(None, 1) for line in text.split("\n"))
-    pragmas = {words[0].lower(): words[1] for words in lines if len(words) == 2}
-    lexicon, tile_set, board, variant = map(pragmas.get, _RULE_PRAGMAS)
-    return Stated(lexicon, tile_set, board, variant)
 
 
 def read_gcg(path: Path, tiles: TileSet) -> GameRecord:
@@ -79,7 +81,7 @@ def parse_gcg(text: str, path: Path, tiles: TileSet) -> GameRecord:
             if line.startswith("#"):
                 _read_pragma(record, line.split(), tiles)
                 note = _begun_note(record, line, note)
-            elif line.startswith(">") and (note is None or re.match(r">\S+:", line)):
+            elif line.startswith(">") and (note is None or _is_event(record, line)):
                 _add(record, _read_event(record, number, line, tiles))
                 note = None
             elif line and note is not None:
@@ -91,6 +93,19 @@ def parse_gcg(text: str, path: Path, tiles: TileSet) -> GameRecord:
     if not record.events and not any(record.names):
         raise InputError(f"{path}: not a GCG record: it has no players and no events")
     return record
+
+
+def _is_event(record: GameRecord, line: str) -> bool:
+    """Of a line that starts with >, and might also belong to a note."""
+    name, colon, _ = line[1:].partition(":")
+    return bool(colon and (re.fullmatch(r"\S+", name) or _spaced_players(record, name.strip())))
+
+
+def _spaced_players(record: GameRecord, name: str) -> list[int]:
+    """Those whose `#player` pragma begins with this nickname of several words."""
+    words = name.casefold().split()
+    starts = [text.casefold().split()[: len(words)] for text in record.introductions]
+    return [player for player in range(2) if len(words) > 1 and starts[player] == words]
 
 
 def _begun_note(record: GameRecord, line: str, running: list[str] | None) -> list[str] | None:
@@ -118,18 +133,19 @@ def _read_pragma(record: GameRecord, words: list[str], tiles: TileSet) -> None:
     pragma = words[0].lower()
     if pragma in ("#player1", "#player2") and len(words) > 1:
         player = int(pragma[-1]) - 1
-        if record.names[player] not in (None, words[1]):
+        if (record.names[player] or words[1]).split()[0] != words[1]:
             raise InputError(f"{pragma} is repeated with another name")
-        record.names[player] = words[1]
+        record.names[player] = record.names[player] or words[1]
+        record.introductions[player] = " ".join(words[1:])
     elif pragma in ("#rack1", "#rack2") and len(words) > 1:
         record.last_racks[int(pragma[-1]) - 1] = tiles.rack(words[1])
     elif pragma == "#incomplete" and len(words) > 1:
         record.last_racks[record.mover] = tiles.rack(words[1])
-    elif pragma == VALUES_PRAGMA:
-        pairs = (word.partition("=") for word in words[1:])
+    elif found := _VALUES.match(line := " ".join(words) + " "):
+        pairs = (word.partition("=") for word in line[found.end() :].split())
         given = {tiles.tile(name): parse_number(value, MAX_VALUE) for name, _, value in pairs}
         if len(given) != tiles.kinds:
-            raise InputError(f"{pragma} does not list every tile of this set")
+            raise InputError(f"{found[0]}does not list every tile of this set")
         record.values = tuple(given[tile] for tile in range(tiles.kinds))
 
 
@@ -165,7 +181,7 @@ def _amounts(words: list[str], kind: Kind) -> tuple[int, int | None]:
     if not words and kind in ("exchange", "pass", "withdrawal"):
         return 0, None
     if not words or not (found := _SCORE.fullmatch(words[0])):
-        raise InputError("expected a score with its sign after the move, as in `8G WORD +24`")
+        raise InputError("expected a score after the move, as in `8G WORD +24`")
     score = round(parse_number(found[2], _MAX_SCORE) * POINT) * (-1 if "-" in found[1] else 1)
     if len(words) < 2 or not re.match(r"[-+\d]", words[1]):
         return score, None
@@ -200,6 +216,8 @@ def _has_just_played(record: GameRecord, player: int) -> bool:
 
 def _player(record: GameRecord, name: str, kind: Kind) -> int:
     names = record.names
+    for player in _spaced_players(record, name):
+        names[player] = name
     if names[0] == names[1] == name:  # only the order of events tells them apart
         last = record.events[-1].player if record.events else 1
         return 1 - last if kind in ("play", "exchange", "pass", "loss") else last

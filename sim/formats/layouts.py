@@ -13,8 +13,12 @@ _START = re.compile(r"\s*(\d{1,3})\s*[,; ]\s*(\d{1,3})\s*")
 
 
 def read_layout(path: Path) -> Layout:
+    return parse_layout(read_text(path), path)
+
+
+def parse_layout(text: str, path: Path) -> Layout:
     """Boards are square. Editors strip trailing spaces, so short rows are filled out."""
-    lines = read_text(path).removesuffix("\n").split("\n")
+    lines = text.removesuffix("\n").split("\n")
     first, start = next(
         ((n, found) for n, line in enumerate(lines, 1) if (found := _START.fullmatch(line))),
         (1, None),

@@ -28,6 +28,7 @@ _PLAIN = {
     **dict.fromkeys("\u2018\u2019", "'"),
 }
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,3})?", re.ASCII)
+_THOUSANDS = re.compile(r"([+-]?[1-9]\d{0,2})([.,])(\d{3})", re.ASCII)
 
 Row = tuple[int, list[str]]  # a line's number and its cells
 
@@ -110,8 +111,19 @@ def is_number(text: str) -> bool:
     return _NUMBER.fullmatch(text) is not None
 
 
+def refuse_separator(text: str, is_whole: bool = False) -> None:
+    """1,870 may be 1870 or 1.87. Where a whole number is wanted, so may 12.000 be 12000 or 12."""
+    if (found := _THOUSANDS.fullmatch(text)) and (is_whole or found[2] == ","):
+        decimal = format_number(float(f"{found[1]}.{found[3]}"))
+        raise InputError(
+            f"{shown(text)} may have a thousands separator: write {found[1]}{found[3]} or {decimal}"
+        )
+
+
 def parse_number(text: str, limit: float) -> float:
-    """A decimal point or a decimal comma. No limit here reaches 1,000, so none is a separator."""
+    """A decimal point or a decimal comma. Below a `limit` of 1,000, neither can be a separator."""
+    if limit >= 1000:
+        refuse_separator(text)
     if not is_number(text):
         raise InputError(f"{shown(text)} is not a number")
     number = float(text.replace(",", "."))

@@ -10,11 +10,11 @@ import numpy as np
 from sim.cache import Arrays, cached, digest, source_digest
 from sim.errors import InputError
 from sim.formats.lexica import LENGTH, WORD_BYTES, Words, parse_lexicon
-from sim.lexicon.words import BUILT_IN, Lexicon, load_lexicon
+from sim.lexicon.words import BUILT_IN_WORDS, Lexicon, load_lexicon
 from sim.rules.tiles import TileSet
 
 # Each line is an English word and its *size* in SCOWL: from 10, the commonest, up.
-GRADES = BUILT_IN.with_name("grades.txt.xz")
+GRADES = BUILT_IN_WORDS.with_name("grades.txt.xz")
 
 
 class _Known(NamedTuple):
@@ -79,7 +79,7 @@ def _graded(known: _Known, player: str, lexicon: Lexicon, tiles: TileSet) -> Arr
         if int(size) <= (known.largest_short if len(word) <= _SHORT else known.largest)
     )
     common = b"\n".join(sorted([*graded, *known.others]))
-    is_english = _is_listed(lexicon, lzma.decompress(BUILT_IN.read_bytes()), tiles)
+    is_english = _is_listed(lexicon, lzma.decompress(BUILT_IN_WORDS.read_bytes()), tiles)
     is_known = _is_listed(lexicon, common, tiles)
     if is_english.mean() < _LEAST_ENGLISH or not is_known.any():
         raise InputError(

@@ -10,11 +10,12 @@ from pathlib import Path
 import numpy as np
 
 from sim.cache import Arrays, cached, digest, source_digest
+from sim.defaults import BUILT_IN
 from sim.formats.lexica import Words, parse_lexicon
 from sim.formats.text import LARGE_FILE, read_bytes
 from sim.rules.tiles import TileSet
 
-BUILT_IN = Path(__file__).parent / "data" / "words.txt.xz"
+BUILT_IN_WORDS = Path(__file__).parent / "data" / "words.txt.xz"
 
 log = logging.getLogger(__name__)
 
@@ -32,9 +33,9 @@ class Lexicon:
 
 def load_lexicon(path: Path | None, tiles: TileSet, literally: bool = False) -> Lexicon:
     """`None` is the built-in list. For `literally` see `sim.formats.lexica.parse_lexicon`."""
-    source = path or BUILT_IN
+    source = path or BUILT_IN_WORDS
     data = read_bytes(source, LARGE_FILE)
-    name = path.name if path else "built-in"
+    name = path.name if path else BUILT_IN
 
     def build() -> Arrays:
         content = data if path else lzma.decompress(data)

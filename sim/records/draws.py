@@ -1,10 +1,12 @@
 """The draws that a record shows, each with the tiles that it could have been drawn from."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from sim.constants import RACK_SIZE
 from sim.records.racks import Hand, Racks, Tiles
+from sim.records.replay import Replay
 from sim.rules.tiles import TileSet
 
 
@@ -42,6 +44,20 @@ def draws_of(racks: Racks, first: int, tiles: TileSet) -> Iterator[Draw]:
         drawn = _new_tiles(refill.after, kept) if is_shown else None
         is_possible = drawn is not None and drawn <= pool
         yield Draw(turn, hand.player, kept, drawn if is_possible else None, pool, other.is_whole)
+
+
+def shows_all(played: Replay, draws: Sequence[Draw], player: int) -> bool:
+    """Whether the record shows every draw of hers."""
+    is_shown = all(draw.tiles is not None for draw in draws if draw.player == player)
+    return is_shown and writes_racks(played, player)
+
+
+def writes_racks(played: Replay, player: int) -> bool:
+    """Whether her racks are written out while tiles are drawn. One that is only inferred is known
+    because of what was drawn, as after a bingo, and a choice of such draws is biased."""
+    turns = zip(played.turns, played.racks.bags, strict=False)
+    racks = [turn.event.rack for turn, bag in turns if bag and turn.event.player == player]
+    return all(len(rack) == RACK_SIZE for rack in racks)
 
 
 def _sure(hand: Hand) -> Tiles:

@@ -2,13 +2,12 @@
 
 import logging
 from dataclasses import replace
-from pathlib import Path
 
 from sim.constants import RACK_SIZE
 from sim.errors import IllegalError, InputError
 from sim.formats.cgp import parse_cgp
-from sim.formats.gcg import GameRecord, read_gcg
-from sim.records.replay import own_values, replay
+from sim.formats.gcg import GameRecord
+from sim.records.replay import misfit, own_values, replay
 from sim.rules.position import Position
 from sim.rules.ruleset import Rules, Values, points
 from sim.rules.tiles import Rack, TileSet
@@ -22,18 +21,25 @@ def is_record(source: str) -> bool:
     return source.lower().endswith(".gcg")
 
 
-def load_position(
-    source: str, rules: Rules, values: Values, turn: int | None, rack: str | None
+def recorded_position(
+    record: GameRecord, rules: Rules, values: Values, turn: int | None, rack: str | None
 ) -> Position:
-    """A CGP string, or a turn of a .gcg file as its mover saw it. Her rack is whole, unless it was
-    typed and the bag holds tiles."""
-    typed = None if rack is None else rules.tiles.typed_rack(rack)
-    if is_record(source):
-        position = _recorded(read_gcg(Path(source), rules.tiles), rules, values, turn, typed)
-    elif turn is not None:
-        raise InputError("--turn goes with a .gcg file")
-    else:
-        position = _written(parse_cgp(source, rules), rules.tiles, typed)
+    """After so many turns, as its mover saw it. Her rack is whole, unless it was typed and the bag
+    holds tiles."""
+    if cause := misfit(record, rules, values):
+        raise InputError(f"{record.path}: {cause}")
+    return _checked(_recorded(record, rules, values, turn, _typed(rack, rules)), rules)
+
+
+def written_position(cgp: str, rules: Rules, rack: str | None) -> Position:
+    return _checked(_written(parse_cgp(cgp, rules), rules.tiles, _typed(rack, rules)), rules)
+
+
+def _typed(rack: str | None, rules: Rules) -> Rack | None:
+    return None if rack is None else rules.tiles.typed_rack(rack)
+
+
+def _checked(position: Position, rules: Rules) -> Position:
     position.check(rules)
     if not position.racks[0]:
         raise IllegalError(f"the mover's rack is not known: {_ASK}")

@@ -3,14 +3,16 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from sim.constants import BLANK_FLAG, MAX_SCORELESS_TURNS
+from sim.constants import BLANK_FLAG, MAX_SCORELESS_TURNS, RACK_SIZE
 from sim.errors import InputError, at_line
 from sim.formats.gcg import TURNS, Event, GameRecord
 from sim.records.racks import Racks
 from sim.records.turns import Fault, Turn, board_faults
 from sim.rules.position import Board, Move, Position, holds, parse_play
-from sim.rules.ruleset import Rules, Values, thousandths
+from sim.rules.ruleset import Rules, Values, points, thousandths
 from sim.rules.scoring import score_play
+
+_MOST_MISSCORED = 0.25  # of the plays, by hand. People miscount a few; another board changes most
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,33 @@ def replay(record: GameRecord, rules: Rules, values: Values) -> Replay:
     result.faults = sorted([*board_faults(result.turns, rules), *racks.faults])
     result.doubts = sorted(set(racks.doubts))
     return result
+
+
+def misfit(record: GameRecord, rules: Rules, values: Values) -> str | None:
+    """In words, if the scores show that the game was played under other rules. They may be those
+    of the record's own values, or of `values`."""
+    causes = [
+        misscoring(_Scorer(record, rules, amounts).play())
+        for amounts in dict.fromkeys([own_values(record, rules), tuple(values)])
+    ]
+    if not all(causes):
+        return None
+    return (
+        f"its scores do not fit this board and these tiles, since {causes[0]}; give its own rules "
+        "with --edition, or with --board, --tiles, --values and --bingo-bonus"
+    )
+
+
+def misscoring(played: Replay) -> str | None:
+    """In words, if more scores are wrong than miscounting explains."""
+    plays = [turn for turn in played.turns if turn.move.placed]
+    wrong = sum(turn.event.score != turn.score for turn in plays)
+    bingos = [turn.event.score - turn.score for turn in plays if len(turn.move.placed) == RACK_SIZE]
+    if len(bingos) > 1 and len(set(bingos)) == 1 and bingos[0]:
+        return f"each of its {len(bingos)} bingos is {points(bingos[0]):+} points off"
+    if wrong > max(1, _MOST_MISSCORED * len(plays)):
+        return f"{wrong} of its {len(plays)} plays would score otherwise"
+    return None
 
 
 class _Scorer:

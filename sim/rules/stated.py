@@ -7,6 +7,8 @@ from pathlib import PurePath
 from sim.defaults import EDITION
 from sim.errors import InputError, shown
 from sim.rules.editions import EDITIONS
+from sim.rules.layout import Layout
+from sim.rules.tiles import TileSet
 
 _STANDARD_BOARDS = ("crosswordgame", "standard15", "standard")
 # Without a tile set's name, MAGPIE and Macondo go by how the lexicon's name begins.
@@ -19,6 +21,7 @@ _LANGUAGES = {
     "polish": r"osps",
     "norwegian": r"nsf",
 }
+_ENGLISH = r"nwl|nswl|csw|twl"
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,13 @@ class Stated:
     board: str | None = None
     variant: str | None = None
     bingo_bonus: float | None = None
+    # Only simctl's own records state these. `words` begins the hash of the lexicon's words.
+    words: str | None = None
+    tiles: TileSet | None = None
+    layout: Layout | None = None
+    blanks: str | None = None
+    blank_penalty: float | None = None
+    leftover: str | None = None
 
     def edition(self) -> str:
         """The one that has its tiles."""
@@ -51,10 +61,19 @@ class Stated:
         if self.variant and self.variant.lower() != "classic":
             raise InputError(f"simctl cannot play the variant {shown(self.variant)}, only classic")
 
-    def names_other_words(self, lexicon: str) -> bool:
-        """Than those in the file of this name. NWL2023 is nwl23.dawg."""
-        return bool(self.lexicon) and _short(self.lexicon or "") != _short(lexicon)
+    def names_other_words(self, lexicon: str, words_hash: str) -> bool:
+        """Than those in the file of this name."""
+        if self.words:
+            return not words_hash.startswith(self.words)
+        return bool(self.lexicon) and short_name(self.lexicon or "") != short_name(lexicon)
 
 
-def _short(lexicon: str) -> str:
+def short_name(lexicon: str) -> str:
+    """The same for each way to write a lexicon's name: NWL2023, NWL23 and nwl23.dawg."""
     return re.sub(r"[\W_]|20(?=\d\d$)", "", PurePath(lexicon).stem.lower())
+
+
+def field_name(lexicon: str) -> str | None:
+    """What other programs call the lexicon in the file of this name, if they could have it."""
+    starts = "|".join([_ENGLISH, *_LANGUAGES.values()])
+    return name.upper() if re.fullmatch(rf"({starts})\d+", name := short_name(lexicon)) else None

@@ -22,7 +22,7 @@ from sim.selfplay.loop import SELF_PLAY, play_games
 from sim.selfplay.recorders import ghosts, ledger, replays, rows, samples
 from sim.selfplay.recorders.rows import Rows
 from sim.selfplay.recorders.second_ending import BRANCH
-from sim.selfplay.recorders.transcript import TURN, gcg_text
+from sim.selfplay.recorders.transcript import TURN, gcg_events
 from sim.selfplay.tally import Tally
 
 
@@ -179,5 +179,5 @@ class SelfPlay:
             start = picked + 1
 
     def transcript(self) -> str:
-        """The last game played, as GCG."""
-        return gcg_text(self.engine, self.conditions.values, self.state["game"], self.log)
+        """The last game played, as the events of a GCG record."""
+        return gcg_events(self.engine, self.state["game"], self.log)

@@ -4,7 +4,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.constants import POINT
-from sim.formats.gcg import VALUES_PRAGMA
 from sim.formats.text import format_number
 from sim.jit import Record, inline, record_type
 from sim.jit.scalar import at
@@ -43,13 +42,9 @@ def log_turn(log: int, game: Record, move: int, score: int) -> None:
         turn.rack[index] = seat.rack[index]
 
 
-def gcg_text(engine: Engine, values: tuple[float, ...], game: Record, log: NDArray[np.void]) -> str:
-    """Of a game that is over."""
-    tiles = engine.rules.tiles
-    lines = ["#character-encoding UTF-8", "#player1 first First", "#player2 second Second"]
-    if values != tiles.face_values:
-        pairs = (f"{tiles.names[t]}={format_number(values[t])}" for t in tiles.file_order)
-        lines.append(f"{VALUES_PRAGMA} {' '.join(pairs)}")
+def gcg_events(engine: Engine, game: Record, log: NDArray[np.void]) -> str:
+    """Of a game that is over. `sim.formats.gcg_header` writes the lines before them."""
+    tiles, lines = engine.rules.tiles, []
     board: dict[Square, int] = {}
     totals = [0, 0]
 

@@ -1,0 +1,43 @@
+"""A turn to be judged, and what is found."""
+
+from dataclasses import dataclass
+
+from sim.rules.position import Move, Position
+
+EQUITY, SIMULATION, EXACT, BOUNDS = "equity", "simulation", "exact", "bounds"
+# Macondo's grades, and the most chance of winning that a move of each loses.
+_GRADES = {"none": 0.0, "small": 0.03, "medium": 0.07, "large": 1.0}
+
+
+@dataclass(frozen=True)
+class Played:
+    """`move` is None for an exchange of tiles that are not named. `score` is thousandths."""
+
+    position: Position
+    move: Move | None
+    score: int
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Whatever is not known is None. Losses are never negative, though a phony may beat the best
+    move. `loss` is points, and `win_loss` a chance of winning, in which a tie is half."""
+
+    best: Move | None
+    loss: float | None
+    method: str
+    win_loss: float | None = None
+    # With the bag empty.
+    loss_bounds: tuple[float, float | None] | None = None
+    better: Move | None = None  # is proven to beat the move played, where the best is not known
+    chances: tuple[float | None, float | None] = (None, None)  # with best play, and after the move
+
+    @property
+    def grade(self) -> str | None:
+        lost = self.win_loss
+        return None if lost is None else next(g for g, most in _GRADES.items() if lost <= most)
+
+
+def is_same(first: Move, second: Move) -> bool:
+    """A play of one tile is the same across and down."""
+    return (first.placed, first.returned) == (second.placed, second.returned)

@@ -1,0 +1,104 @@
+"""The rules that a GCG record states. They must be known before its tiles can be read.
+
+The field's pragmas name a lexicon, a tile set and a board, and can say no more. The games that
+simctl saves give the rest as descriptions, because MAGPIE and Macondo refuse an unknown pragma, and
+MAGPIE a note before the first move:
+
+    #description simctl edition wwf
+    #description simctl blanks dealt
+"""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from sim.constants import MAX_VALUE
+from sim.defaults import BAG, DEALT, EDITION, SIGNED, ZERO
+from sim.errors import InputError, at_line, shown
+from sim.formats.layouts import parse_layout
+from sim.formats.text import format_number, parse_number
+from sim.formats.tilesets import parse_tiles, tiles_csv
+from sim.rules.editions import EDITIONS
+from sim.rules.ruleset import Rules, Values
+from sim.rules.stated import Stated, field_name
+
+OWN_LINE = "#description simctl"
+_PRAGMAS = {
+    "#lexicon": "lexicon",
+    "#tile-distribution": "tile_set",
+    "#board-layout": "board",
+    "#game-type": "variant",
+}
+_OWN = re.compile(rf"{OWN_LINE.replace(' ', ' +')} +([a-z-]+) +(.+)")
+_PLAIN, _ROW = ".", ";"  # a board's plain square, and what parts the rows of a table
+_CHOICES = {"blanks": (BAG, DEALT), "leftover": (ZERO, SIGNED)}
+_HASH_LENGTH = 12
+
+
+def gcg_rules(text: str, path: Path) -> Stated:
+    named: dict[str, Any] = {}
+    own: dict[str, Any] = {}
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        pragma, *rest = line.split(None, 1) or [""]
+        if pragma.lower() in _PRAGMAS and rest:
+            named[_PRAGMAS[pragma.lower()]] = rest[0]
+        elif found := _OWN.fullmatch(line):
+            try:
+                own |= _own_rule(found[1], found[2])
+            except InputError as error:
+                raise at_line(path, number, error) from None
+    return Stated(**named | own)
+
+
+def _own_rule(name: str, text: str) -> dict[str, Any]:
+    """As fields of `Stated`. The values are read with the record, and other words are no rule."""
+    if name in _CHOICES and text not in _CHOICES[name]:
+        raise InputError(f"{name}: {shown(text)} is not {' or '.join(_CHOICES[name])}")
+    if name in ("bingo-bonus", "blank-penalty"):
+        return {name.replace("-", "_"): parse_number(text, MAX_VALUE)}
+    if name == "tiles":
+        return {"tiles": parse_tiles(text.replace(_ROW, "\n"), Path("its tiles"))}
+    if name == "board":
+        rows = text.replace(_ROW, "\n").replace(_PLAIN, " ")
+        return {"layout": parse_layout(rows, Path("its board"))}
+    if name == "edition":
+        return {"tile_set": text}
+    return {name: text} if name in ("lexicon", "words", *_CHOICES) else {}
+
+
+def gcg_header(rules: Rules, values: Values, lexicon: str, words_hash: str) -> str:
+    """The lines before a saved game's first move. They give the edition that is most like these
+    rules, and how they differ from it."""
+    changes = {name: _changes(rules, edition.rules) for name, edition in EDITIONS.items()}
+    edition = min(changes, key=lambda name: len(changes[name]))
+    lexicon = "".join(filter(str.isprintable, lexicon))
+    own = {"lexicon": lexicon, "words": words_hash[:_HASH_LENGTH], "edition": edition}
+    own |= changes[edition]
+    if tuple(values) != rules.tiles.face_values:
+        names, order = rules.tiles.names, rules.tiles.file_order
+        own["values"] = " ".join(f"{names[tile]}={format_number(values[tile])}" for tile in order)
+    if min(values) < 0:
+        own["leftover"] = rules.leftover
+    lines = ["#character-encoding UTF-8", *(f"{OWN_LINE} {key} {own[key]}" for key in own)]
+    if known := field_name(lexicon):
+        lines.append(f"#lexicon {known}")
+    if EDITIONS[edition].language != EDITIONS[EDITION].language and "tiles" not in own:
+        lines.append(f"#tile-distribution {edition}")
+    return "\n".join([*lines, "#player1 first First", "#player2 second Second", ""])
+
+
+def _changes(rules: Rules, usual: Rules) -> dict[str, str]:
+    tiles, layout, changes = replace(rules.tiles, dealt=0), rules.layout, {}
+    if tiles != usual.tiles:
+        changes["tiles"] = _ROW.join(tiles_csv(tiles, tiles.face_values).splitlines())
+    if layout != usual.layout:
+        rows = (row.replace(" ", _PLAIN) for row in layout.rows)
+        changes["board"] = _ROW.join(["{},{}".format(*layout.start), *rows])
+    if rules.bingo_bonus != usual.bingo_bonus:
+        changes["bingo-bonus"] = format_number(rules.bingo_bonus)
+    if rules.tiles.dealt:
+        changes["blanks"] = DEALT
+    if rules.blank_penalty:
+        changes["blank-penalty"] = format_number(rules.blank_penalty)
+    return changes
