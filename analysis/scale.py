@@ -11,8 +11,8 @@ from analysis.letters import Document
 
 
 def scale_of(summary: Document) -> Document:
-    """Of a run: its tiles' mean value, and the curve's direction there. A tile's *slope* is how much
-    its value rises, with no change in any bid, as that mean rises by one."""
+    """Of a run: its tiles' mean value, and the curve's direction there. A tile's *slope* is how
+    much its value rises, with no change in any bid, as that mean rises by one."""
     tiles = summary["tiles"]
     counts = np.array([tile["count"] for tile in tiles.values()], dtype=np.float64)
     jacobian = np.array([[summary["jacobian"][row][name] for name in tiles] for row in tiles])

@@ -49,7 +49,7 @@ class EndgameJudge:
         best = self._proof(position)
         kept = Proof(played.score - rest.upper, played.score - rest.lower, played.move)
         if best.move and is_same(best.move, played.move):
-            kept = replace(kept, lower=max(kept.lower, best.lower))
+            kept = Proof(max(kept.lower, best.lower), min(kept.upper, best.upper), played.move)
         least, most = max(best.lower - kept.upper, 0), max(best.upper - kept.lower, 0)
         chances = _chance(best, position), _chance(kept, position)
         win_loss = None
@@ -64,7 +64,9 @@ class EndgameJudge:
             return Verdict(None, None, BOUNDS, win_loss, bounds, better, chances)
         move = best.move if best.lower == best.upper else None  # a phony may beat any bound
         move = played.move if kept.lower == best.upper else move
-        return Verdict(move, least / POINT, EXACT, win_loss, (least / POINT,) * 2, None, chances)
+        loss, lead = least / POINT, position.scores[0] - position.scores[1]
+        spread = (lead + kept.lower) / POINT if kept.lower == kept.upper else None
+        return Verdict(move, loss, EXACT, win_loss, (loss, loss), None, chances, spread)
 
     def _proof(self, position: Position) -> Proof:
         """Of its value, or failing that of who wins."""

@@ -27,7 +27,7 @@ from sim.rules.ruleset import Floats, Rules, points
 _COUNTS = "turns", "turns_known", "draws", "draws_known", "draws_rough"
 _VERDICT_KEYS = (
     *("best", "loss", "method", "loss_bounds", "better", "win_loss", "grade"),
-    *("best_outcome", "outcome"),
+    *("best_outcome", "outcome", "final_spread"),
 )
 _OUTCOMES = {1: "win", 0.5: "tie", 0: "loss", None: None}
 
@@ -156,7 +156,7 @@ class Reviewer:
         bounds = verdict.loss_bounds and list(verdict.loss_bounds)
         outcomes = (_OUTCOMES[chance] for chance in verdict.chances)
         figures = verdict.loss, verdict.method, bounds, better, verdict.win_loss, verdict.grade
-        return dict(zip(_VERDICT_KEYS, (best, *figures, *outcomes), strict=True))
+        return dict(zip(_VERDICT_KEYS, (best, *figures, *outcomes, verdict.spread), strict=True))
 
     def _makes_words(self, turn: Turn) -> bool:
         board = {**turn.board, **dict(turn.move.placed)}

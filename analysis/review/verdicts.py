@@ -31,6 +31,7 @@ class Verdict:
     loss_bounds: tuple[float, float | None] | None = None
     better: Move | None = None  # is proven to beat the move played, where the best is not known
     chances: tuple[float | None, float | None] = (None, None)  # with best play, and after the move
+    spread: float | None = None  # the mover's at the end, with best play after her move
 
     @property
     def grade(self) -> str | None:

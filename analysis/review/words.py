@@ -121,12 +121,17 @@ def game_verdict(game: Document) -> list[str]:
 
 
 def _thrown_away(turn: Document) -> str:
-    kind = "won" if turn["best_outcome"] == "win" else "tied"
+    kind, spread = "won" if turn["best_outcome"] == "win" else "tied", turn["final_spread"]
+    played = _result(turn["outcome"], spread)
+    best = _result(turn["best_outcome"], None if spread is None else spread + turn["loss"])
     return (
         f"Turn {turn['turn']}: {turn['player']} threw away a {kind} game. With best play after it, "
-        f"{turn['played']} {_RESULTS[turn['outcome']]}, and {turn['best'] or turn['better']} "
-        f"{_RESULTS[turn['best_outcome']]}."
+        f"{turn['best'] or turn['better']} {best}, and {turn['played']} {played}."
     )
+
+
+def _result(outcome: str, spread: float | None) -> str:
+    return _RESULTS[outcome] + (f" by {_short(abs(spread))}" if spread else "")
 
 
 def _part(player: Document, things: str) -> str:

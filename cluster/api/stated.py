@@ -55,8 +55,8 @@ def with_own_lexicon(options: _WithWords, stated: Stated, source: object) -> _Wi
         return options
     if stated.lexicon:
         raise InputError(
-            f"{source} names the lexicon {shown(stated.lexicon)}, and {where_sought()}: "
-            "give it with --lexicon"
+            f"{source} names the lexicon {shown(stated.lexicon)}, but {where_sought()}: "
+            "give its file with --lexicon"
         )
     raise InputError(
         f"{source} does not name its lexicon: give the one that was played with --lexicon, "

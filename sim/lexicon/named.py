@@ -27,8 +27,8 @@ def find_lexicon(name: str) -> Path | None:
 def where_sought() -> str:
     """The end of a sentence that says that a name was not found."""
     if folders := os.environ.get(LEXICA_VARIABLE):
-        return f"it is not in {LEXICA_VARIABLE} ({folders})"
-    return f"{LEXICA_VARIABLE}, the folders in which to look for it, is not set"
+        return f"there is none of that name in {LEXICA_VARIABLE} ({folders})"
+    return f"{LEXICA_VARIABLE}, which lists the folders that hold lexica, is not set"
 
 
 def lexicon_file(given: str, folder: Path = Path()) -> Path | None:
@@ -40,4 +40,4 @@ def lexicon_file(given: str, folder: Path = Path()) -> Path | None:
         return path
     if found := find_lexicon(given):
         return found
-    raise InputError(f"{path}: no such file; and as a lexicon's name, {where_sought()}")
+    raise InputError(f"{path}: no such file. It may be a lexicon's name, but {where_sought()}")
