@@ -28,7 +28,6 @@ from sim.formats.text import parse_number, plain, refuse_separator
 from sim.formats.values import NAMED_VALUES
 from sim.game import Game, Variant, as_file, load_game
 from sim.lexicon.named import lexicon_file
-from sim.lexicon.vocabulary import SCOWL_35
 from sim.rules.editions import EDITIONS, edition_named
 
 # The words that a setting takes in the place of a file.
@@ -38,7 +37,7 @@ KEYWORDS = {
     "board": (STANDARD,),
     "values": NAMED_VALUES,
     "leaves": (LEARN, NONE),
-    "vocabulary": (STANDARD, SCOWL_35),
+    "vocabulary": (STANDARD,),
 }
 
 
@@ -137,8 +136,7 @@ class CommonSettings(pydantic.BaseModel):
     def _load(self, leaves: str, variant: Variant) -> Game:
         lexicon, tiles, board = map(self.files.get, ("lexicon", "tiles", "board"))
         game = load_game(lexicon, tiles, board, self.bingo_bonus, self.values, leaves, variant)
-        words = SCOWL_35 if self.vocabulary == SCOWL_35 else self.files.get("vocabulary")
-        return game.played_by(self.player, words, variant.literally)
+        return game.played_by(self.player, self.files.get("vocabulary"), variant.literally)
 
 
 class Settings(CommonSettings):

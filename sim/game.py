@@ -37,7 +37,7 @@ class Variant:
 @dataclass(frozen=True, eq=False)
 class Game:
     """`leaves` is None where they are to be learned, and `vocabulary` where the player knows the
-    whole lexicon."""
+    whole lexicon. `has_earlier_players` is for work that was begun before format 6."""
 
     rules: Rules
     lexicon: Lexicon
@@ -45,6 +45,7 @@ class Game:
     leaves: LeaveTable | None
     player: str = PLAYER
     vocabulary: Lexicon | None = None
+    has_earlier_players: bool = False
 
     @property
     def words(self) -> Lexicon:
@@ -52,9 +53,10 @@ class Game:
         return self.vocabulary or self.lexicon
 
     def played_by(
-        self, player: str, vocabulary: Path | str | None = None, literally: bool = False
+        self, player: str, vocabulary: Path | None = None, literally: bool = False
     ) -> "Game":
-        known = load_vocabulary(vocabulary, player, self.lexicon, self.rules.tiles, literally)
+        terms = self.lexicon, self.rules.tiles, literally, self.has_earlier_players
+        known = load_vocabulary(vocabulary, player, *terms)
         return replace(self, player=player, vocabulary=known)
 
 

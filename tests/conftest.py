@@ -11,6 +11,7 @@ _cleanup = contextlib.ExitStack()
 if "SIMCTL_CACHE_DIR" not in os.environ:
     os.environ["SIMCTL_CACHE_DIR"] = _cleanup.enter_context(tempfile.TemporaryDirectory())
 os.environ.pop("RAY_ADDRESS", None)
+os.environ.pop("SIMCTL_LEXICA", None)
 
 from cluster.execution import runtime  # noqa: E402
 from cluster.execution.placement import Placement  # noqa: E402
@@ -31,7 +32,7 @@ def pytest_collection_modifyitems(items):
     """Two processes share the tests, in groups: one for each costly fixture, and else by file."""
 
     def group(item):
-        costly = (name for name in ("cluster", "finished") if name in item.fixturenames)
+        costly = (name for name in ("cluster", "finished", "saved") if name in item.fixturenames)
         return next(costly, item.path.stem)
 
     items.sort(key=lambda item: [*_FIRST, group(item)].index(group(item)))
@@ -118,6 +119,14 @@ def begun(tmp_path_factory):
 def undisturbed(tmp_path_factory):
     """`helpers.BRIEF`, with no Ray. Runs on Ray must equal it, whatever happens to them."""
     return _launched(tmp_path_factory, tolerance=5, games=1000)
+
+
+@pytest.fixture(scope="session")
+def saved(tmp_path_factory):
+    """A folder of records, and the evaluation that played them."""
+    from tests.saved import GAMES, evaluated
+
+    return (folder := tmp_path_factory.mktemp("saved")), evaluated(folder, GAMES)
 
 
 @pytest.fixture(scope="session")

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from sim.formats.gcg_header import gcg_header
 from sim.formats.leaves import no_leaves
 from sim.leaves.samples import no_forecasts
 from sim.rules.layout import STANDARD, Layout
@@ -47,11 +48,11 @@ def variant(name, random):
     if name == "blank rules":
         tiles = replace(tile_set("AEINRST", [6, 7, 5, 4, 4, 3, 4, 3]), dealt=2)
         return Rules(tiles, random_layout(random, 9), 50, 17.5), words_from(tiles.letters, 8)[::2]
-    blanks = {"odd board": 1, "four blanks": 4}[name]
+    blanks = {"odd board": 1, "signed": 1, "four blanks": 4}[name]
     tiles = tile_set("AEINRST", [6, 7, 5, 4, 4, 3, 4, blanks])
-    return Rules(tiles, random_layout(random, 9), -7.5), words_from(
-        tiles.letters, 9 if blanks == 1 else 7
-    )[::blanks]
+    leftover = "signed" if name == "signed" else "zero"
+    rules = Rules(tiles, random_layout(random, 9), -7.5, leftover=leftover)
+    return rules, words_from(tiles.letters, 9 if blanks == 1 else 7)[::blanks]
 
 
 def random_selfplay(rules, words, random, low=-12, high=12):
@@ -75,6 +76,12 @@ def turns(selfplay, number):
         board, scores = board | dict(move.placed), (scores[1], scores[0] + score)
         scoreless = 0 if move.placed else scoreless + 1
     return played
+
+
+def transcript(selfplay):
+    """The game that was last played, as `evaluate` saves it."""
+    header = gcg_header(selfplay.engine.rules, selfplay.conditions.values, "test", "0")
+    return header + selfplay.transcript()
 
 
 def rng(seed):

@@ -36,12 +36,14 @@ class Oracle:
         self.values = {
             name: round(v * 1000) for name, v in zip(rules.tiles.names, values, strict=True)
         }
+        self.signed = rules.leftover == "signed"
         self.words = set(words)
         self.prefixes = {word[:n] for word in words for n in range(len(word) + 1)}
         self.minimax = functools.cache(self._minimax)
 
     def worth(self, rack):
-        return sum(self.values[letter] for letter in rack)
+        """What a rack counts at the end of the game."""
+        return sum(v for letter in rack if (v := self.values[letter]) > 0 or self.signed)
 
     def _is_open(self, row, column):
         return (

@@ -25,6 +25,7 @@ from tests.helpers import (
 )
 
 OPENING = f"{'15/' * 14}15 AEHORST/ 0/0 0"
+PLAIN = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
 QUIET_EVALUATION = """
 import json, signal, sys
 from cluster import api
@@ -44,10 +45,53 @@ print(json.dumps(results))
 @pytest.mark.usefixtures("in_process")
 def test_a_plain_process_gets_the_commands_json_in_silence():
     """With no Ray, and then twice with an embedded one."""
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
-    out, err = python(QUIET_EVALUATION, *SMALL_GAME.values(), [0, 1, 1], env=environment)
+    out, err = python(QUIET_EVALUATION, *SMALL_GAME.values(), [0, 1, 1], env=PLAIN)
     command = simctl_json("evaluate", "--games", 3000, "--seed", 8, "--leaves", "none", *SMALL)
     assert (json.loads(out), err) == ([command] * 3, "")
+
+
+THREADS = """
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from cluster import api
+from cluster.execution import runtime
+
+start, started = runtime._own_ray, []
+runtime._own_ray = lambda *terms: started.append(runtime.is_ray_running()) or start(*terms)
+
+def evaluate(games, workers=1):
+    options = dict(tiles=sys.argv[1], board=sys.argv[2], games=games, leaves="none")
+    return api.evaluate(**options, workers=workers, progress=True).to_dict()
+
+with ThreadPoolExecutor() as threads:
+    results = list(threads.map(evaluate, [200, 3000]))
+assert started == [False, False] and not runtime.is_ray_running()
+assert results == [evaluate(games, 0) for games in (200, 3000)]
+"""
+
+
+def test_calls_in_threads_do_not_end_each_others_ray():
+    """The shorter once shut down the Ray of both, and Ray then started another by itself."""
+    _, err = python(THREADS, *SMALL_GAME.values(), env=PLAIN)
+    assert "Started a local Ray instance" not in err
+
+
+def test_a_pool_whose_ray_is_gone_starts_no_other():
+    script = """
+from cluster.execution.placement import Placement
+from sim.errors import RunError
+import pytest
+
+with Placement(workers=1).executor() as pool:
+    import ray
+    ray.shutdown()
+    with pytest.raises(RunError, match="Ray was shut down"):
+        pool.share(1)
+    with pytest.raises(RunError, match="Ray was shut down"):
+        pool.step([])
+print(ray.is_initialized())
+"""
+    assert python(script, env=PLAIN)[0] == "False\n"
 
 
 def test_one_worker_on_the_callers_ray_gives_what_no_ray_gives(cluster, undisturbed, tmp_path):
@@ -154,7 +198,8 @@ def test_the_version_and_what_is_installed():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     assert simctl("--version")[0] == f"simctl {project['version']}\n"
     assert all((ROOT / package / "py.typed").exists() for package in ("sim", "analysis", "cluster"))
-    declared = {re.match(r"\w+", requirement)[0] for requirement in project["dependencies"]}
+    required = project["dependencies"] + project["optional-dependencies"]["sftp"]
+    declared = {re.match(r"\w+", requirement)[0] for requirement in required}
     sources = [
         path for top in ("sim", "analysis", "cluster") for path in (ROOT / top).rglob("*.py")
     ]

@@ -13,7 +13,7 @@ from sim.formats.cgp import format_cgp, parse_cgp
 from sim.formats.gcg import read_gcg
 from sim.formats.leaves import leaves_bytes, read_leaves
 from sim.formats.lexica import spell_words
-from sim.formats.tilesets import FILE_NAMES, read_tiles
+from sim.formats.tilesets import FILE_NAMES, read_tiles, tiles_text
 from sim.game import Variant, load_game, load_rules
 from sim.records.replay import replay
 from sim.rules.editions import EDITIONS
@@ -64,7 +64,7 @@ def assert_plays_as_the_oracle_does(selfplay, words, number, tmp_path):
         Oracle(replace(rules, tiles=simple), words, values),
         games.turns(selfplay, number),
     )
-    (path := tmp_path / "game.gcg").write_text(selfplay.transcript(), "utf-8")
+    (path := tmp_path / "game.gcg").write_text(games.transcript(selfplay), "utf-8")
     record = read_gcg(path, rules.tiles)
     replayed = replay(record, rules, record.values)
     assert (replayed.scores, replayed.mismatches) == (
@@ -136,8 +136,9 @@ def test_a_run_with_them(save, tmp_path):
     assert values["CH"] == values["LL"] != 5
     assert values["QU"] == 2 * values["H"]
     assert "QU" in Page(run.path / "report.html").text
-    for name in FILE_NAMES.values():
-        assert read_tiles(run.path / name).letters == NAMES
+    for style, name in FILE_NAMES.items():
+        written = save(tiles_text(DIGRAPHS, DIGRAPHS.face_values, style), name)
+        assert read_tiles(written).letters == NAMES
     table = read_leaves(run.path / "leaves.klv2", DIGRAPHS)
     as_text = save(leaves_bytes(table, DIGRAPHS, ".csv"), "leaves.csv")
     np.testing.assert_array_equal(read_leaves(as_text, DIGRAPHS), table)

@@ -10,12 +10,12 @@ from tests.helpers import SMALL, refusal, shared, simctl_json
 from tests.oracle import Oracle, board_of, play_of
 
 
-def small_endgames(seed):
+def small_endgames(seed, leftover):
     """Positions from self-play with the racks cut down, and a solver and an oracle for them."""
     random = games.rng(seed)
     tiles = games.tile_set("AEINQST", [4, 4, 3, 3, 1, 2, 3, seed % 2])
     rules, words = (
-        Rules(tiles, games.random_layout(random, 7)),
+        Rules(tiles, games.random_layout(random, 7), leftover=leftover),
         games.words_from(tiles.letters, 5)[:: 1 + seed % 3],
     )
     selfplay = games.random_selfplay(rules, words, random, *[(-9, 9), (0, 9), (0, 30)][seed % 3])
@@ -40,9 +40,14 @@ def minimax(oracle, position, tiles):
     return oracle.minimax(board, *map(tiles.spell, position.racks), position.scoreless_turns)
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_equals_brute_force(seed):
-    positions, solver, oracle = small_endgames(seed)
+@pytest.mark.parametrize(
+    ("seed", "leftover"),
+    # Every third seed has negative values.
+    [(seed, "zero") for seed in (*range(12), 12, 15, 18, 21)]
+    + [(seed, "signed") for seed in (0, 3, 6, 9)],
+)
+def test_equals_brute_force(seed, leftover):
+    positions, solver, oracle = small_endgames(seed, leftover)
     tiles = solver.engine.rules.tiles
     for position in positions:
         value = minimax(oracle, position, tiles)

@@ -47,7 +47,6 @@ def test_resume_needs_a_place():
 
 def test_a_second_night(undisturbed, tmp_path):
     run, before = shutil.copytree(undisturbed, tmp_path / "run"), read(undisturbed / "summary.json")
-    assert "looser than the run's own, 5" in refusal("resume", run, "--tolerance", 6)
     line = "resume", run, "--tolerance", 2.5, "--mirror", tmp_path / "mirror", "--json"
     assert json.loads(simctl(*line, "--max-time", "0.01s")[0]) == before  # no time to begin
     out, err = simctl(*line)
@@ -77,6 +76,55 @@ def test_a_second_night(undisturbed, tmp_path):
     other = shutil.copytree(undisturbed, tmp_path / "other")
     simctl("resume", other, "--tolerance", 4.9)
     assert "different tolerances" in refusal("resume", other, "--mirror", tmp_path / "mirror")
+
+
+def test_a_tolerance_is_kept_if_time_runs_out_first(begun, tmp_path):
+    run = shutil.copytree(begun, tmp_path / "run")
+    _, err = simctl("resume", run, "--tolerance", 4, "--max-time", "0.01s")
+    assert "time ran out before the run could turn to tolerance 4" in err
+    assert "stopped" in (status := simctl("status", run)[0])
+    assert "on its way to tolerance 4" in status
+    ended = simctl_json("resume", run, "--max-time", "1h")
+    assert (ended["converged"], ended["tolerance"], ended["earlier"][0]["tolerance"]) == (
+        True,
+        4,
+        5,
+    )
+
+
+def test_a_mistyped_tolerance_can_be_loosened_again(undisturbed, tmp_path):
+    run, before = shutil.copytree(undisturbed, tmp_path / "run"), read(undisturbed / "summary.json")
+    assert simctl_json("resume", run, "--tolerance", 6) == before  # which already meets it
+    cut = simctl_json("resume", run, "--tolerance", 0.03, "--max-time", "3s")
+    assert (cut["tolerance"], cut["stop_reason"]) == (0.03, "time")
+    after = simctl_json("resume", run, "--tolerance", 3, "--max-time", "1h")
+    assert (after["tolerance"], after["converged"]) == (3, True)
+    assert [result["tolerance"] for result in after["earlier"]] == [5]
+    assert after["checks"] > before["checks"]
+    assert simctl_json("resume", run) == after
+
+
+def test_a_launch_with_a_mistyped_tolerance_can_be_loosened(undisturbed, tmp_path):
+    simctl(*BRIEF, "--tolerance", 0.05, "--max-time", "0.1s", "--out", tmp_path)
+    simctl("resume", tmp_path, "--tolerance", 5, "--max-time", "1h")
+    assert (tmp_path / "values.csv").read_text() == (undisturbed / "values.csv").read_text()
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        ("--total", "1,870"),
+        ("--max-time", "3,600"),
+        ("--max-time", "1,500s"),
+        ("--games", "12,000"),
+        ("--games", "12.000"),
+        ("--seed", "1,000"),
+    ],
+    ids=" ".join,
+)
+def test_a_thousands_separator_is_not_read_as_a_decimal(given, tmp_path):
+    assert f"{given[1]}".rstrip("s") in refusal(*BRIEF, *given, "--out", tmp_path / "run")
+    assert not (tmp_path / "run").exists()
 
 
 def test_an_extension_plays_no_game_twice(undisturbed):

@@ -1,4 +1,4 @@
-"""What a run says of its result must hold: its intervals, why it stopped, and its exports."""
+"""What a run says of its result must hold: its intervals, and why it stopped."""
 
 import json
 
@@ -82,17 +82,14 @@ def test_a_bid_that_does_not_respond_is_not_the_totals_fault():
     assert binding_limits(belief, Settings(), game_of(Rules(tiles), ["AB"], belief.values)) == []
 
 
-def test_rounding_moves_the_bids_as_the_run_says(finished):
+def test_rounding_moves_the_bids_as_the_run_says(finished, save):
     summary = summary_of(finished)
     same = {"games": 20_000, "leaves": finished / "leaves.klv2", "board": SMALL_GAME["board"]}
     exact = api.evaluate(
         tiles=SMALL_GAME["tiles"], values=finished / "values.csv", workers=0, **same
     )
-    rounded = api.evaluate(tiles=finished / "tiles.magpie.csv", workers=0, **same)
+    whole = "\n".join(f"{name},{round(tile['value'])}" for name, tile in summary["tiles"].items())
+    rounded = api.evaluate(tiles=SMALL_GAME["tiles"], values=save(whole), workers=0, **same)
     said = np.array(list(summary["rounding"].values()))
     moved = (rounded.tiles["bid_spread"] - exact.tiles["bid_spread"]).to_numpy()
     assert np.linalg.norm(moved - said) < 0.5 * np.linalg.norm(moved)
-    out, _ = simctl("resume", finished)
-    for text in (out, Page(finished / "report.html").text):
-        assert "rounding moves the bids of" in text
-        assert "Quackle and Macondo score it as 0" in text

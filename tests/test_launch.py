@@ -9,7 +9,7 @@ import pytest
 
 from cluster import api
 from cluster.execution.jobs import Job
-from sim.formats.tilesets import FILE_NAMES, read_tiles
+from sim.formats.tilesets import read_tiles
 from sim.formats.values import load_values
 from tests.helpers import (
     BRIEF,
@@ -53,8 +53,6 @@ def test_the_run_directory(finished):
     assert history.height == summary["iterations"] * TILES.kinds
     values = load_values(str(finished / "values.csv"), TILES)
     assert dict(zip(TILES.names, values, strict=True)) == values_of(summary)
-    for name in FILE_NAMES.values():
-        assert read_tiles(finished / name).face_values == tuple(map(round, values))
     status = simctl_json("status", finished)
     assert (status["state"], status["total_games"]) == ("finished", summary["total_games"])
 

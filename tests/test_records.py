@@ -13,6 +13,7 @@ from tests import games
 from tests.helpers import refusal, shared, simctl, simctl_json
 
 EMPTY = f"{'15/' * 14}15"
+MOVES = "moves", "--leaves", "none"
 PLAYERS = "#player1 kim Kim\n#player2 lee Lee\n"
 # Sixteen tiles. After CHORTLE the bag is empty, Lee holds AADINSW and Kim holds OY.
 COUNTS = Counter("CHORTLEAADINSWOY")
@@ -65,7 +66,7 @@ def test_what_is_inferred_is_true(name, tmp_path):
     selfplay, gained = games.random_selfplay(rules, listed, random, -6, 12), 0
     for number in range(25):
         true = games.turns(selfplay, number)
-        parsed = parse_gcg(hidden(selfplay.transcript(), random), tmp_path, rules.tiles)
+        parsed = parse_gcg(hidden(games.transcript(selfplay), random), tmp_path, rules.tiles)
         played = replay(parsed, rules, parsed.values)
         assert (played.faults, played.doubts, played.mismatches) == ([], [], [])
         for turn, (position, _, _) in enumerate(true):
@@ -80,11 +81,11 @@ def test_what_is_inferred_is_true(name, tmp_path):
 def test_a_partial_rack_leaves_the_bag_its_size(words):
     def kinds(more):
         counts = FEW[1].replace("E=1", f"E={1 + more}")
-        out = simctl_json("moves", f"{EMPTY} AH/ 0/0 0", "--top", 0, "--counts", counts, *words)
+        out = simctl_json(*MOVES, f"{EMPTY} AH/ 0/0 0", "--top", 0, "--counts", counts, *words)
         return {move["kind"] for move in out["moves"]}
 
     assert (kinds(4), kinds(5)) == ({"play", "pass"}, {"play", "pass", "exchange"})
-    assert "only AH is known" in simctl("moves", f"{EMPTY} AH/ 0/0 0", *words)[1]
+    assert "only AH is known" in simctl(*MOVES, f"{EMPTY} AH/ 0/0 0", *words)[1]
     assert "rollouts need all" in refusal("moves", f"{EMPTY} AH/ 0/0 0", "--simulate", 9, *words)
 
 
@@ -115,7 +116,7 @@ def test_a_partial_rack_in_an_endgames_cgp(words):
 def test_a_positions_own_rules(stated, given, score, save):
     """The best place for CHORTLE doubles its dearest tile."""
     words = "--lexicon", save("chortle\n")
-    best = simctl_json("moves", f"{EMPTY} CEHLORT/ 0/0 0 {stated}", *words, *given)["moves"][0]
+    best = simctl_json(*MOVES, f"{EMPTY} CEHLORT/ 0/0 0 {stated}", *words, *given)["moves"][0]
     assert best["score"] == score
 
 
@@ -139,11 +140,11 @@ def test_rules_that_cannot_be_played(stated, cause, words):
 def test_warnings_of_other_words_and_unknown_options(save):
     def warnings(stated):
         cgp = f"{EMPTY} CEHLORT/ 0/0 0 {stated}"
-        return simctl("moves", cgp, "--lexicon", save("chortle\n", "nwl23.txt"))[1]
+        return simctl(*MOVES, cgp, "--lexicon", save("chortle\n", "nwl23.txt"))[1]
 
     assert "names the lexicon 'CSW21'" in warnings("lex CSW21;")
     assert "'bonus 35' is not a known option" in warnings("bonus 35;")
-    assert "warning" not in warnings("lex NWL2023; gid x; tmr 1/2; etl 1; oru;")
+    assert "warning" not in warnings("lex NWL2023; gid x; tmr 1/2; etl 1; oru; lm 8G.QI 22;")
 
 
 @pytest.mark.parametrize(("limit", "passes"), [(2, 1), (6, 5), (9, 8)])
@@ -167,15 +168,15 @@ def test_a_records_own_rules(record):
     path = record(text + OPENING.replace("80", "96"))
     assert simctl_json("replay", path)["games"][0]["scores"] == [96, 0]
     simctl("replay", path, "--edition", "scrabble", status=1)
-    assert "needs Dutch words" in refusal("moves", path, "--turn", 0)
+    assert "needs Dutch words" in refusal("moves", path, "--turn", 0, "--lexicon", "built-in")
     assert "game.gcg: simctl cannot play" in refusal("replay", record("#game-type wordsmog\n"))
 
 
 def test_a_records_own_values(record, words):
     pragma = "#tile-values " + " ".join(f"{name}=3" for name in Rules().tiles.names)
     path = record(f"{pragma}\n#incomplete CEHLORT\n")
-    assert simctl_json("moves", path, *words)["moves"][0]["score"] == 98
-    assert simctl_json("moves", path, *words, "--values", "standard")["moves"][0]["score"] == 82
+    assert simctl_json(*MOVES, path, *words)["moves"][0]["score"] == 98
+    assert simctl_json(*MOVES, path, *words, "--values", "standard")["moves"][0]["score"] == 82
 
 
 @pytest.mark.parametrize("amounts", ["+90 90", "+90", "+80 90"])
@@ -207,6 +208,19 @@ def test_a_record_with_no_totals(record):
     [game] = simctl_json("replay", record("\n".join(lines)))["games"]
     assert (game["scores"], game["cgp"].split()[1]) == ([70, 14], "EEIIOOU/")
     assert "line 3: expected a score" in refusal("replay", record(">kim: CEHLORT 8D CHORTLE\n"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "#player1 a A\n#player2 b B\n>a: CEHLORT 8D CHORTLE 80 80 \n>b: AW E7 W.A 9 9 ",
+        "#player1 A B A B\n#player2 C D C D\n>A B: 8D CHORTLE +80 80\n>C D: AW E7 W.A +9 9",
+        "#player1 A B\n#player2 A C\n>A B: 8D CHORTLE +80\n#note so\n>A C: AW E7 W.A +9",
+    ],
+    ids=["unsigned", "spaced", "alike"],
+)
+def test_scores_with_no_sign_and_nicknames_of_two_words(text, save):
+    assert simctl_json("replay", save(text, "game.gcg"))["games"][0]["scores"] == [80, 9]
 
 
 def test_a_rack_pragma_is_about_the_turn_that_follows_it(record):

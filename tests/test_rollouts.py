@@ -127,7 +127,7 @@ def test_with_the_bag_empty_the_strong_player_takes_the_best_play_out(table):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_expert_keeps_a_win_that_only_perfect_play_keeps(seed):
-    positions, solver, oracle = small_endgames(seed)
+    positions, solver, oracle = small_endgames(seed, "zero")
     engine, tiles = solver.engine, solver.engine.rules.tiles
     for position in positions:
         value = minimax(oracle, position, tiles)

@@ -6,7 +6,7 @@ import pytest
 
 from sim import multisets
 from sim.formats.cgp import parse_cgp
-from sim.game import load_game
+from sim.game import Variant, load_game
 from sim.rules.scoring import score_play
 from sim.search.engine import engine_for
 from tests import games
@@ -42,7 +42,10 @@ def naive_equities(oracle, position, tiles, leaves):
 
 @pytest.mark.parametrize(
     ("name", "count"),
-    [("english", 2), ("32 letters", 1), ("odd board", 6), ("four blanks", 3), ("blank rules", 3)],
+    [
+        *(("english", 2), ("32 letters", 1), ("odd board", 6), ("signed", 3)),
+        *(("four blanks", 3), ("blank rules", 3)),
+    ],
 )
 def test_every_turn_equals_the_naive_generator(name, count):
     random = games.rng(len(name))
@@ -78,6 +81,7 @@ def test_reference_moves(name, lexicon, values, leaves):
         lexicon and shared(lexicon),
         values=str(shared(values)) if values else "standard",
         leaves=str(shared(f"leaves/{leaves}.klv2")),
+        variant=Variant(leftover="signed"),  # as in MAGPIE, which listed them
     )
     engine = engine_for(game)
     for line in shared(f"reference/moves_{name}.jsonl").read_text().splitlines():
@@ -93,8 +97,12 @@ def test_reference_moves(name, lexicon, values, leaves):
             assert listed[0].equity == round(record["best_equity"] * 1000)
 
 
+def all_moves(cgp):
+    return simctl_json("moves", cgp, "--top", 0, "--leaves", "none")["moves"]
+
+
 def scores_of(cgp):
-    return {move["text"]: move["score"] for move in simctl_json("moves", cgp, "--top", 0)["moves"]}
+    return {move["text"]: move["score"] for move in all_moves(cgp)}
 
 
 def test_a_cross_word_of_a_blank_counts():
@@ -129,7 +137,5 @@ def test_seven_unseen_tiles_are_the_opponents(rows, can_exchange):
 
 
 def test_a_pass_does_not_outrank_an_equal_exchange():
-    listed = simctl_json("moves", f"{EMPTY_ROWS}15/{EMPTY_ROWS[:-1]} BCDFGJV/ 0/0 0", "--top", 0)[
-        "moves"
-    ]
+    listed = all_moves(f"{EMPTY_ROWS}15/{EMPTY_ROWS[:-1]} BCDFGJV/ 0/0 0")
     assert [move["kind"] for move in listed] == ["exchange"] * 127 + ["pass"]

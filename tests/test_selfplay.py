@@ -13,7 +13,7 @@ from tests import games
 from tests.helpers import shared, simctl_json
 
 
-@pytest.mark.parametrize("name", ["english", "odd board", "four blanks", "blank rules"])
+@pytest.mark.parametrize("name", ["english", "odd board", "signed", "four blanks", "blank rules"])
 @pytest.mark.parametrize(("low", "high"), [(-12, 12), (-30, -5), (0, 10)])
 def test_properties_of_games(name, low, high, tmp_path):
     random = games.rng(high + 5)
@@ -39,7 +39,7 @@ def test_properties_of_games(name, low, high, tmp_path):
         scores = game["seats"]["score"].tolist()
         linear = selfplay.state["recorders"]["usage"][: tiles.kinds] @ values + bonuses * 1000
         assert scores[0] - scores[1] == linear
-        (path := tmp_path / "game.gcg").write_text(selfplay.transcript())
+        (path := tmp_path / "game.gcg").write_text(games.transcript(selfplay))
         record = read_gcg(path, tiles)
         replayed = replay(record, rules, record.values)
         assert (replayed.scores, replayed.mismatches) == (scores, [])

@@ -12,10 +12,10 @@ from sim.leaves.samples import no_forecasts
 from sim.rules.ruleset import Rules
 from sim.search.engine import engine_for
 from sim.selfplay.shard import Conditions, RackTables, SelfPlay
-from tests.helpers import SMALL_GAME, finish, python, released_numbers, simctl_json, spawn
+from tests.helpers import DATA, SMALL_GAME, finish, python, simctl_json, spawn
 
 MOVES = "5c47f3066a4573d3"
-SIGNED_MOVES = "57850f459f9ef095"
+NEGATIVE_MOVES = {"zero": "0", "signed": "57850f459f9ef095"}
 PLAYERS_MOVES = {
     "careless": "38d67a5ef7eae0bc",
     "casual": "6652d771d6391bb3",
@@ -24,14 +24,15 @@ PLAYERS_MOVES = {
     "expert": "4330afc465a70823",
 }
 LEAVES = "3062e819372b22ab"
-STATISTICS = "72c61980bf4f4805"
 
 
 def test_the_moves(tmp_path):
     assert simctl_json("bench", "--games", 300)["signature"] == MOVES
     rows = (f"{letter},{(n * 7 % 23 - 9) / 4}" for n, letter in enumerate(Rules().tiles.names))
-    (path := tmp_path / "signed.csv").write_text("\n".join(rows))
-    assert simctl_json("bench", "--games", 300, "--values", path)["signature"] == SIGNED_MOVES
+    (path := tmp_path / "negative.csv").write_text("\n".join(rows))
+    for rule, signature in NEGATIVE_MOVES.items():
+        line = "bench", "--games", 300, "--values", path, "--leftover", rule
+        assert simctl_json(*line)["signature"] == signature
 
 
 @pytest.mark.parametrize(("player", "signature"), PLAYERS_MOVES.items())
@@ -44,14 +45,25 @@ def test_the_other_players_moves(player, signature):
     assert f"{shard.tally.signature:016x}" == signature
 
 
-def test_the_leaves_and_the_statistics(finished):
+def lines_of(part, place="summary"):
+    """A line for each table of plain figures, so that a change can be read in a diff."""
+    items = part.items() if isinstance(part, dict) else enumerate(part)
+    inner, plain = [], []
+    for key, value in items:
+        if isinstance(value, dict) or (isinstance(value, list) and dict in map(type, value)):
+            inner += lines_of(value, f"{place}.{key}")
+        else:
+            rounded = json.loads(json.dumps(value), parse_float=lambda x: round(float(x), 6) + 0.0)
+            plain.append(f"{key}={json.dumps(rounded)}")
+    return [f"{place}: {' '.join(plain)}"] * bool(plain) + inner
+
+
+def test_the_leaves_and_the_whole_summary(finished, tmp_path):
     """A whole run's: every generation of leaves, each estimator and the solver bear on them."""
-    summary = json.loads((finished / "summary.json").read_text())
-    summary["total_games"] -= 3000  # the match of unequal players, which bears on nothing else
-    figures = " ".join(f"{round(number, 6) + 0.0:.6f}" for number in released_numbers(summary))
-    leaves = (finished / "leaves.klv2").read_bytes()
-    signatures = [hashlib.sha256(data).hexdigest()[:16] for data in (leaves, figures.encode())]
-    assert signatures == [LEAVES, STATISTICS]
+    lines = lines_of(json.loads((finished / "summary.json").read_text()))
+    (ours := tmp_path / "summary.txt").write_text("\n".join(lines) + "\n")
+    assert lines == (DATA / "summary.txt").read_text().splitlines(), f"it is now {ours}"
+    assert hashlib.sha256((finished / "leaves.klv2").read_bytes()).hexdigest()[:16] == LEAVES
 
 
 def test_another_process_plays_the_same_games():

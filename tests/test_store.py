@@ -13,7 +13,15 @@ from cluster.store import checkpoint, schema
 from cluster.store.directory import FORMAT_VERSION
 from cluster.store.run import RunDirectory
 from sim.cache import read_arrays
-from tests.helpers import DATA, assert_same_results, refusal, released_numbers, simctl, simctl_json
+from tests.helpers import (
+    BRIEF,
+    DATA,
+    assert_same_results,
+    refusal,
+    released_numbers,
+    simctl,
+    simctl_json,
+)
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
@@ -54,6 +62,7 @@ def test_a_half_finished_sweep_keeps_all_its_work_and_goes_on(tmp_path, version)
     again = simctl_json("resume", done.path)  # from its state alone
     assert released_numbers(again) == pytest.approx(released_numbers(stored), abs=1e-9)
     ended = [cell["result"] for cell in simctl_json("resume", sweep)["cells"]]
+    assert {result["leftover"] for result in ended} == {"signed" if version < 6 else "zero"}
 
     # The iterations are kept to the last bit, and the unfinished one has each of its games once.
     *kept, completed = cut.last_commit().state.rounds[: len(saved.state.rounds) + 1]
@@ -69,6 +78,33 @@ def test_a_half_finished_sweep_keeps_all_its_work_and_goes_on(tmp_path, version)
         for name, tile in ours["tiles"].items():
             other = theirs["tiles"][name]
             assert abs(tile["value"] - other["value"]) <= tile["value_noise"] + 1
+
+
+def as_format_5(run):
+    """It differs from format 6 only in its manifest, which names no rule for leftover tiles."""
+    for name in ("manifest.json", "manifest.spare.json"):
+        manifest = read(run / name) | {"format_version": 5}
+        del manifest["settings"]["leftover"]
+        (run / name).write_text(json.dumps(manifest))
+
+
+def test_the_line_that_began_an_earlier_run_goes_on_under_its_rule(tmp_path):
+    line, then = (*BRIEF, "--iterations", 2), ("--leftover", "signed")
+    expected = simctl_json(*line, *then, "--out", tmp_path / "whole")
+    simctl(*line, *then, "--max-time", "0.1s", "--out", run := tmp_path / "run")
+    as_format_5(run)
+    line += ("--resume", "--out", run)
+    assert "leftover is signed there and zero here" in refusal(*line, "--leftover", "zero")
+    assert simctl_json(*line) == expected == simctl_json(*line)
+    assert read(run / "manifest.json")["format_version"] == FORMAT_VERSION
+
+
+def test_an_earlier_casual_run_keeps_the_words_that_she_knew(tmp_path):
+    line = *BRIEF, "--iterations", 1, "--player", "casual", "--out", tmp_path
+    now = simctl_json(*line, "--max-time", "0.1s", "--leaves", "none")["vocabulary"]["words"]
+    as_format_5(tmp_path)
+    then = simctl_json("resume", tmp_path, "--max-time", "1h")["vocabulary"]["words"]
+    assert now > then == 2026  # as version 0.2 counts them
 
 
 def test_a_commit_holds_what_the_last_release_stored(tmp_path):

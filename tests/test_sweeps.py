@@ -1,7 +1,9 @@
 """Sweep files, sweeps that are damaged or go on, and their report."""
 
 import copy
+import itertools
 import json
+import pkgutil
 import shutil
 
 import polars as pl
@@ -90,8 +92,12 @@ def test_a_sweep_over_players_and_a_vocabulary(tmp_path):
         ("[[cells]]\nseed = 1\n[[cells]]\nSeed = 1", "the same settings"),
         ("[[cells]]\nseed = 1\n[grid]\nseed = [2]", "both under [[cells]] and under [grid]"),
         ("[[cells]]\nseed = 1\n[[cells]]\nsead = 2", "line 4: 'sead' is not a setting"),
+        ('games = "12,000"', "line 1: games: '12,000' may have a thousands separator"),
+        ("games = 12.000", "write 12000 or 12"),
+        ('[grid]\ntotal = ["1,870"]', "write 1870 or 1.87"),
+        ('max_time = "3,600"', "write 3600 or 3.6"),
     ],
-    ids=range(11),
+    ids=range(15),
 )
 def test_bad_sweeps(text, cause, tmp_path):
     (path := tmp_path / "sweep.toml").write_text(text)
@@ -196,6 +202,48 @@ def test_a_sweep_is_carried_on_to_a_tighter_tolerance(swept, tmp_path):
     assert set(links) == {f"cells/{cell['name']}/report.html" for cell in cells}
 
 
+@pytest.mark.parametrize(
+    "place", ["cluster.studies.run.Run.__init__", "cluster.execution.driver.Driver._setup"]
+)
+def test_a_cell_that_cannot_start_is_marked_as_failed(place, swept, tmp_path, monkeypatch):
+    kind, _, name = place.rpartition(".")
+    start, calls = pkgutil.resolve_name(place), itertools.count()
+
+    def fail_once(*arguments, **options):
+        if not next(calls):
+            raise MemoryError("no room")
+        return start(*arguments, **options)
+
+    monkeypatch.setattr(pkgutil.resolve_name(kind), name, fail_once)
+    cells = simctl_json("sweep", swept / "sweep.toml", "--out", tmp_path, status=1)["cells"]
+    assert [cell["state"] for cell in cells] == ["failed", "finished"]
+    assert "no room" in cells[0]["failure"]
+    assert simctl_json("status", tmp_path)["state"] == "failed"
+    assert simctl_json("resume", tmp_path) == read(swept / "out" / "summary.json")
+
+
+def test_a_sweep_keeps_a_tolerance_for_which_it_had_no_time(swept, tmp_path):
+    out = shutil.copytree(swept / "out", tmp_path / "out")
+    _, err = simctl("resume", out, "--mirror", "none", "--tolerance", 6, "--max-time", "0.001s")
+    assert "time ran out before 2 of the cells could turn to tolerance 6" in err
+    cells = simctl_json("resume", out, "--mirror", "none")["cells"]
+    assert [cell["result"]["tolerance"] for cell in cells] == [6, 6]
+
+
+def test_holding_a_letter_only_rescales_the_others(save, tmp_path):
+    """The pin sets the bag's total, which fairness leaves open. The bonus does change values."""
+    base = "".join(f"{key} = '{path}'\n" for key, path in SMALL_GAME.items())
+    cells = "pin.Z = 6", "pin.Z = 9", "pin.Z = 6\nbingo_bonus = 0"
+    text = f"{base}tolerance = 2\n" + "".join(f"[[cells]]\n{cell}\n" for cell in cells)
+    sweep = api.sweep(save(text, "sweep.toml"), out=tmp_path / "out", workers=0)
+    [trend] = trends(sweep["cells"], [["pin.Z", "bingo_bonus"]])
+    held, bonus = trend.levels
+    assert held.means[1] > held.means[0] + 2
+    assert [letter for letter, change in held.changes.items() if change.is_clear] == []
+    assert bonus.changes["?"].is_clear
+    assert "one scale" in Page(sweep.path / "report.html").text
+
+
 def made_up_cells(result):
     """Fifty. Z rises by 1 with each step of `a`, and E by a twentieth. Intervals reach 0.3."""
     cells = []
@@ -205,6 +253,7 @@ def made_up_cells(result):
             for letter, tile in ours["tiles"].items():
                 value = tile["value"] = {"Z": a, "E": a / 20}.get(letter, 0) + ord(b) / 1000
                 tile["fair_value_interval"] = [value - 0.3, value + 0.3]
+            ours["scale"] = {"mean_value": 1, "slopes": dict.fromkeys(ours["tiles"], 1)}
             cells.append({"name": f"{len(cells)}", "axes": {"a": a, "b": b}, "result": ours})
     return cells
 

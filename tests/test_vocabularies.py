@@ -33,7 +33,7 @@ def test_a_vocabulary_is_the_same_game_as_that_lexicon(listed):
     known = api.evaluate(vocabulary=listed([*words, "AAAAAE", "TTTS"], "mine.txt"), **options)
     whole = api.evaluate(lexicon=listed(words), **options)
     assert known["vocabulary"]["name"] == "mine.txt"
-    assert known.to_dict() | {"vocabulary": None} == whole.to_dict()
+    assert known.to_dict() | {"vocabulary": None, "lexicon": "words.txt"} == whole.to_dict()
 
 
 def test_each_side_takes_the_best_play_of_her_own_words():
@@ -67,6 +67,24 @@ def test_a_bingo_is_overlooked_as_often_as_stated():
     assert np.mean(seen) == pytest.approx(PLAYERS["club"].sight ** 6, abs=0.05)
 
 
+@pytest.mark.parametrize("player", ["casual", "club"])
+def test_a_person_never_overlooks_the_start_square(player):
+    """She once did, and exchanged with a word in her hand."""
+    rules = games.Rules(games.tile_set("A", [30, 0]))
+    static = games.random_selfplay(rules, ["AA"], games.rng(0), 1, 2)
+    conditions = replace(static.conditions, players=(player, player))
+    tables = replace(static.tables, leaves=static.tables.leaves * 0)
+    selfplay = SelfPlay(static.engine, conditions, tables)
+    opened = [bool(games.turns(selfplay, number)[0][1].placed) for number in range(500)]
+    assert np.mean(opened) > PLAYERS[player].sight - 0.06
+
+
+def test_the_casual_player_finishes_her_games():
+    """With no short words she was stuck in 31% of them."""
+    result = api.evaluate(player="casual", leaves="none", games=1000, workers=0)
+    assert result["stuck_game_rate"] < 0.15
+
+
 def test_the_built_in_vocabularies():
     game = load_game()
     casual, club = (
@@ -74,7 +92,8 @@ def test_the_built_in_vocabularies():
     )
     assert {"HOUSE", "COLOUR", "COLOR"} < casual < club < set(english_words())
     assert {word for word in english_words() if len(word) == 2} < club
-    assert "QI" not in casual
+    assert {"QI", "ZA", "EX", "OX", "ZIT"} < casual
+    assert "XU" not in casual
     assert "ANESTRI" not in club
     assert game.played_by("expert").vocabulary is None
 

@@ -13,6 +13,7 @@ from cluster.api import DesignResult, Result, RunResult
 from cluster.api.declaration import declared
 from cluster.commands.runs import print_verdict
 from cluster.terminal import print_json
+from sim.errors import shown
 
 _Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 _JSON = Parameter("json", Parameter.KEYWORD_ONLY, default=False, annotation=_Json)
@@ -39,11 +40,23 @@ def command(function: Callable[..., Result], show: Callable[[Any], None]) -> Cal
     return run
 
 
+def _whole_number(text: str | int) -> int:
+    """typer's own would take 12.000 for 12."""
+    from sim.formats.text import refuse_separator
+
+    try:
+        refuse_separator(str(text), is_whole=True)
+        return int(text)
+    except ValueError:
+        raise typer.BadParameter(f"{shown(str(text))} is not a whole number") from None
+
+
 def _for_typer(parameter: Parameter) -> Parameter:
     """A positional parameter becomes an argument, and a keyword an option."""
     kind, option = declared(parameter)
     if typing.get_origin(kind) in (typing.Union, types.UnionType):
         kind = typing.get_args(kind)[0]
+    is_whole = kind is int
     if parameter.default is None:
         kind |= None
     details: dict[str, Any] = {
@@ -54,6 +67,8 @@ def _for_typer(parameter: Parameter) -> Parameter:
         "show_default": option.default_text or True,
         "rich_help_panel": option.panel,
     }
+    if is_whole:
+        details["parser"], details["metavar"] = _whole_number, option.metavar or "N"
     if parameter.kind != Parameter.KEYWORD_ONLY:
         return parameter.replace(annotation=Annotated[kind, typer.Argument(**details)])
     # A switch that is off by default needs no `--no-` form.

@@ -19,7 +19,8 @@ from sim.leaves.classes import rack_classes
 from sim.leaves.model import RackModel
 from sim.leaves.samples import Forecasts, Samples, no_forecasts
 from sim.lexicon.tables import lexicon_tables
-from sim.selfplay.shard import ShardResult
+from sim.players import earlier
+from sim.selfplay.shard import Conditions, ShardResult
 from sim.selfplay.tally import Tally
 
 # A shard of 100 games takes some 15 times what the driver spends on it. One of 4,000 takes about a
@@ -126,11 +127,19 @@ class Job:
         games = range(self._issued, self._issued + shard_size(batch, self._issued))
         self._issued = games.stop
         extras = replace(batch.extras, samples=batch.extras.samples or games.start < batch.sampled)
-        args = self._rack_tables, batch.conditions, games, extras, self._rival_setup
+        args = self._rack_tables, self._conditions, games, extras, self._rival_setup
         task = self._task(self._add, actor.play_shard, *args)
         task.pace = batch.conditions.players, batch.conditions.slowness
         task.may_lapse = games.start >= batch.next_look(self._table.games)
         return task
+
+    @functools.cached_property
+    def _conditions(self) -> Conditions:
+        conditions = self.batch.conditions
+        if not self.game.has_earlier_players:
+            return conditions
+        first, second = map(earlier, conditions.players)
+        return replace(conditions, players=(first, second))
 
     @functools.cached_property
     def _rival_setup(self) -> Any:

@@ -77,6 +77,9 @@ class KeptDirectory(Directory):
         game = settings.with_files(files).load(is_literal(manifest))
         if game.lexicon.digest != words:
             raise InputError(f"{self.path}: the lexicon's hash has changed since the run began")
+        if manifest.get("inherited"):
+            terms = settings.player, files.get("vocabulary"), is_literal(manifest)
+            game = replace(game, has_earlier_players=True).played_by(*terms)
         # Both go by their own names, and not by their copies'.
         game = replace(game, lexicon=replace(game.lexicon, name=Path(settings.lexicon).name))
         if game.vocabulary and "vocabulary" in files:

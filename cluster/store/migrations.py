@@ -125,13 +125,11 @@ STEPS: dict[int, Callable[[Document], Document]] = {
 
 
 def migrate_manifest(manifest: Document, runs: list[Document]) -> None:
-    """Format 6 changed two defaults. The `runs` of an earlier one get the old ones spelled out, and
-    named as `inherited`, since no line that began them gave those. Its checkpoint is format 5's."""
+    """Format 6 changed the rule for leftover tiles. The `runs` of an earlier one get the old rule
+    spelled out, and named as `inherited`, since no line that began them gave it. Runs with that
+    mark also keep the casual and club players as they were. The checkpoint is format 5's."""
     for run in runs if manifest["format_version"] < 6 else ():
-        settings, old = run["settings"], {"leftover": "signed"}
-        if (settings.get("player"), settings.get("vocabulary")) == ("casual", "standard"):
-            old["vocabulary"] = "scowl-35"
-        run |= {"settings": settings | old, "inherited": list(old)}
+        run |= {"settings": run["settings"] | {"leftover": "signed"}, "inherited": ["leftover"]}
 
 
 def migrate(document: Document, version: int) -> Document:

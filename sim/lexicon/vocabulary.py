@@ -26,14 +26,13 @@ class _Known(NamedTuple):
 
 _SHORT = 3
 PEOPLE = ("casual", "club")  # the players who have a vocabulary of their own
-SCOWL_35 = "scowl-35"  # the casual player's in runs that were begun in formats 4 and 5
 _GRADED = {
     # Without short words she cannot place her last tiles, and a quarter of her games get stuck.
     # The three others are in no spell checker, but whoever has been left with a Q has learned them.
     "casual": _Known(35, 60, others=(b"jo", b"qi", b"za")),
     "club": _Known(60, 60, learned=2),
-    SCOWL_35: _Known(35, 35),
 }
+_EARLIER = _GRADED | {"casual": _Known(35, 35)}  # in work that was begun before format 6
 # A vocabulary and a lexicon must share this much of the shorter. Common English words and French
 # share 19% to 27%.
 _LEAST_SHARED = 0.3
@@ -43,16 +42,17 @@ log = logging.getLogger(__name__)
 
 
 def load_vocabulary(
-    source: Path | str | None,
+    path: Path | None,
     player: str,
     lexicon: Lexicon,
     tiles: TileSet,
     literally: bool = False,
+    is_earlier: bool = False,
 ) -> Lexicon | None:
-    """A file's words, or those of a name, or else the player's own. None is the whole lexicon."""
-    if isinstance(source, Path):
-        return _given(load_lexicon(source, tiles, literally), source, lexicon)
-    if not (words := _GRADED.get(source or player)):
+    """The file's words, or else the player's own. None if she knows the whole lexicon."""
+    if path is not None:
+        return _given(load_lexicon(path, tiles, literally), path, lexicon)
+    if not (words := (_EARLIER if is_earlier else _GRADED).get(player)):
         return None
     key = digest(source_digest(), lexicon.digest, repr((words, tiles.spellings)))
     known = cached("vocabulary", key, lambda: _graded(words, player, lexicon, tiles))["words"]

@@ -1,7 +1,7 @@
 """The ways to choose a move. To add one, write its file after `static` and list it here."""
 
+from sim.players import people
 from sim.players.expert import ExpertPlayer
-from sim.players.people import CarelessPlayer, CasualPlayer, ClubPlayer
 from sim.players.player import Player
 from sim.players.static import StaticPlayer
 from sim.players.strong import StrongPlayer
@@ -9,13 +9,20 @@ from sim.players.strong import StrongPlayer
 # By the name that `Conditions.players` uses. `--player` offers `sim.defaults.PLAYER_NAMES`.
 # `endgame` and `own_words` have no name: they go around any other.
 PLAYERS: dict[str, type[Player]] = {
-    "careless": CarelessPlayer,
-    "casual": CasualPlayer,
-    "club": ClubPlayer,
+    "careless": people.CarelessPlayer,
+    "casual": people.CasualPlayer,
+    "club": people.ClubPlayer,
+    "earlier casual": people.EarlierCasualPlayer,
+    "earlier club": people.EarlierClubPlayer,
     "static": StaticPlayer,
     "strong": StrongPlayer,
     "expert": ExpertPlayer,
 }
+
+
+def earlier(name: str) -> str:
+    """Who plays in her place in work that was begun before format 6."""
+    return f"earlier {name}" if f"earlier {name}" in PLAYERS else name
 
 
 def stand_in(name: str) -> str:

@@ -20,7 +20,9 @@ from sim.search import codes
 from sim.search.engine import Engine
 from sim.search.state import CHANCES, LANES, SIZES
 
-_STATE = record_type(static=PLAYER, overlooked=(np.int32, SIZES), lane_chances=np.int64)
+_STATE = record_type(
+    static=PLAYER, overlooked=(np.int32, SIZES), lane_chances=np.int64, sees_start=np.int64
+)
 
 
 @entry
@@ -33,7 +35,7 @@ def _choose(engine: Record, view: Record, state: int) -> Choice:
     if codes.is_play(choice[0]) and not codes.is_bingo(choice[0]):
         for lane in range(LANES):
             is_overlooked = scramble(search.glance, -1 - lane) % CHANCES >= own.lane_chances
-            is_overlooked &= engine.board.squares[lane].seeds == 0
+            is_overlooked &= engine.board.squares[lane].seeds * own.sees_start == 0
             search.overlooked_lanes |= is_overlooked << lane
         if search.overlooked_lanes >> codes.lane_of(choice[0]) & 1:
             lesser = ask(own.static, engine, view)
@@ -48,6 +50,7 @@ class _Person(Player):
     looks: ClassVar[float]  # the chance that she looks at a row or a column
     # A play of one tile is always seen, and each further tile makes that so many times as likely.
     sight: ClassVar[float]
+    sees_start = True
 
     def __init_subclass__(cls) -> None:
         cls.bingo_sight = cls.sight ** (RACK_SIZE - 1)
@@ -58,6 +61,7 @@ class _Person(Player):
         self.state["static"] = self.static.record
         self.state["overlooked"][1:] = CHANCES * (1 - self.sight ** np.arange(SIZES - 1))
         self.state["lane_chances"] = CHANCES * self.looks
+        self.state["sees_start"] = self.sees_start
 
 
 class CasualPlayer(_Person):
@@ -66,6 +70,17 @@ class CasualPlayer(_Person):
 
 class ClubPlayer(_Person):
     looks, sight = 0.39, 0.914  # fitted to the scores and bingos of rated players (docs/players.md)
+
+
+class EarlierCasualPlayer(CasualPlayer):
+    """She and the next go on with work that was begun before format 6. A check that two different
+    players had shared would certify neither's values."""
+
+    sees_start = False
+
+
+class EarlierClubPlayer(_Person):
+    looks, sight, sees_start = 0.43, 0.905, False
 
 
 class CarelessPlayer(_Person):

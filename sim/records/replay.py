@@ -173,9 +173,14 @@ def _move(event: Event, board: Board, rules: Rules) -> Move:
     tiles = rules.tiles
     move = parse_play(event.place, event.word, board, rules)
     blanks = sum(cell >= BLANK_FLAG for _, cell in move.placed)
-    available = event.rack.count(tiles.blank) if event.rack else tiles.counts[tiles.blank]
-    if event.word.islower() and blanks > available:  # the case is not meant to mark blanks
-        move = parse_play(event.place, tiles.upper(event.word), board, rules)
-        if tiles.blank in event.rack and not holds(event.rack, move.tiles_used(tiles)):
-            raise InputError(f"{event.word} is all lower case: write only its blank that way")
-    return move
+    if not event.word.islower() or blanks <= event.rack.count(tiles.blank):
+        return move
+    # The case may not be meant to mark blanks.
+    plain = parse_play(event.place, tiles.upper(event.word), board, rules)
+    is_held = holds(event.rack, plain.tiles_used(tiles))
+    possible = event.rack.count(tiles.blank) + RACK_SIZE - len(event.rack)  # if the rack is partial
+    if not is_held and blanks <= min(possible, tiles.counts[tiles.blank]):
+        return move
+    if tiles.blank in event.rack and not is_held:
+        raise InputError(f"{event.word} is all lower case: write only its blank that way")
+    return plain
