@@ -7,7 +7,8 @@ import pytest
 
 from analysis.exports import styles_for
 from cluster import api
-from sim.formats.tilesets import FILE_NAMES, read_tiles
+from sim.formats.tilesets import FILE_NAMES, read_tiles, tiles_text
+from sim.formats.values import read_values
 from sim.rules.editions import EDITIONS
 from sim.rules.ruleset import Rules
 from tests.helpers import BRIEF, BRIEF_SETTINGS, simctl
@@ -63,6 +64,8 @@ def test_a_whole_set_is_written_as_it_was_played(tmp_path):
 
 def test_an_export_of_an_earlier_result_does_not_pass_for_the_new_one(undisturbed, tmp_path):
     run = shutil.copytree(undisturbed, tmp_path / "run")
-    shutil.copy(BRIEF_SETTINGS["tiles"], run / FILE_NAMES["magpie"])
+    tiles = read_tiles(BRIEF_SETTINGS["tiles"])
+    rounded = tiles_text(tiles, read_values(run / "values.csv", tiles), "magpie")
+    (run / FILE_NAMES["magpie"]).write_text(rounded)  # as version 0.2 wrote one for every run
     api.resume(run, tolerance=4.9, workers=0)
     assert (exported(run), exported(run / "earlier" / "1")) == ([], ["magpie"])

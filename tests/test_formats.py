@@ -99,7 +99,8 @@ def test_word_lists_and_graphs(seed, save):
 def test_words_that_cannot_be_played_get_one_warning(save):
     path = save("AA\nA\nЯЩЮ\nIT'S\nABCDEFGHIJKLMNOP\nZOO\nzoo\n")
     for _ in range(2):  # the second time from the cache
-        [warning] = simctl("prob", 3, "--lexicon", path)[1].splitlines()
+        warning, name = simctl("prob", 3, "--lexicon", path)[1].splitlines()
+        assert name.startswith("Lexicon:")
         assert "skipped 4 of 6" in warning
         assert "line 7 repeats 'ZOO' from line 6" in warning
 
@@ -242,7 +243,7 @@ SAMPLES = {
     "b.txt": ((DATA / "small_board.txt").read_bytes(), read_layout),
     "g.gcg": ((DATA / "game.gcg").read_bytes(), replayed),
     "s.toml": (
-        b'seed = 1\n[grid]\npin.Q = [9, 10]\nlexicon = ["a"]\nmax_time = ["1h"]\n',
+        b'seed = 1\n[grid]\npin.Q = [9, 10]\nlexicon = ["a.txt"]\nmax_time = ["1h"]\n',
         read_grid,
     ),
     "p.cgp": (

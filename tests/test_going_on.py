@@ -9,6 +9,7 @@ import pytest
 from analysis.certificate import critical_value
 from analysis.experiments.study import Candidate
 from cluster.store.run import RunDirectory
+from cluster.studies.run import Run
 from tests.helpers import BRIEF, DATA, Page, assert_same_results, refusal, simctl, simctl_json
 
 pytestmark = pytest.mark.usefixtures("in_process")
@@ -95,7 +96,10 @@ def test_a_tolerance_is_kept_if_time_runs_out_first(begun, tmp_path):
 def test_a_mistyped_tolerance_can_be_loosened_again(undisturbed, tmp_path):
     run, before = shutil.copytree(undisturbed, tmp_path / "run"), read(undisturbed / "summary.json")
     assert simctl_json("resume", run, "--tolerance", 6) == before  # which already meets it
-    cut = simctl_json("resume", run, "--tolerance", 0.03, "--max-time", "3s")
+    with (directory := RunDirectory(run)).locked():  # as if it were killed once it had turned
+        directory.set_goal(0.03)
+        Run(directory).extend(0.03)
+    cut = simctl_json("resume", run, "--max-time", "0.1s")
     assert (cut["tolerance"], cut["stop_reason"]) == (0.03, "time")
     after = simctl_json("resume", run, "--tolerance", 3, "--max-time", "1h")
     assert (after["tolerance"], after["converged"]) == (3, True)
@@ -123,7 +127,8 @@ def test_a_launch_with_a_mistyped_tolerance_can_be_loosened(undisturbed, tmp_pat
     ids=" ".join,
 )
 def test_a_thousands_separator_is_not_read_as_a_decimal(given, tmp_path):
-    assert f"{given[1]}".rstrip("s") in refusal(*BRIEF, *given, "--out", tmp_path / "run")
+    line = refusal(*BRIEF, *given, "--out", tmp_path / "run")
+    assert f"'{given[1].rstrip('s')}' may have a thousands separator" in line
     assert not (tmp_path / "run").exists()
 
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from sim.jit import entry
 from sim.lexicon import lookup
-from sim.lexicon.lookup import anagrams
 from sim.rules.ruleset import Rules
 from sim.search.engine import engine_for
 from tests import games
@@ -17,13 +16,16 @@ from tests.helpers import game_of
 @entry
 def look_up(engine, keys, length, counts, spelled):
     for index in range(len(keys)):
-        slot = anagrams(engine.lexicon, keys[index], length)
-        counts[index, 0] = slot.count
-        counts[index, 1] = lookup.candidates(engine.lexicon, keys[index], length)[1]
-        for word in range(slot.count):
-            letters = lookup.word_at(engine.lexicon, slot.first + word, length).letters
+        start, candidates = lookup.candidates(engine.lexicon, keys[index], length)
+        counts[index, 1] = candidates
+        for word in range(start, start + candidates):
+            letters, key = lookup.word_at(engine.lexicon, word, length).letters, 0
             for place in range(length):
-                spelled[index, word, place] = letters[place] + ord("A")
+                key += engine.lexicon.letter_keys[letters[place]]
+            if key == keys[index]:
+                for place in range(length):
+                    spelled[index, counts[index, 0], place] = letters[place] + ord("A")
+                counts[index, 0] += 1
 
 
 def test_every_set_of_five_letters_has_just_its_anagrams():

@@ -161,7 +161,7 @@ def test_a_game_that_needs_a_mixed_strategy(tmp_path):
     assert low < whole.value() < high
     assert (hurried["exact"], hurried["value"]) == (False, None)
     out, _ = simctl(*options, "--max-time", "0.000001s")
-    assert out.startswith(f"Proven bounds: wins less losses lie between {low:+.3f} and {high:+.3f}")
+    assert f"\nProven bounds: wins less losses lie between {low:+.3f} and {high:+.3f}" in out
     assert "Value" not in out
     result = simctl_json(*options)
     assert result["exact"]

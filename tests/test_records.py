@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 
+from cluster import api
 from sim.formats.cgp import format_cgp, parse_cgp
 from sim.formats.gcg import parse_gcg
 from sim.records.replay import replay
@@ -76,6 +77,15 @@ def test_what_is_inferred_is_true(name, tmp_path):
             assert hand.is_whole or bag
             gained += hand.known.total() - hand.given.total()
     assert gained > 50
+
+
+@pytest.mark.parametrize(
+    ("rack", "score"), [("", 6), ("AE", 6), ("S", 7), ("AEIOSTU", 7), ("AEIOTU?", 6)]
+)
+def test_a_lone_lower_case_letter_is_a_blank_unless_the_rack_shows_it(rack, score, save):
+    text = f">a: HOT 8G HOT +12 12\n>b: {rack} 8G ...s +{score} {score}\n"
+    result = api.replay(save(text, "game.gcg"))
+    assert (result.has_failures, result["games"][0]["scores"]) == (False, [12, score])
 
 
 def test_a_partial_rack_leaves_the_bag_its_size(words):

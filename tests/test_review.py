@@ -167,11 +167,12 @@ def test_a_move_that_throws_a_won_game_away(save):
     best = simctl_json("endgame", *line[1:], "--turn", 1)
     assert (best["outcome"], best["exact"]) == ("win", True)
     assert (turn["best_outcome"], turn["outcome"], turn["win_loss"]) == ("win", "loss", 1)
-    assert (turn["grade"], turn["final_spread"]) == ("large", 5 - 114)
-    assert turn["loss"] == best["value"] - (5 - 114 + 80)
+    final = 5 - 80 - simctl_json("endgame", *line[1:], "--turn", 2)["value"]
+    assert (turn["grade"], turn["final_spread"], final) == ("large", -113, -113)
+    assert turn["loss"] == best["value"] - (final + 80)
     out, _ = simctl(*line, "--leaves", "none")
     assert "Turn 2: lee threw away a won game." in out
-    assert "E7 AH loses by 109" in out
+    assert "E7 AH loses by 113" in out
 
 
 @pytest.mark.parametrize("player", ["club", "strong", "expert"])
@@ -232,8 +233,8 @@ def test_names_and_notes_stay_text_and_a_bad_file_stops_nothing(saved, save, tmp
 
 
 def test_phonies_and_withdrawn_plays(save):
-    text = ">a: AEINRST 5B SNRT +8\n>b: AEINRST 6B IEA +9\n>b: --\n"
-    [game] = api.review(save(text, "phony.gcg"), lexicon="built-in", **SMALL_GAME)["games"]
+    text = ">a: AEINRST 8E SNRT +8\n>b: AEINRST 9H IEA +6\n>b: --\n"
+    [game] = api.review(save(text, "phony.gcg"), lexicon="built-in", leaves="none")["games"]
     stays, off = game["turns"]
     assert (stays["is_phony"], stays["is_withdrawn"]) == (True, False)
     assert (off["is_phony"], off["is_withdrawn"], off["score"], off["luck"] is None) == (

@@ -88,8 +88,10 @@ def test_a_game_that_version_0_2_saved_is_read_under_its_own_rule(save, tmp_path
     ],
 )
 def test_a_record_whose_scores_do_not_fit_is_refused(rules, cause, tmp_path):
-    evaluated(tmp_path, 1, leaves="none", **ENGLISH, **rules)
-    (path := tmp_path / "game-0001.gcg").write_text(without_rules(path.read_text()))
+    evaluated(tmp_path, 6, leaves="none", **ENGLISH, **rules)
+    bingo = r"(?m)^>\S+ \S+ \S+ \.*(?:[A-Za-z]\.*){7} "
+    path = next(p for p in sorted(tmp_path.iterdir()) if len(re.findall(bingo, p.read_text())) > 1)
+    path.write_text(without_rules(path.read_text()))
     for command in ("review", "moves"):
         line = refusal(command, path, "--lexicon", "built-in")
         assert "its scores do not fit" in line

@@ -15,15 +15,17 @@ from sim.selfplay.shard import Conditions, RackTables, SelfPlay
 from tests.helpers import DATA, SMALL_GAME, finish, python, simctl_json, spawn
 
 MOVES = "5c47f3066a4573d3"
-NEGATIVE_MOVES = {"zero": "0", "signed": "57850f459f9ef095"}
+NEGATIVE_MOVES = {"zero": "28c64b5554e304d5", "signed": "57850f459f9ef095"}
 PLAYERS_MOVES = {
     "careless": "38d67a5ef7eae0bc",
-    "casual": "6652d771d6391bb3",
-    "club": "6ca3873db4b14442",
+    "casual": "4c16bdec655389cb",
+    "club": "52529439557090cd",
+    "earlier casual": "6652d771d6391bb3",
+    "earlier club": "6ca3873db4b14442",
     "strong": "1be7682cc975f6aa",
     "expert": "4330afc465a70823",
 }
-LEAVES = "3062e819372b22ab"
+LEAVES = "d9d92e323681e242"
 
 
 def test_the_moves(tmp_path):

@@ -131,7 +131,7 @@ def test_what_sets_the_scale(given, total):
         ("--tolerance nan", "tolerance"),
         ("--method guess", "'newton' or 'proportional'"),
         ("--max-time soon", "length of time"),
-        ("--workers 0", "--workers"),
+        ("--workers -1", "workers: -1 is less than 0"),
         ("--address http://head:8265", "HOST:PORT"),
         ("--lexicon missing.txt", "missing.txt: no such file"),
         ("--values missing.csv", "missing.csv: no such file"),

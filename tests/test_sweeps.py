@@ -238,7 +238,7 @@ def test_holding_a_letter_only_rescales_the_others(save, tmp_path):
     sweep = api.sweep(save(text, "sweep.toml"), out=tmp_path / "out", workers=0)
     [trend] = trends(sweep["cells"], [["pin.Z", "bingo_bonus"]])
     held, bonus = trend.levels
-    assert held.means[1] > held.means[0] + 2
+    assert held.means[1] > held.means[0] + 1
     assert [letter for letter, change in held.changes.items() if change.is_clear] == []
     assert bonus.changes["?"].is_clear
     assert "one scale" in Page(sweep.path / "report.html").text

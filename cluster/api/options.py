@@ -167,10 +167,14 @@ class PlayerOptions(VocabularyOptions, _WhoOptions):
 
 
 class WorkOptions(Common, total=False):
-    # 0 is the calling process, with no Ray. The command line does not take it.
     workers: Annotated[
         int | None,
-        Option("The most actors to run.", least=0, default_text="one per CPU", panel=WORK),
+        Option(
+            "The most actors to run. 0 plays in this process, without Ray.",
+            least=0,
+            default_text="one per CPU",
+            panel=WORK,
+        ),
     ]
     address: Annotated[
         str | None,

@@ -13,7 +13,7 @@ from cluster.api import DesignResult, Result, RunResult
 from cluster.api.declaration import declared
 from cluster.commands.runs import print_verdict
 from cluster.terminal import print_json
-from sim.errors import shown
+from sim.errors import InputError, shown
 
 _Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 _JSON = Parameter("json", Parameter.KEYWORD_ONLY, default=False, annotation=_Json)
@@ -47,6 +47,8 @@ def _whole_number(text: str | int) -> int:
     try:
         refuse_separator(str(text), is_whole=True)
         return int(text)
+    except InputError as error:
+        raise typer.BadParameter(str(error)) from None
     except ValueError:
         raise typer.BadParameter(f"{shown(str(text))} is not a whole number") from None
 
@@ -61,7 +63,7 @@ def _for_typer(parameter: Parameter) -> Parameter:
         kind |= None
     details: dict[str, Any] = {
         "help": option.help,
-        "min": 1 if parameter.name == "workers" else option.least,
+        "min": option.least,
         "max": option.most,
         "metavar": option.metavar,
         "show_default": option.default_text or True,

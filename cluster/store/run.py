@@ -60,7 +60,8 @@ class RunDirectory(KeptDirectory):
         return summary
 
     def keep_results(self, number: int) -> None:
-        """Copy the result, before the run is carried on for the `number`-th time."""
+        """Copy the result, before the run is carried on for the `number`-th time. Its exports are
+        moved, since the next result may have none."""
         names = zip(RUN_RESULTS, earlier_names(number), strict=True)
         copies = {
             copy: (self.path / name).read_bytes()
@@ -73,6 +74,8 @@ class RunDirectory(KeptDirectory):
         for copy, data in copies.items():
             (self.path / copy).parent.mkdir(parents=True, exist_ok=True)
             self.write(copy, data)
+        for name in FILE_NAMES.values():
+            (self.path / name).unlink(missing_ok=True)
 
     def history(self) -> pl.DataFrame:
         return read_frame(self.path / HISTORY)
