@@ -5,6 +5,7 @@ from typing import Any
 
 from sim.endgame.solver import Solver, endgame_position, line_text
 from sim.formats.cgp import format_cgp
+from sim.formats.cgp_options import game_options
 from sim.formats.leaves import LeaveTable
 from sim.game import Game
 from sim.rules.position import Position, coordinate, move_text
@@ -31,7 +32,7 @@ class Studied:
             "mover": self.mover,
             "rack": rules.tiles.spell(self.position.racks[0]),
             "bag": self.position.bag_size(rules.tiles),
-            "cgp": format_cgp(self.position, rules),
+            "cgp": format_cgp(self.position, rules) + game_options(rules, self.game.lexicon.name),
         }
 
     def diagram(self) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from sim.formats.cgp import format_cgp
+from sim.formats.cgp_options import game_options
 from sim.formats.gcg import GameRecord
 from sim.records.replay import Mismatch, own_values, replay
 from sim.rules.ruleset import Rules, Values, points
@@ -33,7 +34,7 @@ def mismatch_rows(mismatches: Iterable[Mismatch]) -> list[dict[str, Any]]:
 
 
 def checked_record(
-    record: GameRecord, rules: Rules, values: Values | None, turn: int | None
+    record: GameRecord, rules: Rules, values: Values | None, turn: int | None, lexicon: str | None
 ) -> dict[str, Any]:
     """`values` None keeps those that the game was played under."""
     checked = replay(record, rules, own_values(record, rules))
@@ -47,5 +48,6 @@ def checked_record(
         "mismatches": mismatch_rows(mismatches),
         "impossible": list(map(asdict, checked.faults)),
         "doubts": list(map(asdict, checked.doubts)),
-        "cgp": format_cgp(rescored.position(turn, record.path), rules),
+        "cgp": format_cgp(rescored.position(turn, record.path), rules)
+        + game_options(rules, lexicon),
     }

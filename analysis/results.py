@@ -205,9 +205,9 @@ def verdict(document: Document) -> list[str]:
     if earlier := document.get("earlier"):  # a summary of format 1 or 2 lacks it
         ending = "converged" if earlier[-1]["converged"] else "stopped"
         lines.append(
-            f"It had {ending} at tolerance {earlier[-1]['tolerance']:g} after "
-            f"{earlier[-1]['total_games']:,} games, and that result is kept in "
-            f"earlier/{len(earlier)}. All its checks together have spent "
+            f"Its tolerance is now {tolerance}. It had {ending} at tolerance "
+            f"{earlier[-1]['tolerance']:g} after {earlier[-1]['total_games']:,} games, and that "
+            f"result is kept in earlier/{len(earlier)}. All its checks together have spent "
             f"{document['risk_spent']:.2%} of the {certificate.RISK:.0%} risk."
         )
     if unfair := document["unfair"]:

@@ -101,6 +101,7 @@ def test_a_mistyped_tolerance_can_be_loosened_again(undisturbed, tmp_path):
         Run(directory).extend(0.03)
     cut = simctl_json("resume", run, "--max-time", "0.1s")
     assert (cut["tolerance"], cut["stop_reason"]) == (0.03, "time")
+    assert "tolerance 0.03" in simctl("status", run)[0]
     after = simctl_json("resume", run, "--tolerance", 3, "--max-time", "1h")
     assert (after["tolerance"], after["converged"]) == (3, True)
     assert [result["tolerance"] for result in after["earlier"]] == [5]

@@ -10,6 +10,7 @@ from analysis.review.endgames import EndgameJudge
 from analysis.review.judge import Judge
 from analysis.review.luck import mean_forecast
 from analysis.review.verdicts import Played
+from analysis.review.words import legend, table_rows
 from cluster import api
 from sim.formats.cgp import parse_cgp
 from sim.game import load_game
@@ -244,3 +245,28 @@ def test_phonies_and_withdrawn_plays(save):
         False,
     )
     assert off["loss"] > 0
+
+
+def test_the_words_that_make_a_play_phony_are_named(save):
+    plays = "HOT 8G HOT +12", "AX 9H AX +36", "Z 8G ...Z +16", "B H7 B.. +5"
+    text = "".join(f">{name}: {play}\n" for name, play in zip("abab", plays, strict=True))
+    words = save("hot\nax\ntx\nboa", "mine.txt")
+    line = "review", save(text, "game.gcg"), "--lexicon", words, "--leaves", "none"
+    turns = simctl_json(*line)["games"][0]["turns"]
+    assert [turn["phonies"] for turn in turns] == [[], ["OA"], ["HOTZ"], []]
+    assert "Not in the lexicon: OA (turn 2); HOTZ (turn 3).\n" in simctl(*line)[0]
+    words.write_text("hot\nax")
+    assert "may have had another lexicon" in " ".join(simctl(*line)[0].split())
+
+
+@pytest.mark.parametrize(
+    ("bounds", "better", "cells"),
+    [([0, None], None, ("", "0..")), ([3, 8.5], "8G HOT", ("8G HOT or better", "3..8.5"))],
+)
+def test_an_unproven_turn_shows_what_is_proven(bounds, better, cells, saved):
+    [game] = (document := api.review(some(saved, 1), **QUICK).to_dict())["games"]
+    found = {"best": None, "loss": None, "loss_bounds": bounds, "better": better}
+    game["turns"][-1] |= found | {"method": "bounds"}
+    row = table_rows(game)[-1]
+    assert (row["best"], row["loss"]) == cells
+    assert any("--endgame-time" in line for line in legend(document))

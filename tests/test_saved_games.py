@@ -45,6 +45,32 @@ def test_saved_games_are_read_with_no_option(rules, save, tmp_path):
     assert set(re.findall(r"(?m)^#\S+", text)) <= PRAGMAS
 
 
+@pytest.mark.parametrize(
+    ("rules", "options"),
+    [({"edition": "wwf"}, "ld wwf; bb 35;"), ({"bingo_bonus": 40}, "bb 40;")],
+)
+def test_a_records_position_is_the_same_game_as_cgp(rules, options, save, tmp_path, monkeypatch):
+    words = save("\n".join(english_words()[::3]), "my words.txt")
+    evaluated(tmp_path / "games", 1, lexicon=words, leaves="none", **ENGLISH, **rules)
+    monkeypatch.setenv("SIMCTL_LEXICA", str(tmp_path))
+    path = tmp_path / "games" / "game-0001.gcg"
+    direct = api.moves(path, turn=4, leaves="none")
+    reviewed = api.review(path, leaves="none", endgame_time=0.01)["games"][0]["turns"][4]
+    for cgp in (api.replay(path, turn=4)["games"][0]["cgp"], direct["cgp"], reviewed["cgp"]):
+        assert cgp.endswith(f" lex my_words.txt; {options}")
+        assert api.moves(cgp, leaves="none")["moves"] == direct["moves"]
+
+
+def test_replay_says_when_cgp_cannot_state_the_rules(saved):
+    assert "CGP cannot state" in simctl("replay", some(saved, 1)[0], "--turn", 2)[1]
+
+
+@pytest.mark.parametrize("command", ["moves", "endgame", "preendgame"])
+def test_a_game_that_is_over_has_no_position(command, saved):
+    turns = len(api.review(path := some(saved, 1)[0], endgame_time=0.01)["games"][0]["turns"])
+    assert f"the game is over: give --turn {turns - 1} or less" in refusal(command, path)
+
+
 def test_a_dealt_blank_is_no_luck(tmp_path):
     evaluated(tmp_path, 40, blanks="dealt", counts="?=2")
     opening = api.review(tmp_path, endgame_time=0.01).draws.filter(turn=0)

@@ -93,16 +93,25 @@ def test_a_sweep_over_players_and_a_vocabulary(tmp_path):
         ("[[cells]]\nseed = 1\n[grid]\nseed = [2]", "both under [[cells]] and under [grid]"),
         ("[[cells]]\nseed = 1\n[[cells]]\nsead = 2", "line 4: 'sead' is not a setting"),
         ('games = "12,000"', "line 1: games: '12,000' may have a thousands separator"),
+        ("games = 12,000", "line 1: 12,000 may have a thousands separator"),
+        ("[grid]\ngames = [500, 2,500]", "line 2: 2,500 may have a thousands separator"),
+        ("[grid]\ntotal = [1,870]", "line 2: 1,870 may have a thousands separator"),
         ("games = 12.000", "write 12000 or 12"),
         ('[grid]\ntotal = ["1,870"]', "write 1870 or 1.87"),
         ('max_time = "3,600"', "write 3600 or 3.6"),
     ],
-    ids=range(15),
+    ids=range(18),
 )
 def test_bad_sweeps(text, cause, tmp_path):
     (path := tmp_path / "sweep.toml").write_text(text)
     assert cause in refusal("sweep", path, "--out", tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_choices_need_no_space_where_they_are_plain(save):
+    path = save("[grid]\ngames = [500,1000]\ntotal = [94,187,250]", "sweep.toml")
+    totals = [cell.settings.total for cell in read_grid(path).cells]
+    assert totals == [94, 187, 250] * 2
 
 
 def test_the_example_sweeps():

@@ -14,6 +14,7 @@ from analysis.review.verdicts import Played, Verdict
 from sim.constants import LETTER_BITS
 from sim.errors import IllegalError
 from sim.formats.cgp import format_cgp
+from sim.formats.cgp_options import game_options
 from sim.formats.gcg import GameRecord
 from sim.formats.lexica import LENGTH
 from sim.game import Game
@@ -51,7 +52,10 @@ class Reviewer:
     ) -> None:
         self.hidden_racks = hidden_racks
         self.game, self.judge, self.forecasts, self.seconds = game, judge, forecasts, seconds
-        self.tiles = game.rules.tiles
+        self.tiles, self._cgp_options = (
+            game.rules.tiles,
+            game_options(game.rules, game.lexicon.name),
+        )
         listed = np.ascontiguousarray(game.lexicon.words)
         letters = np.arange(listed.shape[1]) < listed[:, LENGTH, None]
         self._words = set(((listed + 1) * letters).view(f"S{listed.shape[1]}").ravel().tolist())
@@ -86,9 +90,8 @@ class Reviewer:
             "impossible": list(map(asdict, played.faults)),
             "doubts": list(map(asdict, played.doubts)),
         }
-        return Review(
-            document, self.game.rules, played.turns, [v.best if v else None for v in verdicts]
-        )
+        best = [verdict and (verdict.best or verdict.better) for verdict in verdicts]
+        return Review(document, self.game.rules, played.turns, best)
 
     def _verdicts(self, played: Replay) -> list[Verdict | None]:
         verdicts: list[Verdict | None] = [None] * len(played.turns)
@@ -131,7 +134,7 @@ class Reviewer:
             if is_counted
             else move_text(move, turn.board, self.tiles)
         )
-        following = played.positions[number + 1].scores
+        following, phonies = played.positions[number + 1].scores, self._phonies(turn)
         return {
             "turn": number + 1,
             "player": names[seat],
@@ -142,8 +145,10 @@ class Reviewer:
             "score": points(_score(turn)),
             "total": points(following[played.movers[number + 1] != seat]),
             "is_withdrawn": turn.is_withdrawn,
-            "is_phony": not self._makes_words(turn),
-            "cgp": format_cgp(replace(position, racks=(position.racks[0], ())), self.game.rules),
+            "is_phony": bool(phonies),
+            "phonies": phonies,
+            "cgp": format_cgp(replace(position, racks=(position.racks[0], ())), self.game.rules)
+            + self._cgp_options,
         }
 
     def _verdict(self, turn: Turn, verdict: Verdict | None) -> Document:
@@ -158,7 +163,8 @@ class Reviewer:
         figures = verdict.loss, verdict.method, bounds, better, verdict.win_loss, verdict.grade
         return dict(zip(_VERDICT_KEYS, (best, *figures, *outcomes, verdict.spread), strict=True))
 
-    def _makes_words(self, turn: Turn) -> bool:
+    def _phonies(self, turn: Turn) -> list[str]:
+        """The words that the play forms and the lexicon lacks."""
         board = {**turn.board, **dict(turn.move.placed)}
         runs = (
             word_through(board, square, down)
@@ -166,7 +172,8 @@ class Reviewer:
             for down in (False, True)
         )
         words = (bytes((board[square] & LETTER_BITS) + 1 for square in run) for run in runs)
-        return all(len(word) < 2 or word in self._words for word in words)
+        lacking = (word for word in dict.fromkeys(words) if word not in self._words)
+        return ["".join(self.tiles.names[code - 1] for code in w) for w in lacking if len(w) > 1]
 
     def _draws(self, played: Replay, names: list[str]) -> list[Document]:
         rows, is_written = [], [writes_racks(played, player) for player in range(2)]

@@ -1,19 +1,31 @@
 """A review in words and table cells, for the terminal and the page alike."""
 
 from analysis.letters import Document
+from analysis.review.verdicts import BOUNDS
+from sim.defaults import PLAYER
 
 _LEGEND = (
     "Loss: the points that a move gave up against the {player} player's choice, or with the bag "
-    "empty against best play. 3..8 and 3.. are proven bounds, where the solver did not finish.",
+    "empty against best play.",
     "Luck: how many points better the rack was than the average draw would have made it.",
-    "? the record does not show enough. * a word that the lexicon lacks.",
+    "? the record does not show enough, and ... marks a rack that is partial or doubtful.",
+    "* forms a word that the lexicon lacks. The last total counts the tiles that were left.",
     "To study turn N, give `simctl moves` or `simctl endgame` the N - 1 turns before it as --turn.",
+)
+_BOUNDS = (
+    "3..8 and 3.. are proven bounds on a loss, where the solver did not finish. They are left out "
+    "of the totals. --endgame-time gives it more work."
+)
+_LATE = (
+    "With few tiles in the bag the static player misses traps and setups. --player strong judges "
+    "those turns by simulation."
 )
 _HIDDEN = (
     "A draw has no luck where a rack is hidden, since the figure would be biased. --hidden-racks "
     "gives it all the same."
 )
 _ROUGH = "~ the other rack is hidden, which makes luck read low: by about 2.4 points a game."
+_MANY_PHONIES = 3  # that stay on the board, in one game; by hand
 _RESULTS = {"win": "wins", "tie": "ties", "loss": "loses"}
 HEADINGS = "Turn", "Player", "Rack", "Played", "Best", "Drew", "Score", "Total", "Loss", "Luck"
 TOTAL_HEADINGS = (
@@ -30,6 +42,9 @@ TOTAL_HEADINGS = (
 def legend(document: Document) -> list[str]:
     draws = [draw for game in document["games"] for draw in game["draws"] if draw["drawn"]]
     lines = [line.format(player=document["player"]) for line in _LEGEND]
+    turns = (turn for game in document["games"] for turn in game["turns"])
+    lines += [_BOUNDS] * any(turn["method"] == BOUNDS for turn in turns)
+    lines += [_LATE] * (document["player"] == PLAYER)
     if any(player["draws_rough"] for player in document["players"]):
         return [*lines, _ROUGH]
     return lines + [_HIDDEN] * any(draw["luck"] is None for draw in draws)
@@ -52,20 +67,25 @@ def _turn_cells(turn: Document) -> dict[str, str]:
         "player": turn["player"],
         "rack": turn["rack"] + "..." * (not turn["is_rack_known"]),
         "played": turn["played"] + "*" * turn["is_phony"] + " (off)" * turn["is_withdrawn"],
-        "best": "" if turn["best"] in (None, turn["played"]) else turn["best"],
+        "best": _best(turn),
         "score": _short(turn["score"]),
         "total": _short(turn["total"]),
         "loss": _loss(turn),
     }
 
 
+def _best(turn: Document) -> str:
+    if turn["best"] is None and turn["better"]:
+        return f"{turn['better']} or better"
+    return "" if turn["best"] in (None, turn["played"]) else turn["best"]
+
+
 def _loss(turn: Document) -> str:
     if turn["loss"] is not None:
         return f"{turn['loss']:.1f}"
-    least, most = turn["loss_bounds"] or (0, None)
-    if most is None:
-        return f"{_short(least)}.." if least else "?"
-    return f"{_short(least)}..{_short(most)}"
+    if not turn["loss_bounds"]:
+        return "?"
+    return "..".join("" if end is None else _short(end) for end in turn["loss_bounds"])
 
 
 def _draw_cells(draw: Document) -> dict[str, str]:
@@ -107,7 +127,7 @@ def _luck(player: Document, key: str, style: str) -> str:
 
 
 def game_verdict(game: Document) -> list[str]:
-    """A sentence for each player, and for each move that threw a win or a tie away."""
+    """A sentence for each player, for each move that threw a win or a tie away, and for phonies."""
     lines = []
     for player in game["players"]:
         play, luck = "no turn can be judged", "no draw's luck is known"
@@ -117,7 +137,16 @@ def game_verdict(game: Document) -> list[str]:
             luck = f"draws were worth {_luck(player, 'luck', '+.0f')}{_part(player, 'draws')}"
         lines.append(f"{player['name']} scored {_short(player['score'])}: {play}, and {luck}.")
     thrown = (turn for turn in game["turns"] if turn["best_outcome"] and turn["win_loss"])
-    return lines + list(map(_thrown_away, thrown))
+    return [*lines, *map(_thrown_away, thrown), *_phony_lines(game)]
+
+
+def _phony_lines(game: Document) -> list[str]:
+    turns = [turn for turn in game["turns"] if turn["phonies"]]
+    listed = "; ".join(f"{', '.join(turn['phonies'])} (turn {turn['turn']})" for turn in turns)
+    line = f"Not in the lexicon: {listed}."
+    if sum(not turn["is_withdrawn"] for turn in turns) >= _MANY_PHONIES:
+        line += " So many stayed on the board that the game may have had another lexicon."
+    return [line] if turns else []
 
 
 def _thrown_away(turn: Document) -> str:

@@ -31,8 +31,17 @@ def replay(
     from analysis.records import checked_record
     from cluster.api.record_files import RecordFiles
 
-    records = RecordFiles(files, options)
-    games, skipped = records.each(lambda g: checked_record(g.record, g.rules, g.given, turn))
+    def checked(game: "Opened[o.ScoringOptions]") -> Document:
+        record, stated = game.record, game.stated
+        own = stated.tiles, stated.layout, stated.blank_penalty, record.values
+        if turn is not None and any(own):
+            log.warning(
+                f"{record.path} has rules of its own that CGP cannot state: "
+                f"to study this position, give the file itself with --turn {turn}"
+            )
+        return checked_record(record, game.rules, game.given, turn, stated.lexicon)
+
+    games, skipped = RecordFiles(files, options).each(checked)
     _warn_of(skipped)
     return ReplayResult({"games": games, "skipped_files": skipped})
 

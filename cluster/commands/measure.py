@@ -29,6 +29,7 @@ def show_evaluation(result: EvaluationResult) -> None:
     )
     print_table(("tile", "value", "bid", "bid by spread", "winner drew", "loser drew"), rows)
     _show_stages(document["stages"], list(document["tiles"]))
+    has_leaves = (document["skill_win_rate"], document["skill_win_rate_se"]) != (0.5, 0)
     lines = [
         "{games:,} games: error {error:.2f}; the first player wins {first_player_win_rate:.1%}.",
         "Luck: single tiles explain {luck_share:.1%} of the spread's variance (its deviation is "
@@ -36,8 +37,10 @@ def show_evaluation(result: EvaluationResult) -> None:
         + ", and whole racks with their timing {rack_luck_share:.1%}"
         * (document["rack_luck_share"] is not None)
         + ".",
-        "Skill: with leaves a player wins {skill_win_rate:.1%} against one without, and one who "
-        "sees every play wins {better_player_win_rate:.1%} against one who overlooks some.",
+        "Skill: a player who sees every play wins {better_player_win_rate:.1%} against one who "
+        "overlooks some"
+        + ", and one with leaves {skill_win_rate:.1%} against one without" * has_leaves
+        + ".",
     ]
     say("", *gone_wrong(document["warnings"]), players_line(document), game_line(document))
     say(*(line.format(**document) for line in lines))

@@ -47,8 +47,9 @@ def _show_run(result: RunResult) -> None:
     print_table(headings, rows)
     say("", *verdict(summary))
     say(
-        f"Error {summary['error']:.2f} after {summary['iterations']} iterations and "
-        f"{summary['total_games']:,} games. Results are in {path}; open report.html there.",
+        f"The error, which is the mean size of a bid, is {summary['error']:.2f} after "
+        f"{summary['iterations']} iterations and {summary['total_games']:,} games.",
+        f"Results are in {path}; open report.html there.",
         *_export_lines(summary),
     )
 
@@ -112,15 +113,17 @@ def _status_line(status: dict[str, Any]) -> str:
         parts.append("converged" if status["converged"] else "not converged")
     if status.get("warnings"):
         parts.append("but the game has gone wrong")
+    if status.get("tolerance"):
+        parts.append(f"tolerance {status['tolerance']:g}")
     if status.get("goal"):
         parts.append(f"on its way to tolerance {status['goal']:g}")
     for key, name in (
-        ("iterations", "iterations"),
-        ("trials", "candidates"),
-        ("total_games", "games"),
+        ("iterations", "iteration"),
+        ("trials", "candidate"),
+        ("total_games", "game"),
     ):
         if key in status:
-            parts.append(f"{status[key]:,} {name}")
+            parts.append(f"{status[key]:,} {name}{'s' * (status[key] != 1)}")
     if "luck_share" in status:
         parts.append(f"luck {status['luck_share']:.1%}")
     if status.get("error") is not None:

@@ -16,6 +16,8 @@ from sim.formats.text import read_text
 MAX_CELLS = 1000
 # Settings with a term for each tile, and how a key for one tile begins: `pin.Q`, `counts.S`.
 _BY_TILE = {"pins": "pin.", "counts": "counts."}
+# TOML would take `games = [2,500]` for two choices, and `total = [1,870]` too.
+_SPLIT = re.compile(r"""(?m)^[ \t]*(?:games|total) *=[^#"'\n]*?\b(\d,\d{3}|\d\d,\d00)\b""")
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,9 @@ class Grid:
 
 def read_grid(path: Path) -> Grid:
     text = read_text(path)
+    if found := _SPLIT.search(text):
+        cause = f"{found[1]} may have a thousands separator: leave it out, or put a space after it"
+        raise at_line(path, text.count("\n", 0, found.start(1)) + 1, InputError(cause))
     try:
         return _grid(
             _keyed(tomllib.loads(text + "\n", parse_float=_decimal)), path.absolute().parent

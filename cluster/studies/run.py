@@ -69,6 +69,7 @@ class Run(KeptExperiment[State]):
     def _standing(self) -> Document:
         return {
             "converged": False,
+            "tolerance": self.study.tolerance(self.state),
             "iterations": len(self.state.rounds),
             "total_games": self.games,
             "error": self.error,

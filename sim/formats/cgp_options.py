@@ -4,9 +4,12 @@ import logging
 import re
 
 from sim.constants import MAX_SCORELESS_TURNS, MAX_VALUE, RACK_SIZE
+from sim.defaults import BINGO_BONUS, BUILT_IN, EDITION
 from sim.errors import InputError, shown
-from sim.formats.text import parse_number
-from sim.rules.stated import Stated
+from sim.formats.gcg_header import nearest_edition
+from sim.formats.text import format_number, parse_number
+from sim.rules.ruleset import Rules
+from sim.rules.stated import Stated, field_name
 
 # The second row has no bearing on the best move: ids, clocks, challenges and the last move,
 # which may end with its score.
@@ -18,6 +21,19 @@ _OPTION = re.compile(
 _SCORELESS_LIMITS = range(2, 21)
 
 log = logging.getLogger(__name__)
+
+
+def game_options(rules: Rules, lexicon: str | None) -> str:
+    """Those that name the game's words and rules, as far as CGP can. They follow its position."""
+    edition, changes = nearest_edition(rules)
+    options = {}
+    if lexicon and lexicon != BUILT_IN:
+        options["lex"] = field_name(lexicon) or re.sub(r"[\s;]", "_", lexicon)
+    if edition != EDITION and "tiles" not in changes:
+        options["ld"] = edition
+    if rules.bingo_bonus != BINGO_BONUS or "bingo-bonus" in changes:
+        options["bb"] = format_number(rules.bingo_bonus)
+    return "".join(f" {name} {value};" for name, value in options.items())
 
 
 class CgpOptions:

@@ -68,13 +68,11 @@ def _own_rule(name: str, text: str) -> dict[str, Any]:
 
 
 def gcg_header(rules: Rules, values: Values, lexicon: str, words_hash: str) -> str:
-    """The lines before a saved game's first move. They give the edition that is most like these
-    rules, and how they differ from it."""
-    changes = {name: _changes(rules, edition.rules) for name, edition in EDITIONS.items()}
-    edition = min(changes, key=lambda name: len(changes[name]))
+    """The lines before a saved game's first move."""
+    edition, changes = nearest_edition(rules)
     lexicon = "".join(filter(str.isprintable, lexicon))
     own = {"lexicon": lexicon, "words": words_hash[:_HASH_LENGTH], "edition": edition}
-    own |= changes[edition]
+    own |= changes
     if tuple(values) != rules.tiles.face_values:
         names, order = rules.tiles.names, rules.tiles.file_order
         own["values"] = " ".join(f"{names[tile]}={format_number(values[tile])}" for tile in order)
@@ -86,6 +84,12 @@ def gcg_header(rules: Rules, values: Values, lexicon: str, words_hash: str) -> s
     if EDITIONS[edition].language != EDITIONS[EDITION].language and "tiles" not in own:
         lines.append(f"#tile-distribution {edition}")
     return "\n".join([*lines, "#player1 first First", "#player2 second Second", ""])
+
+
+def nearest_edition(rules: Rules) -> tuple[str, dict[str, str]]:
+    """The one that is most like these rules, and the lines that say how they differ from it."""
+    changes = {name: _changes(rules, edition.rules) for name, edition in EDITIONS.items()}
+    return min(changes.items(), key=lambda item: len(item[1]))
 
 
 def _changes(rules: Rules, usual: Rules) -> dict[str, str]:
