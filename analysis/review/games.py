@@ -90,7 +90,7 @@ class Reviewer:
             "impossible": list(map(asdict, played.faults)),
             "doubts": list(map(asdict, played.doubts)),
         }
-        best = [verdict and (verdict.best or verdict.better) for verdict in verdicts]
+        best = [(verdict.best or verdict.better) if verdict else None for verdict in verdicts]
         return Review(document, self.game.rules, played.turns, best)
 
     def _verdicts(self, played: Replay) -> list[Verdict | None]:

@@ -63,8 +63,9 @@ def _recorded(
     played, tiles = replay(record, rules, values), rules.tiles
     position = played.position(turn, record.path)
     number = len(played.turns) if turn is None else turn
-    if not all(hand.size for hand in played.racks.hands[number]):
-        raise IllegalError(f"the game is over: give --turn {number - 1} or less")
+    goes_on = [all(hand.size for hand in hands) for hands in played.racks.hands]
+    if not goes_on[number]:
+        raise IllegalError(f"the game is over: give --turn {goes_on.index(False) - 1} or less")
     hand = played.racks.hands[number][played.movers[number]]
     until = played.turns[number].event.line if number < len(played.turns) else float("inf")
     flaws = [(fault.line, fault.cause) for fault in played.faults if fault.line < until]
