@@ -58,7 +58,7 @@ def refusal(*args):
     [line] = [
         line
         for line in err.splitlines()
-        if not line.startswith(("warning", "Building", "Compiling"))
+        if not line.startswith(("warning", "Building", "Compiling", "reading: "))
     ]
     assert not out
     return line

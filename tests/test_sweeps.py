@@ -250,7 +250,7 @@ def test_holding_a_letter_only_rescales_the_others(save, tmp_path):
     assert held.means[1] > held.means[0] + 1
     assert [letter for letter, change in held.changes.items() if change.is_clear] == []
     assert bonus.changes["?"].is_clear
-    assert "one scale" in Page(sweep.path / "report.html").text
+    assert "had the same mean value" in Page(sweep.path / "report.html").text
 
 
 def made_up_cells(result):
