@@ -52,10 +52,7 @@ class Reviewer:
     ) -> None:
         self.hidden_racks = hidden_racks
         self.game, self.judge, self.forecasts, self.seconds = game, judge, forecasts, seconds
-        self.tiles, self._cgp_options = (
-            game.rules.tiles,
-            game_options(game.rules, game.lexicon.name),
-        )
+        self.tiles = game.rules.tiles
         listed = np.ascontiguousarray(game.lexicon.words)
         letters = np.arange(listed.shape[1]) < listed[:, LENGTH, None]
         self._words = set(((listed + 1) * letters).view(f"S{listed.shape[1]}").ravel().tolist())
@@ -148,7 +145,7 @@ class Reviewer:
             "is_phony": bool(phonies),
             "phonies": phonies,
             "cgp": format_cgp(replace(position, racks=(position.racks[0], ())), self.game.rules)
-            + self._cgp_options,
+            + game_options(self.game.rules, self.game.lexicon.name),
         }
 
     def _verdict(self, turn: Turn, verdict: Verdict | None) -> Document:

@@ -28,10 +28,11 @@ def print_verdict(result: RunResult | DesignResult) -> None:
 
 
 def _show_run(result: RunResult) -> None:
+    from analysis.bids import BID_KEYS
     from analysis.results import verdict
 
     summary, path = result.to_dict(), result.path
-    bid, is_sure = "bid" if summary["objective"] == "win" else "bid_spread", summary["converged"]
+    bid, is_sure = BID_KEYS[summary["objective"]], summary["converged"]
     rows = (
         (
             letter,

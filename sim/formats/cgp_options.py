@@ -1,5 +1,6 @@
 """The options that follow a CGP position, as in `lex NWL23; bb 35;` or `-lex NWL23 -bb 35`."""
 
+import functools
 import logging
 import re
 
@@ -23,6 +24,7 @@ _SCORELESS_LIMITS = range(2, 21)
 log = logging.getLogger(__name__)
 
 
+@functools.cache
 def game_options(rules: Rules, lexicon: str | None) -> str:
     """Those that name the game's words and rules, as far as CGP can. They follow its position."""
     edition, changes = nearest_edition(rules)
