@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from analysis.bids import Measurement
-from analysis.people.games import PeoplesGames
+from analysis.measure.bids import Measurement
+from analysis.records.bids import PeoplesGames
 from sim.formats.gcg import TURNS, read_gcg
 from sim.rules.ruleset import Rules
 

@@ -20,7 +20,7 @@ HOME = _cleanup.enter_context(runtime.private_home())
 os.environ.update(runtime.embedded_environment(HOME), RAY_TMPDIR=str(HOME))
 
 # Each process compiles another half of the kernels, as its first work.
-_FIRST = ["cluster", "test_endgame", "test_puzzle", "finished"]
+_FIRST = ["cluster", "finished"]
 
 
 def pytest_unconfigure():
@@ -83,7 +83,7 @@ def nodes(cluster):
 @pytest.fixture
 def in_process(monkeypatch):
     """Commands use the executor of `workers=0`, where starting actors is not what is tested."""
-    monkeypatch.setattr("cluster.api.options.placement_of", lambda options: Placement(workers=0))
+    monkeypatch.setattr("analysis.options.game.placement_of", lambda options: Placement(workers=0))
 
 
 @pytest.fixture
@@ -97,7 +97,7 @@ def save(tmp_path):
 
 def _launched(tmp_path_factory, **settings):
     from cluster import api
-    from tests.helpers import SMALL_GAME
+    from tests.support.helpers import SMALL_GAME
 
     out = tmp_path_factory.mktemp("launched") / "run"
     return api.launch(out=out, seed=5, workers=0, **settings, **SMALL_GAME).path
@@ -124,7 +124,7 @@ def undisturbed(tmp_path_factory):
 @pytest.fixture(scope="session")
 def saved(tmp_path_factory):
     """A folder of records, and the evaluation that played them."""
-    from tests.saved import GAMES, evaluated
+    from tests.support.saved_records import GAMES, evaluated
 
     return (folder := tmp_path_factory.mktemp("saved")), evaluated(folder, GAMES)
 
@@ -133,7 +133,7 @@ def saved(tmp_path_factory):
 def _aws_url():
     from moto.server import ThreadedMotoServer
 
-    from tests.helpers import free_port
+    from tests.support.helpers import free_port
 
     server = ThreadedMotoServer("127.0.0.1", free_port(), verbose=False)
     server.start()

@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from analysis.design.settings import DesignSettings
-from analysis.letters import Document
+from analysis.measure.figures import Document
+from analysis.options.design import DesignSettings
 
 # By default exchanges and stuck games may grow by a quarter, and by a little more where they were
 # rare: one exchange in five games, and one stuck game in two hundred.

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.constraints import Constraints, constraints_of
-from analysis.design.settings import DesignSettings
-from analysis.settings import Settings
-from analysis.terms import tie_of
+from analysis.fair.constraints import Constraints, constraints_of
+from analysis.options.design import DesignSettings
+from analysis.options.run import Settings
+from analysis.options.tile_terms import tie_of
 from sim.constants import MAX_BLANKS, MAX_TILES, MAX_VALUE
 from sim.defaults import BAG, DEALT
 from sim.errors import InputError

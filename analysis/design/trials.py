@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analysis.annealing import whole_candidates
-from analysis.batches import Batch, Learner
-from analysis.belief import Belief
-from analysis.bids import Estimate, Measurement, shares
 from analysis.design.space import Plan, Space
-from analysis.letters import Document, game_statistics
-from analysis.stages import rack_luck_share
+from analysis.fair.annealing import whole_candidates
+from analysis.fair.belief import Belief
+from analysis.measure.bids import Estimate, Measurement, shares
+from analysis.measure.figures import Document, game_statistics
+from analysis.measure.stages import rack_luck_share
+from analysis.play.batches import Batch, Learner
 from sim.leaves.model import RackModel
 from sim.players import stand_in
 from sim.rules.ruleset import Floats

@@ -30,7 +30,7 @@ class Equilibrium:
         return self.exploitability <= 4 * _TOLERANCE
 
 
-class Search:
+class DoubleOracle:
     """The caller solves the endgames that `requests` yields, and adds them to `results`."""
 
     def __init__(self, tree: Tree, deals: Deals, results: Results) -> None:

@@ -12,11 +12,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullFormatter, ScalarFormatter
 
-from analysis.bids import BID_KEYS
-from analysis.certificate import critical_value
-from analysis.letters import Document
-from analysis.people.words import Bids
-from analysis.trends import Trend
+from analysis.fair.certificate import critical_value
+from analysis.measure.bids import BID_KEYS
+from analysis.measure.figures import Document
+from analysis.report.record_wording import Bids
+from analysis.sweep.trends import Trend
 
 BEFORE, AFTER, FAINT = "#c2571a", "#1f6f8b", "#b8b8b8"
 _WIDTH = 4.7  # inches

@@ -9,17 +9,17 @@ import matplotlib as mpl
 import polars as pl
 from matplotlib.figure import Figure
 
-from analysis.comparison import axis_text, cell_label, cell_verdict
-from analysis.health import run_warnings
-from analysis.letters import Document
-from analysis.people.words import bid_columns, peoples_verdict
+from analysis.fair.summary import verdict
+from analysis.measure.figures import Document
+from analysis.measure.health import run_warnings
+from analysis.options.tile_terms import amount_text, term_text
 from analysis.report import charts
+from analysis.report import review_wording as words
 from analysis.report.boards import boards
-from analysis.results import verdict
-from analysis.review import words
+from analysis.report.record_wording import bid_columns, peoples_verdict
 from analysis.review.games import Review
-from analysis.terms import amount_text, term_text
-from analysis.trends import trends
+from analysis.sweep.comparison import axis_text, cell_label, cell_verdict
+from analysis.sweep.trends import trends
 
 # What the games were like: a label, a key of the summary, and its format.
 _FIGURES = (
@@ -113,7 +113,7 @@ def run_report(summary: Document, history: pl.DataFrame, manifest: Document) -> 
 
 
 def design_report(summary: Document, manifest: Document, title: str) -> str:
-    from analysis.design import results as design_results  # its optimizer is slow to import
+    from analysis.design import summary as design_results
 
     with mpl.rc_context(charts.STYLE):
         image = _image(charts.design_bids(summary))

@@ -8,7 +8,7 @@ import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
 
-from analysis.review.verdicts import BOUNDS, EXACT, Played, Verdict, is_same
+from analysis.review.verdicts import BOUNDS, EXACT, JudgedTurn, Verdict, is_same
 from sim.constants import POINT
 from sim.endgame.solver import Proof, Solver, after, endgame_position, ending
 from sim.endgame.state import INFINITE
@@ -29,14 +29,14 @@ class EndgameJudge:
         self._known: dict[object, Proof] = {}
         self._limit = 0.0
 
-    def verdicts(self, turns: Sequence[Played], seconds: float) -> list[Verdict | None]:
+    def verdicts(self, turns: Sequence[JudgedTurn], seconds: float) -> list[Verdict | None]:
         """Of one game, with the work that takes a typical core so many seconds. The last turn
         comes first, since it is the smallest."""
         self._solver.forget()
         self._known, self._limit = {}, self._solver.work + seconds * _WORK_A_SECOND
         return [self._verdict(turn) for turn in reversed(turns)][::-1]
 
-    def _verdict(self, played: Played) -> Verdict | None:
+    def _verdict(self, played: JudgedTurn) -> Verdict | None:
         if played.move is None:
             return None
         engine = self._solver.engine

@@ -6,11 +6,11 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
-from analysis.letters import Document
-from analysis.records import mismatch_rows
+from analysis.measure.figures import Document
+from analysis.records.replay import mismatch_rows
 from analysis.review.judge import Judge
 from analysis.review.luck import luck_of
-from analysis.review.verdicts import Played, Verdict
+from analysis.review.verdicts import JudgedTurn, Verdict
 from sim.constants import LETTER_BITS
 from sim.errors import IllegalError
 from sim.formats.cgp import format_cgp
@@ -106,7 +106,7 @@ class Reviewer:
                 verdicts[number] = verdict
         return verdicts
 
-    def _judged(self, played: Replay, number: int) -> Played | None:
+    def _judged(self, played: Replay, number: int) -> JudgedTurn | None:
         """The turn as its mover saw it, if the record shows enough."""
         turn, position = played.turns[number], played.positions[number]
         hands = played.racks.hands[number]
@@ -120,7 +120,7 @@ class Reviewer:
         except IllegalError:
             return None
         is_named = played.racks.refills[number].spent is not None
-        return Played(position, turn.standing_move if is_named else None, _score(turn))
+        return JudgedTurn(position, turn.standing_move if is_named else None, _score(turn))
 
     def _turn(self, played: Replay, number: int, names: list[str]) -> Document:
         turn, position = played.turns[number], played.positions[number]

@@ -5,7 +5,7 @@ import functools
 import numpy as np
 
 from analysis.review.endgames import EndgameJudge
-from analysis.review.verdicts import EQUITY, SIMULATION, Played, Verdict, is_same
+from analysis.review.verdicts import EQUITY, SIMULATION, JudgedTurn, Verdict, is_same
 from sim.constants import POINT
 from sim.formats.leaves import LeaveTable
 from sim.game import Game
@@ -34,7 +34,7 @@ class Judge:
         self.player = (kind if kind.has_outlook else StaticPlayer)(self.engine, leaves)
         self.player.expect(outlook)
 
-    def verdict(self, played: Played) -> Verdict:
+    def verdict(self, played: JudgedTurn) -> Verdict:
         """While the bag holds tiles."""
         position = played.position
         is_simulated = position.bag_size(self.tiles) <= self.player.simulated_bag

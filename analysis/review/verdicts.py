@@ -10,7 +10,7 @@ _GRADES = {"none": 0.0, "small": 0.03, "medium": 0.07, "large": 1.0}
 
 
 @dataclass(frozen=True)
-class Played:
+class JudgedTurn:
     """`move` is None for an exchange of tiles that are not named. `score` is thousandths."""
 
     position: Position

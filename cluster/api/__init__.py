@@ -12,7 +12,7 @@ Bad input raises `InputError`, and work that fails raises `RunError`. Nothing is
 import logging
 
 from cluster.api.designs import design
-from cluster.api.fixed import bench, evaluate, leaves, match
+from cluster.api.games import bench, evaluate, leaves, match
 from cluster.api.positions import endgame, moves, preendgame
 from cluster.api.records import replay, review
 from cluster.api.results import (
@@ -31,9 +31,9 @@ from cluster.api.results import (
     SweepResult,
     WordsResult,
 )
-from cluster.api.studies import launch, report, resume, status, sweep
+from cluster.api.runs import launch, report, resume, status, sweep
 from cluster.api.words import prob
-from cluster.terminal import LOGGERS
+from cluster.console.terminal import LOGGERS
 from sim.errors import IllegalError, InputError, RunError
 
 __all__ = [

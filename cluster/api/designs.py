@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Annotated, Unpack
 
 from analysis import defaults
-from cluster.api import options as o
+from analysis.options import game as o
+from analysis.options.declaration import Option, public
 from cluster.api import places
-from cluster.api.declaration import Option, public
 from cluster.api.results import DesignResult
 
 _MAY, _GOOD = "What may change", "What keeps it a good game"
@@ -79,9 +79,9 @@ def design(
     **options: Unpack[o.DesignOptions],
 ) -> DesignResult:
     """Find the best set to print: whole values, counts, and rules for the blanks."""
-    from analysis.design.settings import DesignSettings
+    from analysis.options.design import DesignSettings
+    from cluster.runs.design import start_design
     from cluster.store.design import DesignDirectory
-    from cluster.studies.design import start_design
 
     given = {
         **{name: value for name, value in options.items() if name in DesignSettings.model_fields},

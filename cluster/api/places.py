@@ -6,8 +6,8 @@ import time
 from pathlib import Path
 from typing import Annotated
 
-from cluster.api import options as o
-from cluster.api.declaration import Option
+from analysis.options import game as o
+from analysis.options.declaration import Option
 from sim.errors import InputError
 
 Out = Annotated[
@@ -23,7 +23,7 @@ Resume = Annotated[
 
 
 def fetched_to(url: str) -> Path:
-    from cluster.store.urls import public_url
+    from cluster.store.mirror.urls import public_url
 
     return Path("runs", Path(public_url(url)).name)
 

@@ -6,14 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Unpack
 
-from cluster.api import options as o
-from cluster.api.declaration import Option, public
+from analysis.options import game as o
+from analysis.options.declaration import Option, public
 from cluster.api.results import MovesResult, PositionResult
 from sim.defaults import LEARN, NONE
 from sim.errors import IllegalError, InputError
 
 if TYPE_CHECKING:
-    from analysis.positions import Studied
+    from analysis.positions.moves import OpenedPosition
 
 _SCOPE = "The scope"
 _MOST_ROLLOUTS, _MOST_PLIES = 1_000_000, 100
@@ -37,11 +37,11 @@ class PreendgameOptions(PositionOptions, o.WorkOptions):
 
 def _opened(
     given: o.NameOrFile, options: PositionOptions, leaves: o.NameOrFile = NONE
-) -> "Studied":
+) -> "OpenedPosition":
     """Under the rules, values and words that it states, where no option says otherwise."""
-    from analysis.positions import Studied
-    from cluster.api.record_files import RecordFiles
-    from cluster.api.stated import check_lexicon, following, with_own_lexicon
+    from analysis.positions.moves import OpenedPosition
+    from analysis.records.opening import check_lexicon, following, with_own_lexicon
+    from cluster.queries.record_files import RecordFiles
     from sim.formats.cgp import cgp_rules
     from sim.records.positions import is_record, recorded_position, written_position
 
@@ -53,7 +53,9 @@ def _opened(
         position = recorded_position(record, opened.rules, opened.values, turn, rack)
         game = o.game_of(with_own_lexicon(opened.options, stated, source), leaves, stated)
         check_lexicon(stated, game, source, is_given)
-        return Studied(replace(game, values=opened.values), position, *record.next_turn(turn))
+        return OpenedPosition(
+            replace(game, values=opened.values), position, *record.next_turn(turn)
+        )
     if turn is not None:
         raise InputError("--turn goes with a .gcg file")
     options, stated = following(options, cgp_rules(source), "CGP")
@@ -61,7 +63,7 @@ def _opened(
         options = with_own_lexicon(options, stated, "the position")
     game = o.game_of(options, leaves)
     check_lexicon(stated, game, "the position", is_given)
-    return Studied(game, written_position(source, game.rules, rack))
+    return OpenedPosition(game, written_position(source, game.rules, rack))
 
 
 @public
@@ -86,8 +88,8 @@ def moves(
     **options: Unpack[MovesOptions],
 ) -> MovesResult:
     """Rank a position's moves by score plus leave, or by simulation."""
-    from analysis.positions import ranked_moves
-    from cluster.learned import learned_outlook, leaves_of
+    from analysis.positions.moves import ranked_moves
+    from cluster.queries.learned import learned_outlook, leaves_of
     from sim.formats.leaves import no_leaves
     from sim.records.positions import lack_of
 
@@ -103,7 +105,7 @@ def moves(
         table = leaves_of(game) if start.bag_size(game.rules.tiles) else no_leaves(game.rules.tiles)
         document = {"moves": ranked_moves(game, start, table, top or None)}
     else:
-        from analysis.simulation import simulated_moves
+        from analysis.positions.simulation import simulated_moves
 
         table = leaves_of(game)
         terms = learned_outlook(game, table), top or None, simulate, plies, options["seed"]
@@ -120,7 +122,7 @@ def endgame(
     **options: Unpack[PositionOptions],
 ) -> PositionResult:
     """Solve a position with the bag empty."""
-    from analysis.positions import solved_endgame
+    from analysis.positions.moves import solved_endgame
 
     seconds = o.seconds_of(max_time) or math.inf
     studied = _opened(position, options)

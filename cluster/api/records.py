@@ -4,14 +4,14 @@ import logging
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Unpack
 
-from cluster.api import options as o
-from cluster.api.declaration import Option, public
+from analysis.options import game as o
+from analysis.options.declaration import Option, public
 from cluster.api.results import Document, ReplayResult, ReviewResult
 from sim.defaults import LEARN
 
 if TYPE_CHECKING:
     from analysis.review.games import Review, Reviewer
-    from cluster.api.record_files import Opened
+    from cluster.queries.record_files import Opened
 
 _Files = Annotated[o.Files, Option("Game records, or folders of them.", metavar="FILE.gcg...")]
 _MOST_PAGED = 100  # games whose turns and boards are on the page: about 6 MB
@@ -28,8 +28,8 @@ def replay(
     files: _Files, *, turn: o.Turn = None, **options: Unpack[o.ScoringOptions]
 ) -> ReplayResult:
     """Check the moves and scores in game records, and score them again under --values."""
-    from analysis.records import checked_record
-    from cluster.api.record_files import RecordFiles
+    from analysis.records.replay import checked_record
+    from cluster.queries.record_files import RecordFiles
 
     def checked(game: "Opened[o.ScoringOptions]") -> Document:
         record, stated = game.record, game.stated
@@ -63,10 +63,10 @@ def review(
     **options: Unpack[ReviewOptions],
 ) -> ReviewResult:
     """Show what each move of real games lost, and what each draw was worth."""
-    from analysis.durations import parse_duration
+    from analysis.options.kinds import parse_duration
+    from analysis.options.run import player_named
     from analysis.review.games import players_totals
-    from analysis.settings import player_named
-    from cluster.api.record_files import RecordFiles
+    from cluster.queries.record_files import RecordFiles
     from cluster.store.outputs import make_room, write_new
 
     player, page = player_named(options["player"]), o.path_of(report)
@@ -103,10 +103,10 @@ class _Reviewers:
         self.paged: list[Review] = []
 
     def review(self, opened: "Opened[ReviewOptions]") -> Document:
-        from analysis.records import MISSCORED, NO_LEXICON, OTHER_RULES
-        from cluster.api.record_files import BadRecordError, failing_as
-        from cluster.api.stated import check_lexicon, with_own_lexicon
-        from cluster.measure import reviewer_for
+        from analysis.records.opening import check_lexicon, with_own_lexicon
+        from analysis.records.replay import MISSCORED, NO_LEXICON, OTHER_RULES
+        from cluster.queries.games import reviewer_for
+        from cluster.queries.record_files import BadRecordError, failing_as
         from sim.records.replay import misfit
 
         record, stated = opened.record, opened.stated

@@ -102,7 +102,7 @@ class RunResult(DirectoryResult):
     @functools.cached_property
     def history(self) -> "pl.DataFrame":
         """A row for each iteration and letter."""
-        from cluster.store.run import RunDirectory
+        from cluster.store.results import RunDirectory
 
         return RunDirectory(self.path).history()
 

@@ -4,8 +4,8 @@ import functools
 from collections.abc import Sequence
 from typing import Annotated, Unpack
 
-from cluster.api import options as o
-from cluster.api.declaration import Option, public
+from analysis.options import game as o
+from analysis.options.declaration import Option, public
 from cluster.api.results import WordsResult
 from sim.errors import InputError
 
@@ -45,7 +45,7 @@ def prob(
     **options: Unpack[ProbOptions],
 ) -> WordsResult:
     """The exact chance that a draw can spell a word, or any bingo."""
-    from analysis.words import WordOdds
+    from analysis.odds.chances import WordOdds
     from sim.formats.text import plain
     from sim.game import edition_lexicon, load_rules
 

@@ -9,10 +9,10 @@ from typing import Annotated, Any
 
 import typer
 
+from analysis.options.declaration import declared
 from cluster.api import DesignResult, Result, RunResult
-from cluster.api.declaration import declared
 from cluster.commands.runs import print_verdict
-from cluster.terminal import print_json
+from cluster.console.terminal import print_json
 from sim.errors import InputError, shown
 
 _Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]

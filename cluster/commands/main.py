@@ -10,10 +10,12 @@ from typing import Annotated, Any
 
 import typer
 
-from cluster import api, signals
-from cluster.commands import measure, positions, records, runs, words
+from cluster import api
+from cluster.commands import games as measure
+from cluster.commands import positions, records, runs, words
 from cluster.commands.generate import command
-from cluster.terminal import forgive_lost_errors, reporting
+from cluster.console import signals
+from cluster.console.terminal import forgive_lost_errors, reporting
 from sim.errors import InputError, RunError
 
 app = typer.Typer(

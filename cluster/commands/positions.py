@@ -3,7 +3,7 @@
 from typing import Any
 
 from cluster.api import PositionResult
-from cluster.terminal import print_table, say
+from cluster.console.terminal import print_table, say
 
 
 def show_moves(result: PositionResult) -> None:

@@ -2,7 +2,7 @@
 
 from cluster.api import Result
 from cluster.api.results import Document
-from cluster.terminal import print_table, say
+from cluster.console.terminal import print_table, say
 
 _MISMATCH = "  line {line}: the {what} is recorded as {recorded}, but is {computed}"
 _MOST_SHOWN, _MOST_PLAYERS, _MOST_SKIPPED = 10, 20, 3
@@ -21,7 +21,7 @@ def _show_flaws(game: Document) -> None:
 
 
 def show_review(result: Result) -> None:
-    from analysis.review import words
+    from analysis.report import review_wording as words
 
     document = result.to_dict()
     games = document["games"]
@@ -51,7 +51,7 @@ def _bid(bid: tuple[float, float] | None) -> str:
 
 
 def show_peoples_bids(result: Result) -> None:
-    from analysis.people.words import bid_columns, peoples_verdict
+    from analysis.report.record_wording import bid_columns, peoples_verdict
 
     document = result.to_dict()
     columns = bid_columns(document)

@@ -4,7 +4,7 @@ import shlex
 from typing import Any
 
 from cluster.api import DesignResult, DirectoryResult, Result, RunResult, SweepPlan, SweepResult
-from cluster.terminal import errors, print_table, printable, say
+from cluster.console.terminal import errors, print_table, printable, say
 
 
 def show_study(result: RunResult | DesignResult | SweepResult | SweepPlan) -> None:
@@ -20,16 +20,16 @@ def show_study(result: RunResult | DesignResult | SweepResult | SweepPlan) -> No
 
 def print_verdict(result: RunResult | DesignResult) -> None:
     """On standard error, so that a person sees it beside the JSON."""
-    from analysis import results
-    from analysis.design import results as design_results
+    from analysis.design import summary as design_results
+    from analysis.fair import summary as results
 
     verdict = results.verdict if isinstance(result, RunResult) else design_results.verdict
     errors.print(printable(" ".join([*verdict(result.to_dict()), f"Results are in {result.path}"])))
 
 
 def _show_run(result: RunResult) -> None:
-    from analysis.bids import BID_KEYS
-    from analysis.results import verdict
+    from analysis.fair.summary import verdict
+    from analysis.measure.bids import BID_KEYS
 
     summary, path = result.to_dict(), result.path
     bid, is_sure = BID_KEYS[summary["objective"]], summary["converged"]
@@ -56,14 +56,14 @@ def _show_run(result: RunResult) -> None:
 
 
 def _export_lines(summary: dict[str, Any]) -> list[str]:
-    from analysis.exports import PROGRAMS
+    from analysis.fair.exports import PROGRAMS
 
     names = ", ".join(PROGRAMS[style] for style in summary["exports"])
     return [f"The set is also written for {names}."] if names else []
 
 
 def _show_design(result: DesignResult) -> None:
-    from analysis.design.results import verdict
+    from analysis.design.summary import verdict
 
     summary, path = result.to_dict(), result.path
     keys = "old_value", "value", "old_count", "count"
@@ -80,7 +80,7 @@ def _show_design(result: DesignResult) -> None:
 
 
 def _show_sweep(sweep: SweepResult) -> None:
-    from analysis.comparison import cell_label, cell_verdict
+    from analysis.sweep.comparison import cell_label, cell_verdict
 
     rows, warnings, path = [], [], sweep.path
     for cell in sweep["cells"]:
@@ -94,7 +94,7 @@ def _show_sweep(sweep: SweepResult) -> None:
 
 
 def _show_plan(plan: SweepPlan) -> None:
-    from analysis.comparison import cell_label
+    from analysis.sweep.comparison import cell_label
 
     cells = plan["cells"]
     print_table(("cell", "settings"), ((c["name"], cell_label(c)) for c in cells), left=2)

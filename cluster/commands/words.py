@@ -3,7 +3,7 @@
 from typing import Any
 
 from cluster.api import Result
-from cluster.terminal import errors, printable, say
+from cluster.console.terminal import errors, printable, say
 
 
 def show_words(result: Result) -> None:

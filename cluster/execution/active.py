@@ -2,16 +2,16 @@
 
 from typing import Any, Generic
 
-from analysis.batches import Batch
-from analysis.bids import Measurement
-from analysis.experiments.experiment import Experiment, StateType
+from analysis.measure.bids import Measurement
+from analysis.play.batches import Batch
+from analysis.play.experiment import Experiment, StateType
+from cluster.console.progress import Progress
 from cluster.execution.jobs import Expanded, Job, Played, Watcher
 from cluster.execution.tasks import Executor
-from cluster.progress import Progress
 
 
 class ActiveExperiment(Generic[StateType]):
-    """What `driver.Driver` drives. It keeps nothing: `cluster.studies.run.Run` adds a directory.
+    """What `driver.Driver` drives. It keeps nothing: `cluster.runs.run.Run` adds a directory.
 
     `name` tells it from the others that share its executor. `played` is the part of the state's
     batch that is already done.

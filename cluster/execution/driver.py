@@ -10,13 +10,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any
 
-from analysis.experiments.experiment import Experiment, StateType
+from analysis.play.experiment import Experiment, StateType
+from cluster.console.progress import Progress
 from cluster.execution.active import ActiveExperiment
 from cluster.execution.jobs import Watcher, game_tables
 from cluster.execution.placement import Placement
 from cluster.execution.precompile import precompiling
 from cluster.execution.tasks import Executor
-from cluster.progress import Progress
 from sim.errors import InputError, RunError
 from sim.game import Game
 

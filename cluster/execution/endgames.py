@@ -8,15 +8,15 @@ import time
 from collections import deque
 from typing import Any
 
-from analysis.preendgame.equilibrium import Search
+from analysis.preendgame.equilibrium import DoubleOracle
 from analysis.preendgame.scope import Deals
 from analysis.preendgame.summary import Document, Summary
 from analysis.preendgame.tree import Endgame, Tree
+from cluster.console.progress import Progress
 from cluster.execution import actor
 from cluster.execution.actor import Shared
 from cluster.execution.placement import Placement
 from cluster.execution.tasks import Executor, Task
-from cluster.progress import Progress
 from sim.cache import cache_root, digest, source_digest
 from sim.endgame.solver import Solver
 from sim.formats.cgp import format_cgp
@@ -134,7 +134,7 @@ def solve_preendgame(
     deadline = time.monotonic() + (max_time or float("inf"))
     with contextlib.ExitStack() as stack:
         endgames = _Endgames(game, tree, placement, stack)
-        search = Search(tree, deals, endgames.results)
+        search = DoubleOracle(tree, deals, endgames.results)
         for number, wanted in enumerate(search.requests(), 1):
             if not endgames.solve(wanted, f"round {number}", deadline):
                 log.info("Out of time. Solved endgames are kept: run this again to go on.")

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from analysis.batches import Batch, LeaveSource
-from analysis.shards import ShardTable
+from analysis.measure.shards import ShardTable
+from analysis.play.batches import Batch, LeaveSource
 from cluster.execution import actor
 from cluster.execution.actor import Shared
 from cluster.execution.tasks import Executor, Task

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from cluster import signals
+from cluster.console import signals
 from cluster.execution.actor import Worker
 from cluster.execution.tasks import Source, next_task
 from sim.errors import RunError

@@ -4,10 +4,10 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from cluster import signals
+from cluster.console import signals
 from cluster.defaults import MAX_WAIT_SECONDS
 from cluster.execution.local import LocalExecutor
-from cluster.execution.runtime import ray_runtime
+from cluster.execution.on_ray.runtime import ray_runtime
 from cluster.execution.tasks import Executor
 
 
@@ -27,7 +27,7 @@ class Placement:
                 yield LocalExecutor()
             return
         with ray_runtime(self.address, self.workers):
-            from cluster.execution.pool import Pool
+            from cluster.execution.on_ray.pool import Pool
 
             is_shared = self.address is not None
             with contextlib.closing(Pool(self.workers, self.max_wait, is_shared)) as pool:

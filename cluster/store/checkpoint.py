@@ -11,11 +11,12 @@ from typing import IO, Any, Generic
 
 import numpy as np
 
-from analysis.experiments.experiment import StateType
-from analysis.experiments.study import State
+from analysis.fair.search import State
+from analysis.play.experiment import StateType
 from cluster.execution.jobs import Played
-from cluster.store import design_schema, migrations, schema
+from cluster.store import design_schema, schema
 from cluster.store.directory import FORMAT_VERSION, check_version
+from cluster.store.migrations import checkpoints as migrations
 from sim.cache import Arrays, pack_arrays, read_arrays
 
 _SCHEMAS: dict[str, Any] = {"run": schema, "design": design_schema}

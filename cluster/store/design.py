@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from analysis.design import results
-from analysis.design.settings import DesignSettings
-from analysis.experiments.design import Design, DesignState
+from analysis.design import summary as results
+from analysis.design.experiment import Design, DesignState
+from analysis.options.design import DesignSettings
 from cluster.store.directory import REPORT, SHEETS, SUMMARY, TILES, Document
-from cluster.store.kept import KeptDirectory
-from cluster.store.work import sha256
+from cluster.store.inputs import KeptDirectory
+from cluster.store.manifest import sha256
 from sim.defaults import EDITION, PLAYER
 from sim.errors import InputError
 from sim.formats.text import format_number

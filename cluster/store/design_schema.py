@@ -1,10 +1,10 @@
 """What a design's checkpoint stores, key by key. `cluster.store.schema` has the rules."""
 
+from analysis.design.experiment import DesignState, Finalist
 from analysis.design.space import Plan
 from analysis.design.trials import Trial
-from analysis.experiments.design import DesignState, Finalist
-from analysis.experiments.fixed import FixedState
-from analysis.experiments.warm_up import WarmUpState
+from analysis.play.evaluation import FixedState
+from analysis.play.warm_up import WarmUpState
 from cluster.execution.jobs import Played
 from cluster.store import schema
 from cluster.store.schema import Document, optional

@@ -13,8 +13,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from cluster.store.migrations import migrate_manifest
-from cluster.store.urls import public_url
+from cluster.store.migrations.checkpoints import migrate_manifest
+from cluster.store.mirror.urls import public_url
 from sim.cache import write_atomically
 from sim.errors import InputError
 from sim.formats.tilesets import FILE_NAMES

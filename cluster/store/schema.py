@@ -2,7 +2,7 @@
 
 A *document* is a tree of JSON's types and numpy arrays. Its keys are written out here and belong
 to the format, so the classes that they fill can be renamed or reshaped freely. To change a key,
-or what it means, raise `FORMAT_VERSION` and add a step to `cluster.store.migrations`.
+or what it means, raise `FORMAT_VERSION` and add a step to `cluster.store.migrations.checkpoints`.
 
 Vectors over the tiles follow the tile set's letters, with the blank last. Amounts are points.
 """
@@ -12,11 +12,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from analysis.batches import Learner
-from analysis.belief import Belief
-from analysis.bids import Estimate
-from analysis.experiments.study import Candidate, Extension, Round, State
-from analysis.steps import Step
+from analysis.fair.belief import Belief
+from analysis.fair.search import Candidate, Extension, Round, State
+from analysis.fair.steps import Step
+from analysis.measure.bids import Estimate
+from analysis.play.batches import Learner
 from cluster.execution.jobs import Played
 from sim.leaves.model import RackModel
 from sim.leaves.samples import SAMPLE

@@ -6,16 +6,16 @@ import re
 from sim.constants import MAX_SCORELESS_TURNS, POINT
 from sim.errors import InputError, shown
 from sim.formats.cgp_options import CgpOptions
+from sim.formats.file_rules import FileRules
 from sim.formats.text import format_number, parse_number, plain
 from sim.rules.layout import Square
 from sim.rules.position import Position
 from sim.rules.ruleset import Rules
-from sim.rules.stated import Stated
 
 _MAX_SCORE = 1e6
 
 
-def cgp_rules(text: str) -> Stated:
+def cgp_rules(text: str) -> FileRules:
     return _split(text)[1].stated
 
 

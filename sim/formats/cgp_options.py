@@ -7,10 +7,10 @@ import re
 from sim.constants import MAX_SCORELESS_TURNS, MAX_VALUE, RACK_SIZE
 from sim.defaults import BINGO_BONUS, BUILT_IN, EDITION
 from sim.errors import InputError, shown
+from sim.formats.file_rules import FileRules, field_name
 from sim.formats.gcg_header import nearest_edition
 from sim.formats.text import format_number, parse_number
 from sim.rules.ruleset import Rules
-from sim.rules.stated import Stated, field_name
 
 # The second row has no bearing on the best move: ids, clocks, challenges and the last move,
 # which may end with its score.
@@ -51,14 +51,14 @@ class CgpOptions:
             log.warning(f"CGP: {shown(self._unknown)} is not a known option, and is ignored")
 
     @property
-    def stated(self) -> Stated:
+    def stated(self) -> FileRules:
         bonus = self._given.get("bb")
         try:
             amount = None if bonus is None else parse_number(bonus, MAX_VALUE)
         except InputError as error:
             raise InputError(f"CGP: bb: {error}") from None
         lexicon, tile_set, board, variant = map(self._given.get, ("lex", "ld", "bdn", "var"))
-        return Stated(lexicon, tile_set, board, variant, amount)
+        return FileRules(lexicon, tile_set, board, variant, amount)
 
     @property
     def hides_opponent(self) -> bool:

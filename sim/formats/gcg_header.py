@@ -16,12 +16,12 @@ from typing import Any
 from sim.constants import MAX_VALUE
 from sim.defaults import BAG, DEALT, EDITION, SIGNED, ZERO
 from sim.errors import InputError, at_line, shown
+from sim.formats.file_rules import FileRules, field_name
 from sim.formats.layouts import parse_layout
 from sim.formats.text import format_number, parse_number
 from sim.formats.tilesets import parse_tiles, tiles_csv
 from sim.rules.editions import EDITIONS
 from sim.rules.ruleset import Rules, Values
-from sim.rules.stated import Stated, field_name
 
 OWN_LINE = "#description simctl"
 _PRAGMAS = {
@@ -36,7 +36,7 @@ _CHOICES = {"blanks": (BAG, DEALT), "leftover": (ZERO, SIGNED)}
 _HASH_LENGTH = 12
 
 
-def gcg_rules(text: str, path: Path) -> Stated:
+def gcg_rules(text: str, path: Path) -> FileRules:
     named: dict[str, Any] = {}
     own: dict[str, Any] = {}
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
@@ -48,11 +48,11 @@ def gcg_rules(text: str, path: Path) -> Stated:
                 own |= _own_rule(found[1], found[2])
             except InputError as error:
                 raise at_line(path, number, error) from None
-    return Stated(**named | own)
+    return FileRules(**named | own)
 
 
 def _own_rule(name: str, text: str) -> dict[str, Any]:
-    """As fields of `Stated`. The values are read with the record, and other words are no rule."""
+    """As fields of `FileRules`. The values are read with the record, and other words are no rule."""
     if name in _CHOICES and text not in _CHOICES[name]:
         raise InputError(f"{name}: {shown(text)} is not {' or '.join(_CHOICES[name])}")
     if name in ("bingo-bonus", "blank-penalty"):

@@ -139,7 +139,7 @@ def _is_column(is_extra: Callable[[Tokens], bool], rows: list[Tokens]) -> bool:
 
 def _without_first(line: str, is_extra: Callable[[Tokens], bool]) -> str:
     row = _tokens(line)
-    # Study lists mark with a dot a word that is itself another with a hook.
+    # ValueSearch lists mark with a dot a word that is itself another with a hook.
     return " ".join(token.strip("·") for token in row[len(row) > 1 and is_extra(row) :])
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sim.defaults import BUILT_IN
 from sim.errors import InputError
-from sim.rules.stated import short_name
+from sim.formats.file_rules import short_name
 
 LEXICA_VARIABLE = "SIMCTL_LEXICA"
 _SUFFIXES = ".kwg", ".dawg", ".txt"

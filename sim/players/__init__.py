@@ -1,6 +1,6 @@
 """The ways to choose a move. To add one, write its file after `static` and list it here."""
 
-from sim.players import people
+from sim.players import humanlike
 from sim.players.expert import ExpertPlayer
 from sim.players.player import Player
 from sim.players.static import StaticPlayer
@@ -9,11 +9,11 @@ from sim.players.strong import StrongPlayer
 # By the name that `Conditions.players` uses. `--player` offers `sim.defaults.PLAYER_NAMES`.
 # `endgame` and `own_words` have no name: they go around any other.
 PLAYERS: dict[str, type[Player]] = {
-    "careless": people.CarelessPlayer,
-    "casual": people.CasualPlayer,
-    "club": people.ClubPlayer,
-    "earlier casual": people.EarlierCasualPlayer,
-    "earlier club": people.EarlierClubPlayer,
+    "careless": humanlike.CarelessPlayer,
+    "casual": humanlike.CasualPlayer,
+    "club": humanlike.ClubPlayer,
+    "earlier casual": humanlike.EarlierCasualPlayer,
+    "earlier club": humanlike.EarlierClubPlayer,
     "static": StaticPlayer,
     "strong": StrongPlayer,
     "expert": ExpertPlayer,

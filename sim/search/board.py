@@ -9,7 +9,7 @@ from sim.jit.vector import load16, load16_beyond, store, where
 from sim.lexicon import lookup
 from sim.lexicon.lookup import BLOCK, NO_WORD
 from sim.search import codes
-from sim.search.checks import check_board
+from sim.search.assertions import check_board
 from sim.search.state import LANES, SEVERAL, WIDTH
 
 ALL_LANES = (1 << LANES) - 1

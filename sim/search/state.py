@@ -172,7 +172,7 @@ SEARCH = record_type(
     capacity=np.int64,
     listed=np.int64,
     least_listed=np.int64,  # the floor of a turn's listing
-    # Where words get overlooked (`sim.players.people`): by how many tiles a play takes, in how many
+    # Where words get overlooked (`sim.players.humanlike`): by how many tiles a play takes, in how many
     # of CHANCES turns, and the random number that picks this turn's words. 0 overlooks none.
     overlooked=(np.int32, SIZES),
     glance=np.int64,

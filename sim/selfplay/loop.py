@@ -4,7 +4,7 @@ import numpy as np
 
 from sim.jit import CHECKED, Record, entry, inline, kernel, record_type
 from sim.jit.scalar import at, copy_record, scramble
-from sim.play.checks import check_game
+from sim.play.assertions import check_game
 from sim.play.state import GAME_STATE, draw_size, draw_tiles, end_turn, make_move, mover, start_game
 from sim.play.view import VIEW, show
 from sim.players.player import PLAYER, ask

@@ -52,7 +52,7 @@ SUMS = np.dtype(
         ("stage_spread_squared", np.float64, (STAGES, RACK_LUCK + 1)),
         # Over turns (`recorders.standings`): [i, j] sums tiles in the bag ** i x miss ** j.
         ("standings", np.float64, (3, 3)),
-        # For bids: sums by the drawer's seat and outcome. They become rows (`analysis.shards`).
+        # For bids: sums by the drawer's seat and outcome. They become rows (`analysis.measure.shards`).
         ("drawn", np.float64, (2, len(OUTCOMES), MAX_KINDS)),
         ("seat_series", np.float64, (2, len(OUTCOMES), SERIES, MAX_KINDS)),
     ]

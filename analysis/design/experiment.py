@@ -1,0 +1,177 @@
+"""The design: the search for the set that is best to print (`analysis.design`).
+
+    evaluate the set before -> trials -> evaluate the winner -> done
+                                               `-> the next best, if that missed a limit
+
+Both evaluations are just what `simctl evaluate` would play, so no game of the search is in them.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from analysis.design import trials as trial_steps
+from analysis.design.limits import final_limits, game_limits
+from analysis.design.local_search import MARGIN, LocalSearch
+from analysis.design.space import Space
+from analysis.design.trials import Trial
+from analysis.measure.figures import Document
+from analysis.options.design import DesignSettings
+from analysis.play.batches import Batch
+from analysis.play.evaluation import Evaluation, FixedState, fewer_if_slow
+from analysis.play.experiment import Experiment
+from analysis.play.warm_up import WarmUpState, warm_up_length
+from sim.game import Game
+from sim.leaves.model import RackModel
+from sim.selfplay.tally import Tally
+
+_EVALUATION = 5  # an evaluation has so many times the games that measure a trial
+_MOST_FINALISTS = 3
+_HURRIED_GAMES = 2000  # a second's play, once time is up
+
+Phase = Literal["before", "search", "after", "done"]
+
+
+@dataclass(frozen=True, eq=False)
+class Finalist:
+    number: int  # of its trial
+    evaluation: FixedState
+
+
+@dataclass(frozen=True, eq=False)
+class DesignState:
+    before: FixedState
+    phase: Phase = "before"
+    trials: tuple[Trial, ...] = ()  # that have ended
+    current: Trial | None = None
+    finalists: tuple[Finalist, ...] = ()
+    total_games: int = 0
+    is_hurried: bool = False
+
+
+class Design(Experiment[DesignState]):
+    def __init__(self, settings: DesignSettings, game: Game) -> None:
+        self.settings, self.game, self.space = settings, game, Space(settings, game)
+
+    def start(self) -> DesignState:
+        return DesignState(Evaluation(self.game, 1, self.settings.seed).start())
+
+    def is_done(self, state: DesignState) -> bool:
+        return state.phase == "done"
+
+    def game_of(self, state: DesignState) -> Game:
+        if state.phase == "before":
+            return self.game
+        trial = state.current or state.trials[state.finalists[-1].number]
+        return self.space.game_of(trial.plan, trial.values)
+
+    def _evaluation(self, state: DesignState, game: Game) -> Evaluation:
+        games = fewer_if_slow(_EVALUATION * self.settings.games, game.player)
+        if state.is_hurried:
+            games = min(games, fewer_if_slow(_HURRIED_GAMES, game.player))
+        return Evaluation(game, max(games, 2), self.settings.seed, most_warm_up=self.settings.games)
+
+    def before(self, state: DesignState) -> Document:
+        return self._evaluation(state, self.game).document(state.before)
+
+    def after(self, state: DesignState, finalist: Finalist) -> Document:
+        trial = state.trials[finalist.number]
+        game = self.space.game_of(trial.plan, trial.values)
+        return self._evaluation(state, game).document(finalist.evaluation)
+
+    def search(self, state: DesignState) -> LocalSearch:
+        root = trial_steps.root(self.space, state.before.warm_up.learner, state.before.tallies[0])
+        return LocalSearch(
+            self.space, game_limits(self.settings, root.figures or {}), root, state.trials
+        )
+
+    def miss(self, state: DesignState, finalist: Finalist) -> float:
+        """How far its fresh games lie outside the limits."""
+        before, after = self.before(state), self.after(state, finalist)
+        return sum(limit.miss(after) for limit in final_limits(self.settings, before, after))
+
+    def winner(self, state: DesignState) -> Finalist:
+        return min(state.finalists, key=lambda finalist: self.miss(state, finalist))
+
+    def next_batch(self, state: DesignState) -> Batch:
+        if state.current:
+            return trial_steps.next_batch(self.space, state.current, len(state.trials))
+        batch = self._evaluation(state, self.game_of(state)).next_batch(self._evaluated(state))
+        return replace(batch, label=f"{state.phase}: {batch.label}")
+
+    def _evaluated(self, state: DesignState) -> FixedState:
+        return state.before if state.phase == "before" else state.finalists[-1].evaluation
+
+    def advance(self, state: DesignState, tally: Tally, fitted: RackModel | None) -> DesignState:
+        state = replace(state, total_games=state.total_games + tally.games)
+        if state.current:
+            trial = trial_steps.advance(self.space, state.current, tally, fitted)
+            if trial.figures is None:
+                return replace(state, current=trial)
+            state = replace(state, trials=(*state.trials, trial))
+            return self._searching(replace(state, trials=self.search(state).pruned()))
+        evaluation = self._evaluation(state, self.game_of(state))
+        evaluated = evaluation.advance(self._evaluated(state), tally, fitted)
+        state = self._with_evaluated(state, evaluated)
+        if not evaluation.is_done(evaluated):
+            return state
+        return self._searching(state) if state.phase == "before" else self._after_finalist(state)
+
+    def _with_evaluated(self, state: DesignState, evaluated: FixedState) -> DesignState:
+        if state.phase == "before":
+            return replace(state, before=evaluated)
+        last = Finalist(state.finalists[-1].number, evaluated)
+        return replace(state, finalists=(*state.finalists[:-1], last))
+
+    def _searching(self, state: DesignState) -> DesignState:
+        search = self.search(state)
+        if state.is_hurried and not search.allowed():  # the nearest allowed set, untried
+            trial = search.nearest()
+            state = replace(state, trials=(*state.trials, replace(trial, figures={})))
+            return self._evaluating(state, len(state.trials) - 1)
+        if not state.is_hurried and (following := search.following()):
+            return replace(state, phase="search", current=following)
+        return self._evaluating(state, search.ranking()[0])
+
+    def _evaluating(self, state: DesignState, number: int) -> DesignState:
+        finalists = *state.finalists, Finalist(number, self.start().before)
+        state = replace(state, phase="after", current=None, finalists=finalists)
+        return self._without_warm_up(state) if state.is_hurried else state
+
+    def _after_finalist(self, state: DesignState) -> DesignState:
+        is_last = state.is_hurried or len(state.finalists) == _MOST_FINALISTS
+        if not is_last and self.miss(state, state.finalists[-1]):
+            search, taken = self.search(state), {finalist.number for finalist in state.finalists}
+            margin = MARGIN * (1 + len(taken))
+            for number in search.ranking(margin):
+                if number not in taken and not search.miss(number, 0):
+                    return self._evaluating(state, number)
+        return replace(state, phase="done")
+
+    def hurried(self, state: DesignState) -> DesignState:
+        """The quickest way from here to a set that the designer allows, for lack of time."""
+        state = replace(state, is_hurried=True)
+        if state.phase == "search":
+            return self._searching(state)
+        if len(state.finalists) > 1:
+            return replace(state, phase="done", finalists=state.finalists[:-1])
+        return self._without_warm_up(state)
+
+    def _without_warm_up(self, state: DesignState) -> DesignState:
+        """A finalist's games are then played with the leaves of its trial."""
+        evaluated = self._evaluated(state)
+        if evaluated.tallies:
+            return state
+        learned = state.trials[state.finalists[-1].number].learner if state.finalists else None
+        warmed = WarmUpState(learned or evaluated.warm_up.learner, warm_up_length(None))
+        return self._with_evaluated(state, FixedState(warmed))
+
+    def games_left(self, state: DesignState) -> int:
+        evaluation = self._evaluation(state, self.game)
+        if state.phase == "after":
+            return evaluation.games_left(self._evaluated(state))
+        trials = (self.settings.trials - len(state.trials)) * trial_steps.games_left(self.space, 0)
+        if state.current:
+            played = trial_steps.games_left(self.space, state.current.batches)
+            trials += played - trial_steps.games_left(self.space, 0)
+        last = evaluation.games_left(evaluation.start())
+        return evaluation.games_left(state.before) + max(trials, 0) + last

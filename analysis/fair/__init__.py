@@ -1,0 +1,1 @@
+"""The search for fair values, and its certificate (docs/method.md)."""

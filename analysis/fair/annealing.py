@@ -1,0 +1,52 @@
+"""Whole-number tile sets, by simulated annealing on the fitted linear model."""
+
+import numpy as np
+
+from analysis.fair.belief import Belief
+from analysis.fair.constraints import Constraints
+from sim.rules.ruleset import Floats
+
+# By hand: enough to find the best sets that brute force finds in small games, within a second.
+_CHAINS, _STEPS, _TILES_PER_MOVE = 128, 3000, 3
+
+
+def whole_candidates(
+    belief: Belief, constraints: Constraints, seed: int, most: int, steps: int = _STEPS
+) -> list[Floats]:
+    """Distinct sets with the least mean squared bid, the best first.
+
+    They have the wanted total if any set was found that does, else the nearest total found.
+    """
+    random = np.random.default_rng(abs(seed))
+    # A *set* here has a number for each group of tied tiles (`analysis.fair.ties`).
+    basis, limits = constraints.basis, constraints.whole().grouped
+    counts, weights = limits.counts, constraints.counts / constraints.counts.sum()
+    unit = max(float(np.median(weights @ belief.jacobian**2)), 1e-9)  # one tile, one point off
+
+    def excess(sets: Floats) -> Floats:
+        return np.zeros(len(sets)) if limits.total is None else abs(sets @ counts - limits.total)
+
+    def cost(sets: Floats) -> Floats:
+        bids = belief.bids.mean + (sets @ basis.T - belief.values) @ belief.jacobian.T
+        return np.asarray(bids**2 @ weights / unit + excess(sets))
+
+    best = constraints.units(belief.best_values(constraints))
+    start = np.clip(best.round(), limits.low, limits.high)
+    sets = np.tile(start, (_CHAINS, 1))
+    costs, chains = cost(sets), np.arange(_CHAINS)
+    seen = [sets.copy()]
+    for step, temperature in enumerate(np.geomspace(1.0, 0.005, steps), 1):
+        tried = sets.copy()
+        for _ in range(_TILES_PER_MOVE):  # moves of several tiles can keep the total
+            tried[chains, random.integers(len(counts), size=_CHAINS)] += random.integers(
+                -1, 2, size=_CHAINS
+            )
+        tried = np.clip(tried, limits.low, limits.high)
+        tried_costs = cost(tried)
+        accepted = tried_costs - costs < temperature * random.exponential(size=_CHAINS)
+        sets[accepted], costs[accepted] = tried[accepted], tried_costs[accepted]
+        if step % 100 == 0:
+            seen.append(sets.copy())
+    distinct = np.unique(np.concatenate(seen) + 0.0, axis=0)
+    distinct = distinct[excess(distinct) <= excess(distinct).min() + 1e-9]
+    return list(distinct[np.argsort(cost(distinct), kind="stable")[:most]] @ basis.T)

@@ -1,0 +1,56 @@
+"""The matches with which a study closes, under its final values.
+
+    leave check -> leave recheck, if they seem to lose -> skill -> better player
+
+The leave check is of the last leaves against those before, and is left out if the leaves were
+given. Skill is of leaves against none, and the last match is of a fixed pair of unequal players.
+"""
+
+from typing import Literal
+
+from analysis.measure.bids import match_result
+from analysis.play.batches import Batch, LeaveSource, match_batch, unequal_match
+from sim.rules.ruleset import Values
+from sim.selfplay.tally import Tally
+
+Match = Literal["leave check", "leave recheck", "skill", "better player"]
+
+GAMES = 10_000  # enough for a win rate to within about 0.4%
+# One leave check in forty falls so many standard errors short by chance alone. A recheck has
+# so many times its games, all fresh, and is reported in its place.
+_SUSPECT, _RECHECK = 2, 4
+
+
+def following(played: str, tally: Tally) -> Match | Literal["done"]:
+    if played == "leave check":
+        result = match_result(tally)
+        is_suspect = result["win_rate"] + _SUSPECT * result["win_rate_se"] < 0.5
+        return "leave recheck" if is_suspect else "skill"
+    return (
+        "skill" if played == "leave recheck" else "better player" if played == "skill" else "done"
+    )
+
+
+def batch(
+    match: str,
+    label: str,
+    values: Values,
+    seed: int,
+    most_games: int | None,
+    leaves: LeaveSource,
+    rival: LeaveSource,
+    player: str,
+) -> Batch:
+    games = min(GAMES, most_games or GAMES) * (_RECHECK if match == "leave recheck" else 1)
+    if match == "better player":
+        return unequal_match(label, values, seed, games, leaves)
+    return match_batch(label, values, seed, games, leaves, rival, (player, player))
+
+
+def games_left(phase: str) -> int:
+    return GAMES * {"skill": 2, "better player": 1, "leave recheck": 2 + _RECHECK}.get(phase, 3)
+
+
+def leave_check(tallies: dict[str, Tally]) -> dict[str, float] | None:
+    tally = tallies.get("leave recheck") or tallies.get("leave check")
+    return match_result(tally) if tally else None

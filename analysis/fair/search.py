@@ -1,0 +1,354 @@
+"""The study: the search for fair values, and all the policy of a run.
+
+    warm-up -> search -----------------------------> the closing matches -> done
+                  `-> candidates -> final, with --integer --^
+
+The search is iterations at better and better values, some of them checks, which end as soon as
+they pass (`analysis.fair.certificate`). For a slow player, her
+stand-in searches and learns the leaves until a check or the last iteration is due, and then she
+takes over.
+A study can be *extended* to another tolerance, which takes it back to the search.
+"""
+
+import functools
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+
+from analysis.fair import certificate, steps
+from analysis.fair import closing_matches as closing
+from analysis.fair.annealing import whole_candidates
+from analysis.fair.belief import Belief
+from analysis.fair.binding_limits import is_limited
+from analysis.fair.constraints import constraints_of
+from analysis.fair.steering import steering_bids
+from analysis.fair.steps import Step
+from analysis.measure.bids import Measurement, shares
+from analysis.options.run import Settings
+from analysis.play.batches import Batch, Learner, LeaveSource
+from analysis.play.experiment import Experiment
+from analysis.play.warm_up import WarmUp, WarmUpState
+from sim.defaults import PLAYER
+from sim.formats.leaves import no_leaves
+from sim.game import Game
+from sim.leaves.model import RackModel
+from sim.players import stand_in
+from sim.rules.ruleset import Floats
+from sim.selfplay.tally import Tally
+
+_BRIEF_WARM_UP = 3  # generations, after which players are within two points a game of their best
+_CANDIDATES = 4  # whole-number sets that play real games; together they cost two checks
+_CANDIDATE_BATCHES = 3  # two to learn a candidate's leaves, and one to try it
+_FEWEST_SLOW_GAMES = 500  # in an iteration of a slow player: enough to know her bids' noise
+_HURRIED_GAMES = 2000  # a second's play, once time is up
+_GAME_SD = 0.6  # about one game's noise in the noisiest bid, as a share of the spread's deviation
+
+Phase = Literal["warm-up", "search", "candidates", "final", "done"] | closing.Match
+Outcome = Literal["converged", "constraints", "iterations", "time"]
+
+
+@dataclass(frozen=True, eq=False)
+class Round:
+    """Games at one set of values."""
+
+    values: Floats
+    tally: Tally
+    purpose: str
+    player: str = PLAYER
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    values: Floats
+    learner: Learner
+    trial: Tally | None = None
+
+
+@dataclass(frozen=True)
+class Extension:
+    """Another tolerance, and where the study stood when it was given one. With no `outcome` it
+    had not finished, and gave up the tolerance before."""
+
+    tolerance: float
+    outcome: Outcome | None
+    iterations: int
+    checks: int
+    total_games: int
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    learner: Learner  # from "leave check" on, the one who played the final games
+    step: Step
+    phase: Phase = "warm-up"
+    progress: int = 0  # batches played in this phase
+    total_games: int = 0
+    checks: int = 0
+    belief: Belief | None = None
+    baseline: Round | None = None  # at the starting values
+    rounds: tuple[Round, ...] = ()
+    candidates: tuple[Candidate, ...] = ()
+    final: Round | None = None
+    outcome: Outcome | None = None
+    matches: dict[str, Tally] = field(default_factory=dict)
+    extensions: tuple[Extension, ...] = ()
+
+
+def _look(state: State, tally: Tally) -> int | None:
+    """Which of its looks a check has come to. Only those of the search have any."""
+    if state.phase != "search" or state.step.purpose != "check":
+        return None
+    return certificate.looks(state.step.games).index(tally.games)
+
+
+class ValueSearch(Experiment[State]):
+    def __init__(self, settings: Settings, game: Game) -> None:
+        self.settings, self.game, self.tiles = settings, game, game.rules.tiles
+        self.constraints = constraints_of(settings, game.rules, game.values)
+        self._warm_up = WarmUp(game, settings.seed, most_games=settings.games)
+        self._quick = stand_in(game.player)
+
+    def start(self) -> State:
+        values = self.constraints.nearest(np.array(self.game.values))
+        player = self.game.player if self.settings.iterations == 1 else self._quick
+        step = Step(values, self.settings.games or steps.FIRST_GAMES, "iteration", player)
+        return State(self._warm_up.start().learner, step)
+
+    def is_done(self, state: State) -> bool:
+        return state.phase == "done"
+
+    def tolerance(self, state: State) -> float:
+        return state.extensions[-1].tolerance if state.extensions else self.settings.tolerance
+
+    def extended(self, state: State, tolerance: float, has_begun: bool = False) -> State:
+        """On its way to another tolerance. It keeps its leaves, its belief and its count of checks,
+        so that all its certificates together stay within the one risk. If the batch at hand
+        `has_begun` and is a check, that is given up, and its share of the risk is spent."""
+        outcome = state.outcome if self.is_done(state) else None
+        stood = outcome, len(state.rounds), state.checks, state.total_games
+        state = replace(state, extensions=(*state.extensions, Extension(tolerance, *stood)))
+        if not state.rounds:  # so far nothing has depended on the tolerance
+            return state
+        is_check = state.phase in ("search", "final") and state.step.purpose != "iteration"
+        state = replace(state, checks=state.checks + (is_check and has_begun))
+        assert state.belief is not None
+        step, belief = self._next_step(state, state.belief, state.rounds[-1])
+        ahead = belief.moved(step.values, state.learner.spread_sd)
+        # With whole numbers, the learner played at other values than the belief's.
+        gains = ahead.bids.mean - belief.bids_at(state.step.values)
+        learner = state.learner.shifted(gains, shares(self.tiles))
+        state = replace(state, phase="search", progress=0, step=step, belief=ahead, learner=learner)
+        return replace(state, candidates=(), final=None, outcome=None, matches={})
+
+    def measure(self, tally: Tally) -> Measurement:
+        return Measurement(tally, self.tiles, bag_only=True)
+
+    def leaves(self, state: State) -> LeaveSource:
+        return state.learner.model if self.game.leaves is None else self.game.leaves
+
+    def next_batch(self, state: State) -> Batch:
+        learner, step, quick = state.learner, state.step, self._quick
+        # A label picks the games, and none may be played twice.
+        again = f" (extension {len(state.extensions)})" if state.extensions else ""
+
+        def batch(learner: Learner, label: str, values: Floats, games: int, player: str) -> Batch:
+            return learner.batch(label, values, self.settings.seed, games, self.game.leaves, player)
+
+        if state.phase == "warm-up":
+            return self._warm_up.next_batch(WarmUpState(learner, state.progress))
+        if state.phase == "search":
+            label = f"iteration {len(state.rounds) + 1}"
+            label += "" if step.purpose == "iteration" else " (check)"
+            looks = certificate.looks(step.games) if step.purpose == "check" else ()
+            played = batch(learner, label, step.values, min((*looks, step.games)), step.player)
+            played = learner.learning(played) if step.player == quick else played
+            is_settled = functools.partial(self._is_settled, state)
+            return replace(played, games=step.games, looks=looks, is_settled=is_settled)
+        if state.phase == "candidates":
+            index, part = divmod(state.progress, _CANDIDATE_BATCHES)
+            values, learner = state.candidates[index].values, state.candidates[index].learner
+            label = f"whole-number set {index + 1}{again}"
+            if part == _CANDIDATE_BATCHES - 1:
+                return batch(learner, label, values, max(step.games // 2, 1), quick)
+            games = min(step.games, steps.FIRST_GAMES)
+            label += f", leaves {part + 1}"
+            return learner.learning(batch(learner, label, values, games, quick))
+        if state.phase == "final":
+            return batch(learner, f"final check{again}", step.values, step.games, step.player)
+        rival = no_leaves(self.tiles) if state.phase == "skill" else learner.earlier
+        terms = step.values, self.settings.seed, self.settings.games, self.leaves(state), rival
+        return closing.batch(state.phase, state.phase + again, *terms, quick)
+
+    def advance(self, state: State, tally: Tally, fitted: RackModel | None) -> State:
+        state = replace(state, total_games=state.total_games + tally.games)
+        if state.phase == "warm-up":
+            return self._after_warm_up(state, tally, fitted)
+        if state.phase == "search":
+            return self._after_iteration(state, tally, fitted)
+        if state.phase == "candidates":
+            return self._after_candidate(state, tally, fitted)
+        if state.phase == "final":
+            return self._after_final(state, tally)
+        following = closing.following(state.phase, tally)
+        return replace(state, phase=following, matches={**state.matches, state.phase: tally})
+
+    def so_far(self, state: State) -> State:
+        """The state as if its last iteration were its result."""
+        if state.final is not None:
+            return state
+        played = state.learner
+        if state.rounds[-1].player == self._quick:  # and so it was learned from
+            played = replace(played, model=played.earlier)
+        return replace(state, final=state.rounds[-1], outcome=None, learner=played)
+
+    def hurried(self, state: State) -> State:
+        """The quickest way from here to a result that keeps the constraints, for lack of time."""
+        if state.final is not None:
+            return replace(state, phase="done")
+        if state.rounds and not self.settings.integer:
+            return replace(self.so_far(state), phase="done", outcome="time")
+        values = state.step.values
+        if self.settings.integer and state.phase != "final":
+            belief = state.belief or Belief.prior(values, np.eye(len(values)), 1)
+            values = whole_candidates(belief, self.constraints, self.settings.seed, 1)[0]
+        step = Step(values, _HURRIED_GAMES, "check", self._quick)
+        return replace(state, phase="final", outcome="time", step=step)
+
+    def games_left(self, state: State) -> int:
+        if state.phase not in ("warm-up", "search"):
+            left = len(state.candidates) - state.progress // _CANDIDATE_BATCHES
+            trials = {"candidates": 1 + left / 2, "final": 1}.get(state.phase, 0)
+            return round(trials * state.step.games) + closing.games_left(state.phase)
+        noise = np.array([_GAME_SD * state.learner.spread_sd])
+        if state.rounds:
+            noise = steps.game_sd(self.measure(state.rounds[-1].tally), self.settings)
+        full_size = certificate.least_games(noise, self.tolerance(state), state.checks + 1)
+        ahead = 0 if state.step.purpose != "iteration" else full_size
+        if self.settings.games:
+            ahead = min(ahead, self.settings.games * self._iterations_left(state))
+        ahead += self.settings.integer * 3 * full_size
+        return state.step.games + ahead + closing.games_left(state.phase)
+
+    def _iterations_left(self, state: State) -> int:
+        """Each extension has the whole cap."""
+        before = state.extensions[-1].iterations if state.extensions else 0
+        return self.settings.iterations - (len(state.rounds) - before)
+
+    def _next_step(self, state: State, belief: Belief, last: Round) -> tuple[Step, Belief]:
+        """Also the belief, which widens where a slow player takes over."""
+        settings = self.settings.model_copy(update={"tolerance": self.tolerance(state)})
+        measured, player = self.measure(last.tally), self.game.player
+        fewest = steps.FIRST_GAMES if last.player == self._quick else _FEWEST_SLOW_GAMES
+        terms = measured, settings, self.constraints, state.checks + 1, fewest
+        step = steps.next_step(belief, *terms)
+        if step.purpose == "last check" and not is_limited(belief, self.constraints, self.tiles):
+            # No limit stands in the way, so it is the corrections that have hidden it.
+            step = steps.next_step(belief := belief.uncorrected(), *terms)
+        is_due = step.purpose != "iteration" or self._iterations_left(state) == 1
+        if last.player == player or not is_due:
+            return replace(step, player=last.player), belief
+        games = settings.games or max(step.games, _FEWEST_SLOW_GAMES)
+        widened = belief.for_slow_player(measured.spread_sd)
+        return Step(step.values, games, "iteration", player), widened
+
+    def _informed(self, belief: Belief, measured: Measurement, is_check: bool = False) -> Belief:
+        objective = self.settings.objective
+        bids = measured.bids(objective) if is_check else steering_bids(measured, objective)
+        return belief.updated(bids, measured.jacobian, measured.games)
+
+    def _moved(self, belief: Belief, learner: Learner, values: Floats) -> tuple[Belief, Learner]:
+        ahead = belief.moved(values, learner.spread_sd)
+        return ahead, learner.shifted(ahead.bids.mean - belief.bids.mean, shares(self.tiles))
+
+    def _is_baseline(self, step: Step) -> bool:
+        """Whether these games can stand for how things were before the search."""
+        return step.player == self._quick and np.allclose(step.values, self.game.values, 0, 1e-9)
+
+    def _after_warm_up(self, state: State, tally: Tally, fitted: RackModel | None) -> State:
+        warmed = self._warm_up.advance(WarmUpState(state.learner, state.progress), tally, fitted)
+        start, measured = np.array(self.game.values), self.measure(tally)
+        # A first iteration at the starting values does the work of the last generations.
+        is_brief = warmed.generations >= _BRIEF_WARM_UP and self._is_baseline(state.step)
+        if not (is_brief or self._warm_up.is_done(warmed)):
+            return replace(state, learner=warmed.learner, progress=warmed.generations)
+        belief = self._informed(
+            Belief.prior(start, measured.jacobian, measured.spread_sd), measured
+        )
+        belief, learner = self._moved(belief, warmed.learner, state.step.values)
+        if not self._warm_up.is_done(warmed):
+            learner = replace(learner, forgetting=self._warm_up.next_batch(warmed).forgetting)
+        baseline = Round(start, tally, "warm-up", self._quick)
+        return replace(state, phase="search", learner=learner, belief=belief, baseline=baseline)
+
+    def _after_iteration(self, state: State, tally: Tally, fitted: RackModel | None) -> State:
+        assert state.belief is not None
+        measured, step, settings = self.measure(tally), state.step, self.settings
+        played = Round(step.values, tally, step.purpose, step.player)
+        is_check = step.purpose != "iteration"
+        belief, checks = self._informed(state.belief, measured, is_check), state.checks + is_check
+        state = replace(state, rounds=(*state.rounds, played), belief=belief, checks=checks)
+        if len(state.rounds) == 1 and self._is_baseline(step):
+            state = replace(state, baseline=played)
+        outcome: Outcome | None = None
+        if step.purpose != "iteration" and self._passes(tally, state):
+            outcome = "converged"
+        elif step.purpose == "last check":
+            outcome = "constraints"
+        elif self._iterations_left(state) <= 0:
+            outcome = "iterations"
+        if outcome and not settings.integer:
+            return self._concluded(replace(state, final=played, outcome=outcome))
+        is_taught = step.player == self._quick  # a slow player stays as she was when she took over
+        learner = state.learner.taught(measured, fitted) if is_taught else state.learner
+        if outcome:
+            sets = whole_candidates(belief, self.constraints, settings.seed, _CANDIDATES)
+            candidates = tuple(Candidate(s, self._moved(belief, learner, s)[1]) for s in sets)
+            outcome = "iterations" if outcome == "iterations" else "constraints"
+            return replace(
+                state, phase="candidates", progress=0, candidates=candidates, outcome=outcome
+            )
+        step, belief = self._next_step(state, belief, played)
+        belief, learner = self._moved(belief, learner, step.values)
+        return replace(state, step=step, belief=belief, learner=learner)
+
+    def _after_candidate(self, state: State, tally: Tally, fitted: RackModel | None) -> State:
+        index, candidates = state.progress // _CANDIDATE_BATCHES, list(state.candidates)
+        learner = candidates[index].learner.taught(self.measure(tally), fitted)
+        candidates[index] = Candidate(candidates[index].values, learner, tally)
+        state = replace(state, candidates=tuple(candidates), progress=state.progress + 1)
+        if state.progress < _CANDIDATE_BATCHES * len(candidates):
+            return state
+        best = min(candidates, key=self.unfairness)
+        step = Step(best.values, state.step.games, "check", self.game.player)
+        return replace(state, phase="final", step=step, learner=best.learner)
+
+    def unfairness(self, candidate: Candidate) -> float:
+        """The mean squared bid in its trial, less what noise adds to that."""
+        assert candidate.trial is not None
+        bids = self.measure(candidate.trial).bids(self.settings.objective)
+        return float(shares(self.tiles) @ (bids.mean**2 - bids.se**2))
+
+    def _after_final(self, state: State, tally: Tally) -> State:
+        final = Round(state.step.values, tally, "check", state.step.player)
+        state = replace(state, final=final, checks=state.checks + 1)
+        if state.outcome == "time":
+            return replace(state, phase="done")
+        outcome = "converged" if self._passes(tally, state) else state.outcome
+        return self._concluded(replace(state, outcome=outcome))
+
+    def _passes(self, tally: Tally, state: State) -> bool:
+        """The check that `state` has just counted."""
+        bids, look = self.measure(tally).bids(self.settings.objective), _look(state, tally)
+        return certificate.passes(bids, self.tolerance(state), state.checks, look)
+
+    def _is_settled(self, state: State, tally: Tally) -> bool:
+        """Whether the check that `state` asks for can end with these games."""
+        bids, look = self.measure(tally).bids(self.settings.objective), _look(state, tally)
+        assert look is not None
+        return certificate.is_settled(
+            bids, tally.games, self.tolerance(state), state.checks + 1, look
+        )
+
+    def _concluded(self, state: State) -> State:
+        return replace(state, phase="leave check" if self.game.leaves is None else "skill")

@@ -1,0 +1,192 @@
+"""From a tally to each tile's bid, and to what the games were like."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import polars as pl
+
+from analysis.measure.shards import shard_frame, sum_in_order
+from sim.rules.ruleset import Floats
+from sim.rules.tiles import TileSet
+from sim.selfplay import tally as series
+from sim.selfplay.tally import SERIES_NAMES, Tally
+
+Objective = Literal["win", "spread"]
+BID_KEYS: dict[Objective, str] = {"win": "bid", "spread": "bid_spread"}  # in results
+_SERIES: dict[tuple[Objective, bool], int] = {  # by the objective, and whether it is reduced
+    ("win", True): series.REDUCED_WIN,
+    ("win", False): series.PLAIN_WIN,
+    ("spread", True): series.REDUCED_SPREAD,
+    ("spread", False): series.PLAIN_SPREAD,
+}
+_WINNERS_SHARE = {"won": 1.0, "tied": 0.5, "lost": 0.0}  # in a tie each player is half a winner
+_SMALLEST_SD = 0.01  # games in which nothing scores still have a scale
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """A vector over the tiles, in points."""
+
+    mean: Floats
+    covariance: Floats
+
+    @property
+    def se(self) -> Floats:
+        return np.sqrt(np.maximum(np.diag(self.covariance), 0))
+
+
+@dataclass(frozen=True, eq=False)
+class Measurement:
+    """With `bag_only`, a dealt blank has no bid. It is drawn only after its holder exchanges it,
+    which is too seldom to steer by."""
+
+    tally: Tally
+    tiles: TileSet
+    bag_only: bool = False
+
+    @property
+    def games(self) -> int:
+        return self.tally.games
+
+    def per_game(self, name: str) -> float:
+        return float(self.tally.sums[name] / self.games)
+
+    @property
+    def spread_sd(self) -> float:
+        variance = self.per_game("spread_squared") - self.per_game("spread") ** 2
+        return math.sqrt(max(variance, _SMALLEST_SD**2))
+
+    @property
+    def stuck_rate(self) -> float | None:
+        """Of games that scoreless turns ended. None for games that were stored without it."""
+        went_out, stuck = map(float, self.tally.sums["endings"])
+        return min(max(stuck / (went_out + stuck), 0.0), 1.0) if went_out + stuck else None
+
+    @cached_property
+    def outcomes(self) -> pl.DataFrame:
+        """The table of shard results, with all the shards as one (see `analysis.measure.shards`)."""
+        return shard_frame([self.tally], self.tiles).drop("shard")
+
+    @cached_property
+    def letters(self) -> pl.DataFrame:
+        """A row for each tile, in the tiles' order: how many are drawn in a game, and by whom, and
+        the bid from each series."""
+        drawn, won = pl.col("drawn"), pl.col("outcome").replace_strict(_WINNERS_SHARE)
+
+        def per_game(column: pl.Expr) -> pl.Expr:
+            return sum_in_order(column) / self.games
+
+        means = self.outcomes.group_by("letter", maintain_order=True).agg(
+            per_game(pl.col("drawn", *(SERIES_NAMES[index] for index in _SERIES.values()))),
+            drawn_by_winner=per_game(drawn * won),
+            drawn_by_loser=per_game(drawn * (1 - won)),
+        )
+        return means.with_columns(
+            pl.when((drawn > 0) & pl.Series(self._has_bid))
+            .then(pl.col(SERIES_NAMES[index]) / (drawn * self._unit(*kind)[0]))
+            .otherwise(0.0)
+            for kind, index in _SERIES.items()
+        )
+
+    @property
+    def _has_bid(self) -> list[bool]:
+        return [count > 0 or not self.bag_only for count in self.tiles.bag]
+
+    @cached_property
+    def drawn(self) -> Floats:
+        """The mean number of each tile drawn in a game; infinite for none, to divide by."""
+        drawn = self.letters["drawn"].to_numpy()
+        return np.where((drawn > 0) & self._has_bid, drawn, np.inf)
+
+    def _unit(self, objective: Objective, reduced: bool) -> tuple[float, float]:
+        """What one point is worth in the objective, and the relative variance of that."""
+        return self.win_rate_per_point(reduced) if objective == "win" else (1.0, 0.0)
+
+    def win_rate_per_point(self, reduced: bool = True) -> tuple[float, float]:
+        """The density of the final spread at zero, and that estimate's relative variance."""
+        density, squared = (
+            float(self.tally.sums[name][int(reduced)] / self.games)
+            for name in ("density", "density_squared")
+        )
+        variance = (squared - density**2) / self.games
+        if density > 0 and 0 < variance < (0.1 * density) ** 2:
+            return density, variance / density**2
+        # Too few close games to count: take the spread to be normal.
+        return 1 / (self.spread_sd * math.sqrt(2 * math.pi)), 0.5 / self.games
+
+    def _moments(self, index: int) -> tuple[Floats, Floats]:
+        kinds = self.tiles.kinds
+        mean = self.tally.sums["series"][index, :kinds] / self.games
+        products = self.tally.sums["products"][index, :kinds, :kinds] / self.games
+        return mean, products - np.outer(mean, mean)
+
+    def bids(self, objective: Objective, reduced: bool = True) -> Estimate:
+        """Errors come from whole games' sums, because the draws of one game are dependent."""
+        index, (unit, unit_variance) = _SERIES[objective, reduced], self._unit(objective, reduced)
+        bids = self.letters[SERIES_NAMES[index]].to_numpy(writable=True)
+        scale = 1 / (self.drawn * unit)
+        covariance = self._moments(index)[1] * np.outer(scale, scale) / max(self.games - 1, 1)
+        return Estimate(bids, covariance + unit_variance * np.outer(bids, bids))
+
+    def rough_bids(self, objective: Objective) -> Estimate:
+        """For steering alone. With replays they are less noisy than `bids`, but may be a little
+        biased (`sim.selfplay.recorders.replays`). Without, they are the same."""
+        bids, index = self.bids(objective), _SERIES[objective, True]
+        spent, squares = self.tally.sums["spent"][:, index, : self.tiles.kinds]
+        whole = np.diag(self.tally.sums["products"][index])[: self.tiles.kinds]
+        kept = np.sqrt(np.maximum(1 - squares / np.where(whole > 0, whole, np.inf), 0))
+        mean = bids.mean - spent / (self.games * self.drawn * self._unit(objective, True)[0])
+        return Estimate(mean, bids.covariance * np.outer(kept, kept))
+
+    @property
+    def jacobian(self) -> Floats:
+        """How tile i's bid changes with tile j's value, if the moves stay the same."""
+        kinds = self.tiles.kinds
+        usage: Floats = self.tally.sums["usage"][:kinds, :kinds]
+        return np.asarray(usage / (self.games * self.drawn[:, None]))
+
+    @property
+    def luck_share(self) -> float:
+        """The share of the spread's variance that the tiles drawn explain: an adjusted R²."""
+        surprise, covariance = self._moments(series.SURPRISE)
+        with_spread = self._moments(series.PLAIN_SPREAD)[0] - surprise * self.per_game("spread")
+        slopes, _, rank, _ = np.linalg.lstsq(covariance, with_spread, rcond=1e-9)
+        unexplained = 1 - float(slopes @ with_spread) / self.spread_sd**2
+        adjusted = 1 - unexplained * (self.games - 1) / max(self.games - 1 - int(rank), 1)
+        return min(1.0, max(0.0, adjusted))
+
+    @property
+    def reduced_luck_share(self) -> float:
+        """The same from the reduced bids, less what their noise adds. It is about half as noisy."""
+        bids, drawn = self.bids("spread"), np.where(np.isfinite(self.drawn), self.drawn, 0)
+        inverse = np.linalg.pinv(self._moments(series.SURPRISE)[1], rcond=1e-9, hermitian=True)
+        weights = inverse * np.outer(drawn, drawn)
+        explained = bids.mean @ weights @ bids.mean - (weights * bids.covariance).sum()
+        return min(1.0, max(0.0, float(explained) / self.spread_sd**2))
+
+
+def shares(tiles: TileSet) -> Floats:
+    return np.divide(tiles.bag, sum(tiles.bag), dtype=np.float64)
+
+
+def error(bids: Floats, tiles: TileSet) -> float:
+    """Danaher's E: the mean size of a tile's bid."""
+    return float(shares(tiles) @ np.abs(bids))
+
+
+def match_result(tally: Tally) -> dict[str, float]:
+    """The first table's share of wins. The error comes from pairs, which share a deal."""
+    pairs = tally.games // 2
+    lead = float(tally.sums["pair_wins"]) / pairs
+    variance = max(float(tally.sums["pair_wins_squared"]) / pairs - lead**2, 0.0)
+    se = math.sqrt(variance / max(pairs - 1, 1)) / 2
+    return {"games": tally.games, "win_rate": 0.5 + lead / 2, "win_rate_se": se}
+
+
+def match_figures(name: str, tally: Tally | None) -> dict[str, float | None]:
+    """`name`_win_rate and its error: None for a match that was not played."""
+    result = match_result(tally) if tally else {}
+    return {f"{name}_{key}": result.get(key) for key in ("win_rate", "win_rate_se")}

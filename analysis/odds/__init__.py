@@ -1,0 +1,1 @@
+"""The chance of drawing a word."""

@@ -1,0 +1,95 @@
+"""The chance that a draw can spell a word."""
+
+import functools
+from collections import Counter
+from dataclasses import dataclass
+from math import comb, sqrt
+
+from sim.errors import InputError, shown
+from sim.rules.spelling import NO_LETTER, Speller
+from sim.rules.tiles import Rack, TileSet
+
+_Z95 = 1.959964
+
+
+def tiles_of(word: str, tiles: TileSet) -> Rack:
+    """In the word's order. It is read as a lexicon's words are."""
+    speller = Speller(tiles)
+    spelled = tuple(speller.coded(speller.simplified(tiles.upper(word))))
+    if not spelled or NO_LETTER in spelled:
+        raise InputError(f"{shown(word)} cannot be spelled with this set's letters")
+    return spelled
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """`size` tiles from a bag with these counts, joining those `held`."""
+
+    tiles: TileSet
+    counts: tuple[int, ...]
+    size: int
+    held: Rack = ()
+    blanks_are_wild: bool = True
+
+    @staticmethod
+    def checked(
+        tiles: TileSet, size: int, held: Rack, gone: Rack, blanks_are_wild: bool
+    ) -> "Drawing":
+        out = Counter(held + gone)
+        for tile, count in out.items():
+            if count > tiles.counts[tile]:
+                raise InputError(
+                    f"{count} of {tiles.names[tile]} are held or gone, "
+                    f"but the set has only {tiles.counts[tile]}"
+                )
+        counts = tuple(count - out[tile] for tile, count in enumerate(tiles.counts))
+        if size > sum(counts):
+            raise InputError(f"cannot draw {size} tiles from a bag of {sum(counts)}")
+        return Drawing(tiles, counts, size, held, blanks_are_wild)
+
+    @property
+    def total(self) -> int:
+        """How many draws there are."""
+        return comb(sum(self.counts), self.size)
+
+    @property
+    def wild_held(self) -> int:
+        return self.held.count(self.tiles.blank) * self.blanks_are_wild
+
+    def needs(self, word: str | Rack) -> Counter[int]:
+        """The word's letters that are not held."""
+        needs = Counter(tiles_of(word, self.tiles) if isinstance(word, str) else word)
+        needs.subtract(self.held)
+        return Counter({tile: n for tile, n in needs.items() if n > 0})
+
+    def ways(self, word: str | Rack) -> int:
+        """How many draws can spell the word."""
+        wanted = sorted((need, self.counts[tile]) for tile, need in self.needs(word).items())
+        blanks = self.counts[self.tiles.blank] * self.blanks_are_wild
+        return _ways(tuple(wanted), sum(self.counts), blanks, self.wild_held, self.size)
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def _ways(wanted: tuple[tuple[int, int], ...], bag: int, blanks: int, held: int, size: int) -> int:
+    """`wanted` has a letter's need and its count in the bag. Many words share these."""
+    ways = Counter(
+        {(drawn, held + drawn): comb(blanks, drawn) for drawn in range(min(blanks, size) + 1)}
+    )
+    for need, count in wanted:
+        following: Counter[tuple[int, int]] = Counter()
+        for (drawn, wild), number in ways.items():
+            for copies in range(max(0, need - wild), min(count, size - drawn) + 1):
+                following[drawn + copies, wild - max(0, need - copies)] += number * comb(
+                    count, copies
+                )
+        ways = following
+    others = bag - blanks - sum(count for _, count in wanted)
+    return sum(number * comb(others, size - drawn) for (drawn, _), number in ways.items())
+
+
+def wilson_interval(hits: int, trials: int) -> tuple[float, float]:
+    """A 95% interval that holds up when hits are rare or absent."""
+    middle = hits + _Z95**2 / 2
+    margin = _Z95 * sqrt(hits * (trials - hits) / trials + _Z95**2 / 4)
+    low, high = ((middle + sign * margin) / (trials + _Z95**2) for sign in (-1, 1))
+    return (low if hits else 0.0), (high if hits < trials else 1.0)

@@ -1,0 +1,1 @@
+"""Every option, declared once, and the loader that makes a game of them."""

@@ -1,1 +1,0 @@
-"""Bids from the records of real games (docs/records.md)."""

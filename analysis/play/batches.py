@@ -1,0 +1,131 @@
+"""Batches of games to be played, and the players who learn from one batch to the next."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from analysis.measure.bids import Measurement
+from analysis.measure.outlook import outlook_of
+from sim.defaults import PLAYER
+from sim.formats.leaves import LeaveTable
+from sim.leaves.model import RackModel
+from sim.lexicon.words import Lexicon
+from sim.play.outlook import Outlook
+from sim.players import PLAYERS
+from sim.rules.ruleset import Floats, Values
+from sim.selfplay.recorders.replays import MEAN_SHARE
+from sim.selfplay.shard import Conditions, Extras
+from sim.selfplay.tally import Tally
+
+LeaveSource = RackModel | LeaveTable  # a model stands for the table that it expands to
+
+# Players change a little with every fit, so each fit lets at least this much doubt return.
+_LEAST_FORGETTING = 0.02
+_MOST_FORGETTING = 0.5  # the shift by the predicted bids leaves most of the model right
+# A batch's first quarter is sampled, within these limits. The fit then ends before the batch does,
+# and the samples, some 160 bytes a game, stay small enough to commit.
+_LEAST_SAMPLED, MOST_SAMPLED = 12_000, 100_000
+# A slow player replays at least about so many deals, or else plays them all. With fewer, a rare
+# replay's weight would leave the means far from normal, and their errors unsure.
+_LEAST_REPLAYS = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """With a `rival`, a match. Otherwise `model` measures luck, and is fitted anew to the first
+    `sampled` games, after `forgetting` some of what it knew. `rival_words` are the rival's, if she
+    knows others than the game's. It ends early, after a number of games in `looks`, if
+    `is_settled` by their tally."""
+
+    label: str
+    conditions: Conditions
+    games: int
+    leaves: LeaveSource
+    model: RackModel | None = None
+    rival: LeaveSource | None = None
+    sampled: int = 0
+    forgetting: float = 0.0
+    extras: Extras = field(default_factory=Extras)
+    rival_words: Lexicon | None = None
+    looks: tuple[int, ...] = ()
+    is_settled: Callable[[Tally], bool] | None = None
+
+    def next_look(self, games: int) -> int:
+        """The first point past so many games at which it may end."""
+        return next((look for look in self.looks if look > games), self.games)
+
+
+@dataclass(frozen=True, eq=False)
+class Learner:
+    """What the players know. `earlier` is the model before the last fit."""
+
+    model: RackModel
+    earlier: RackModel
+    forgetting: float = 1.0
+    spread_sd: float = Conditions.spread_sd
+    turn_score: float = Conditions.turn_score
+    outlook: Outlook = field(default_factory=Outlook)
+
+    @staticmethod
+    def untrained(kinds: int) -> "Learner":
+        return Learner(RackModel.untrained(kinds), RackModel.untrained(kinds))
+
+    def conditions(self, values: Values, seed: int, stream: str) -> Conditions:
+        return Conditions(tuple(map(float, values)), seed, stream, self.spread_sd, self.turn_score)
+
+    def batch(
+        self,
+        label: str,
+        values: Values,
+        seed: int,
+        games: int,
+        given: LeaveTable | None,
+        player: str = PLAYER,
+    ) -> Batch:
+        """Self-play with the `given` leaves, or else the model's. The label picks the games."""
+        share = max(PLAYERS[player].replayed_share, _LEAST_REPLAYS / games)
+        conditions = replace(
+            self.conditions(values, seed, label),
+            players=(player, player),
+            outlook=self.outlook,
+            replayed_share=share if share <= MEAN_SHARE else 0.0,
+        )
+        return Batch(label, conditions, games, self.model if given is None else given, self.model)
+
+    def learning(self, batch: Batch, all_games: bool = False) -> Batch:
+        """The same batch, learned from. Fitting overlaps with the games that are not sampled."""
+        wanted = batch.games if all_games else max(_LEAST_SAMPLED, batch.games // 4)
+        sampled = min(batch.games, wanted, MOST_SAMPLED)
+        return replace(batch, sampled=sampled, forgetting=self.forgetting)
+
+    def taught(self, measured: Measurement, fitted: RackModel | None) -> "Learner":
+        turn_score = measured.per_game("score") / measured.per_game("turns")
+        figures = measured.spread_sd, turn_score, outlook_of(measured)
+        if fitted is None:
+            return Learner(self.model, self.earlier, self.forgetting, *figures)
+        return Learner(fitted, self.model, _LEAST_FORGETTING, *figures)
+
+    def shifted(self, gains: Floats, shares: Floats) -> "Learner":
+        """Ready for values under which each tile's bid is expected to change by `gains`."""
+        # A typical change of a twentieth of the spread's deviation, 5 points, is a new game.
+        size = float(shares @ gains**2) / (self.spread_sd / 20) ** 2
+        forgetting = min(_MOST_FORGETTING, _LEAST_FORGETTING + size)
+        return replace(self, model=self.model.shifted(gains), forgetting=forgetting)
+
+
+def match_batch(
+    label: str,
+    values: Values,
+    seed: int,
+    games: int,
+    first: LeaveSource,
+    second: LeaveSource,
+    players: tuple[str, str] = (PLAYER, PLAYER),
+) -> Batch:
+    """Paired games: their number is rounded up to an even one."""
+    conditions = Conditions(tuple(map(float, values)), seed, label, players=players)
+    return Batch(label, conditions, games + games % 2, first, rival=second)
+
+
+def unequal_match(label: str, values: Values, seed: int, games: int, leaves: LeaveSource) -> Batch:
+    """For `better_player_win_rate`: the same words and leaves, but one side overlooks plays."""
+    return match_batch(label, values, seed, games, leaves, leaves, ("static", "careless"))

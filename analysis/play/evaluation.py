@@ -1,0 +1,140 @@
+"""Experiments under fixed values."""
+
+from dataclasses import dataclass, field, replace
+
+from analysis import defaults
+from analysis.measure.bids import Measurement, Objective, match_figures
+from analysis.measure.figures import Document, evaluation, who_plays
+from analysis.measure.health import game_warnings, usual_turns
+from analysis.measure.outlook import outlook_of
+from analysis.play.batches import Batch, Learner, match_batch, unequal_match
+from analysis.play.experiment import Experiment
+from analysis.play.warm_up import WarmUp, WarmUpState
+from sim.formats.leaves import LeaveTable, no_leaves
+from sim.game import Game
+from sim.leaves.model import RackModel
+from sim.play.outlook import Outlook
+from sim.players import PLAYERS, stand_in
+from sim.selfplay.shard import Conditions, Extras
+from sim.selfplay.tally import Tally
+
+# Enough for a win rate to within about 0.3%, and 0.4%.
+_SKILL_GAMES, _UNEQUAL_GAMES = 20_000, 10_000
+_OUTLOOK_GAMES = 2000  # its deviations to about 2%
+_PATIENCE = 10  # by default a slow player's games take at most so many times as long as static ones
+
+
+def fewer_if_slow(games: int, *players: str) -> int:
+    slowness = max(PLAYERS[player].slowness for player in players)
+    return games * _PATIENCE // max(slowness, _PATIENCE)
+
+
+@dataclass(frozen=True, eq=False)
+class FixedState:
+    warm_up: WarmUpState
+    tallies: tuple[Tally, ...] = ()  # of the batches played since
+
+
+@dataclass(eq=False)
+class Evaluation(Experiment[FixedState]):
+    """A warm-up; each tile's bid; and two matches: leaves against none, and unequal players."""
+
+    game: Game
+    games: int
+    seed: int
+    objective: Objective = defaults.OBJECTIVE
+    endgame_depth: int = 0
+    extras: Extras = field(default_factory=Extras)
+    most_warm_up: int | None = None  # games in a generation
+
+    def batches(self, learner: Learner) -> list[Batch]:
+        game, seed, games, quick = self.game, self.seed, self.games, stand_in(self.game.player)
+        batch = learner.batch("evaluation", game.values, seed, games, game.leaves, game.player)
+        conditions = replace(batch.conditions, endgame_depth=self.endgame_depth)
+        if self.extras.rows:  # the rows are the games behind the bids, and all the player's own
+            conditions = replace(conditions, replayed_share=0.0)
+        tables = batch.leaves, no_leaves(game.rules.tiles)
+        return [
+            replace(batch, conditions=conditions, extras=self.extras),
+            match_batch(
+                "skill", game.values, seed, min(games, _SKILL_GAMES), *tables, (quick,) * 2
+            ),
+            unequal_match(
+                "better player", game.values, seed, min(games, _UNEQUAL_GAMES), tables[0]
+            ),
+        ]
+
+    @property
+    def _warm_up(self) -> WarmUp:
+        return WarmUp(self.game, self.seed, most_games=self.most_warm_up)
+
+    def _ahead(self, state: FixedState) -> list[Batch]:
+        return self.batches(state.warm_up.learner)[len(state.tallies) :]
+
+    def start(self) -> FixedState:
+        return FixedState(self._warm_up.start())
+
+    def is_done(self, state: FixedState) -> bool:
+        return not self._ahead(state)
+
+    def next_batch(self, state: FixedState) -> Batch:
+        if not self._warm_up.is_done(state.warm_up):
+            return self._warm_up.next_batch(state.warm_up)
+        return self._ahead(state)[0]
+
+    def advance(self, state: FixedState, tally: Tally, fitted: RackModel | None) -> FixedState:
+        if not self._warm_up.is_done(state.warm_up):
+            return FixedState(self._warm_up.advance(state.warm_up, tally, fitted))
+        return replace(state, tallies=(*state.tallies, tally))
+
+    def games_left(self, state: FixedState) -> int:
+        ahead = sum(batch.games for batch in self._ahead(state))
+        return self._warm_up.games_left(state.warm_up) + ahead
+
+    def measured(self, state: FixedState) -> Measurement:
+        return Measurement(state.tallies[0], self.game.rules.tiles)
+
+    def document(self, state: FixedState) -> Document:
+        document = (
+            who_plays(self.game)
+            | match_figures("skill", state.tallies[1])
+            | match_figures("better_player", state.tallies[2])
+            | evaluation(self.measured(state), self.game.values, self.objective)
+            | {"leftover": self.game.rules.leftover}
+        )
+        return document | {"warnings": game_warnings(document, usual_turns(self.game))}
+
+
+@dataclass(eq=False)
+class OneBatch(Experiment[Tally | None]):
+    """Just this batch. The state is its tally, once it has been played."""
+
+    game: Game
+    batch: Batch
+
+    def start(self) -> Tally | None:
+        return None
+
+    def is_done(self, state: Tally | None) -> bool:
+        return state is not None
+
+    def next_batch(self, state: Tally | None) -> Batch:
+        return self.batch
+
+    def advance(self, state: Tally | None, tally: Tally, fitted: RackModel | None) -> Tally:
+        return tally
+
+    def games_left(self, state: Tally | None) -> int:
+        return self.batch.games
+
+
+class OutlookGames(OneBatch):
+    """Static games, from which the chance of winning is learned where no run has done that."""
+
+    def __init__(self, game: Game, leaves: LeaveTable) -> None:
+        conditions = Conditions(game.values, 0, "outlook")
+        super().__init__(game, Batch("outlook", conditions, _OUTLOOK_GAMES, leaves))
+
+    def outlook(self, state: Tally | None) -> Outlook:
+        assert state is not None
+        return outlook_of(Measurement(state, self.game.rules.tiles))

@@ -1,0 +1,46 @@
+"""The form of every experiment: ask it for a batch of games, and hand back the result.
+
+    state = experiment.start()
+    while not experiment.is_done(state):
+        batch = experiment.next_batch(state)
+        state = experiment.advance(state, *play(batch))
+
+A state and a result determine the next state. Whoever plays the batches can therefore play them
+anywhere, stop at any point, store the state, and go on to the same answer.
+"""
+
+from abc import ABC, abstractmethod
+from typing import Generic, TypeVar
+
+from analysis.play.batches import Batch
+from sim.game import Game
+from sim.leaves.model import RackModel
+from sim.selfplay.tally import Tally
+
+StateType = TypeVar("StateType")
+
+
+class Experiment(ABC, Generic[StateType]):
+    game: Game
+
+    @abstractmethod
+    def start(self) -> StateType: ...
+
+    @abstractmethod
+    def is_done(self, state: StateType) -> bool: ...
+
+    def game_of(self, state: StateType) -> Game:
+        """The game of its next batch."""
+        return self.game
+
+    @abstractmethod
+    def next_batch(self, state: StateType) -> Batch:
+        """For any state that is not done."""
+
+    @abstractmethod
+    def advance(self, state: StateType, tally: Tally, fitted: RackModel | None) -> StateType:
+        """The state after `next_batch(state)` gave this tally, and this model if it was sampled."""
+
+    @abstractmethod
+    def games_left(self, state: StateType) -> int:
+        """A guess, for the display. It includes the batch at hand."""

@@ -1,0 +1,94 @@
+"""The warm-up: generations of self-play, in which the players learn their leaves and their luck."""
+
+from dataclasses import dataclass, replace
+
+from analysis.measure.bids import Measurement
+from analysis.play.batches import MOST_SAMPLED, Batch, Learner
+from analysis.play.experiment import Experiment
+from sim.defaults import PLAYER
+from sim.formats.leaves import LeaveTable
+from sim.game import Game
+from sim.leaves.classes import rack_classes
+from sim.leaves.model import RackModel, expand
+from sim.leaves.samples import Forecasts
+from sim.players import stand_in
+from sim.rules.ruleset import Values
+from sim.selfplay.tally import Tally
+
+# Generations of learning from nothing: their games, and how much each forgets of the last. Early
+# players keep the wrong tiles, so what they teach soon goes stale. The schedule is set by hand.
+# Its test is that learned leaves play as well as published ones (docs/results.md).
+_FROM_NOTHING = ((2000, 1), (2000, 1), (4000, 0.5), (4000, 0.5), (8000, 0.3), (16000, 0.1))
+# With given leaves the model is learned only to forecast racks, and the first measures the spread.
+_PILOT = ((1000, 1), (8000, 0.3))
+_SETTLED_FORGETTING = 0.01  # past the schedule, where the players hardly change any more
+
+
+@dataclass(frozen=True, eq=False)
+class WarmUpState:
+    learner: Learner
+    generations: int = 0
+    games: int = 0
+
+
+@dataclass(eq=False)
+class WarmUp(Experiment[WarmUpState]):
+    """It goes on past its schedule until it has played `least_games`. `most_games` caps each
+    generation."""
+
+    game: Game
+    seed: int
+    least_games: int = 0
+    most_games: int | None = None
+
+    def start(self) -> WarmUpState:
+        return WarmUpState(Learner.untrained(self.game.rules.tiles.kinds))
+
+    def is_done(self, state: WarmUpState) -> bool:
+        is_through = state.generations >= warm_up_length(self.game.leaves)
+        return is_through and state.games >= self.least_games
+
+    def next_batch(self, state: WarmUpState) -> Batch:
+        values, given, most = self.game.values, self.game.leaves, self.most_games
+        step, player = state.generations, stand_in(self.game.player)
+        return warm_up_batch(state.learner, step, values, self.seed, given, most, player)
+
+    def advance(self, state: WarmUpState, tally: Tally, fitted: RackModel | None) -> WarmUpState:
+        learner = state.learner.taught(Measurement(tally, self.game.rules.tiles), fitted)
+        return WarmUpState(learner, state.generations + 1, state.games + tally.games)
+
+    def tables(self, state: WarmUpState) -> tuple[LeaveTable, Forecasts]:
+        """What has been learned: the value of every leave, and the forecast of every rack."""
+        tiles = self.game.rules.tiles
+        return expand(state.learner.model, rack_classes(self.game.words, tiles), tiles)
+
+    def games_left(self, state: WarmUpState) -> int:
+        ahead = state
+        while not self.is_done(ahead):
+            games = ahead.games + self.next_batch(ahead).games
+            ahead = replace(ahead, generations=ahead.generations + 1, games=games)
+        return ahead.games - state.games
+
+
+def warm_up_length(given: LeaveTable | None) -> int:
+    return len(_FROM_NOTHING if given is None else _PILOT)
+
+
+def warm_up_batch(
+    learner: Learner,
+    step: int,
+    values: Values,
+    seed: int,
+    given: LeaveTable | None,
+    most: int | None,
+    player: str = PLAYER,
+) -> Batch:
+    """Generation `step`, from 0, of at most `most` games. Past the schedule they keep doubling."""
+    schedule = _FROM_NOTHING if given is None else _PILOT
+    games, forgetting = schedule[min(step, len(schedule) - 1)]
+    if step >= len(schedule):
+        games = min(games << (step + 1 - len(schedule)), MOST_SAMPLED)
+        forgetting = _SETTLED_FORGETTING
+    games = min(games, most or games)
+    batch = learner.batch(f"warm-up {step + 1}", values, seed, games, given, player)
+    return replace(learner.learning(batch, all_games=True), forgetting=forgetting)

@@ -1,0 +1,1 @@
+"""The moves of one position, and its endgame."""

@@ -1,0 +1,63 @@
+"""One position's best moves as the expert weighs them, for `moves --simulate`."""
+
+import time
+from typing import Any
+
+import numpy as np
+
+from analysis.positions.moves import move_row
+from sim.constants import POINT
+from sim.formats.leaves import LeaveTable
+from sim.game import Game
+from sim.play.outlook import Outlook
+from sim.players.expert import plies_for
+from sim.players.race import SPREAD_WORTH
+from sim.players.rollouts import TO_THE_END
+from sim.players.simulation import Simulation
+from sim.rules.position import Position
+from sim.search.engine import engine_for
+
+
+def simulated_moves(
+    game: Game,
+    position: Position,
+    leaves: LeaveTable,
+    outlook: Outlook,
+    most: int | None,
+    deals: int,
+    plies: int | None,
+    seed: int,
+) -> dict[str, Any]:
+    """The best comes first. Errors take the deals as independent, and so are a little high."""
+    engine, bag = engine_for(game), position.bag_size(game.rules.tiles)
+    found = engine.listed(position, leaves)[:most]
+    plies = plies or plies_for(bag)
+    simulation = Simulation(engine, leaves, outlook, position, plies, seed)
+    next(simulation.slices(found[:1], 1))  # compiles or loads the kernels, off the clock
+    sums, squares, played = np.zeros((len(found), 2)), np.zeros((len(found), 2)), 0
+    began = time.perf_counter()
+    for results in simulation.slices(found, deals):
+        results[..., 1] -= (position.scores[0] - position.scores[1]) / POINT
+        sums += results.sum(axis=1)
+        squares += (results**2).sum(axis=1)
+        played += results.shape[1]
+    rate = played * len(found) / (time.perf_counter() - began)
+    means = sums / played
+    errors = np.sqrt(np.maximum(squares / played - means**2, 0) / max(played - 1, 1))
+    is_known = played > 1 or not bag
+    rows = [
+        move_row(engine.ranked(position, *found[index].tolist()), position, game)
+        | {
+            "win_rate": float(means[index, 0]),
+            "win_rate_se": float(errors[index, 0]) if is_known else None,
+            "mean_equity": float(means[index, 1]),
+            "mean_equity_se": float(errors[index, 1]) if is_known else None,
+        }
+        for index in np.argsort(-means @ [1, SPREAD_WORTH / outlook.spread_sd], kind="stable")
+    ]
+    return {
+        "moves": rows,
+        "rollouts": played,
+        "plies": plies if bag and plies != TO_THE_END else None,
+        "rollouts_per_second": rate,
+    }

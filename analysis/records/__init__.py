@@ -1,0 +1,1 @@
+"""Game records: opening them under their own rules, checking them, and bids from their draws."""

@@ -1,0 +1,140 @@
+"""Each tile's bid in people's games, by the centred draws of self-play."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from analysis.measure.bids import BID_KEYS, Measurement
+from analysis.measure.figures import Document
+from analysis.records.replay import MISSCORED, skipped_file
+from sim.cache import digest
+from sim.constants import MAX_KINDS, POINT
+from sim.formats.gcg import GameRecord
+from sim.records.draws import Draw, draws_of, shows_all
+from sim.records.replay import Replay, misscoring, own_values, replay
+from sim.rules.ruleset import Floats, Rules
+from sim.selfplay import tally as series
+from sim.selfplay.tally import Tally
+
+# Why a game is not used. Each is counted under the first that applies.
+_DUPLICATE, _IMPOSSIBLE, _UNFINISHED = "duplicate", "impossible", "unfinished"
+_DOUBTFUL, _PARTIAL = "racks disagree", "partial racks"
+_FEWEST_GAMES = 2  # for a standard error
+
+
+@dataclass(eq=False)
+class PeoplesGames:
+    """Games under one set of rules and values. `whole` are those that show every draw. `by_rack`
+    has those too, and any player's draws from other games if all of hers are shown."""
+
+    rules: Rules
+    values: tuple[float, ...]
+    whole: Tally = field(default_factory=Tally)
+    by_rack: Tally = field(default_factory=Tally)
+    skipped: list[Document] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
+    _seen: dict[str, str] = field(default_factory=dict)
+
+    def add(self, record: GameRecord) -> None:
+        """Raises InputError, and adds nothing, if the record cannot be played through."""
+        played = replay(record, self.rules, own_values(record, self.rules))
+        self.files.append(str(record.path))
+        if flaw := self._flaw(record, played):
+            self.skipped.append(skipped_file(record.path, *flaw))
+            return
+        draws = list(draws_of(played.racks, played.movers[0], self.rules.tiles))
+        shown = [player for player in range(2) if shows_all(played, draws, player)]
+        if shown:
+            _book(self.by_rack, played, [draw for draw in draws if draw.player in shown])
+        if len(shown) == 2:
+            _book(self.whole, played, draws)
+        elif played.doubts:
+            doubt = played.doubts[0]
+            self.skipped.append(
+                skipped_file(record.path, _DOUBTFUL, f"line {doubt.line}: {doubt.cause}")
+            )
+        else:
+            self.skipped.append(skipped_file(record.path, _PARTIAL, "not every draw is shown"))
+
+    def _flaw(self, record: GameRecord, played: Replay) -> tuple[str, str] | None:
+        key = digest(repr([(turn.move, turn.event.rack) for turn in played.turns]))
+        if key in self._seen and played.turns:
+            return _DUPLICATE, f"the same game as {self._seen[key]}"
+        self._seen[key] = str(record.path)
+        if played.faults:
+            return _IMPOSSIBLE, f"line {played.faults[0].line}: {played.faults[0].cause}"
+        if not any(event.kind in ("gain", "loss") for event in record.events):
+            return _UNFINISHED, "the tiles left at the end are not scored"
+        if cause := misscoring(played):
+            return MISSCORED, cause
+        return None
+
+    def document(self, others: Sequence[Document], hidden_racks: bool) -> Document:
+        """`others` are files that were skipped before they came here. The bids by rack are biased,
+        and given only with `hidden_racks`."""
+        skipped = sorted([*others, *self.skipped], key=lambda row: row["file"])
+        measured = Measurement(self.whole, self.rules.tiles)
+        is_enough = measured.games >= _FEWEST_GAMES
+        return {
+            "games": measured.games,
+            "skipped": dict(Counter(row["reason"] for row in skipped).most_common()),
+            "mean_score": measured.per_game("score") / 2 if measured.games else None,
+            "spread_sd": measured.spread_sd if is_enough else None,
+            "tiles": self._tiles(self.whole, reduced=False),
+            "by_rack": {
+                "games": self.by_rack.games,
+                "tiles": self._tiles(self.by_rack, reduced=True) if hidden_racks else None,
+            },
+            "skipped_files": skipped,
+        }
+
+    def _tiles(self, tally: Tally, reduced: bool) -> Document:
+        """A tile that was never drawn has no bid."""
+        tiles, drawn = self.rules.tiles, tally.sums["drawn"].sum(axis=(0, 1))
+        rows: dict[int, Document] = {
+            tile: {"value": self.values[tile], "drawn": int(drawn[tile])}
+            for tile in tiles.file_order
+        }
+        for objective, name in BID_KEYS.items():
+            is_enough = tally.games >= _FEWEST_GAMES
+            bids = Measurement(tally, tiles).bids(objective, reduced) if is_enough else None
+            for tile, row in rows.items():
+                row[name] = row[f"{name}_se"] = None
+                if bids and drawn[tile]:
+                    row[name], row[f"{name}_se"] = float(bids.mean[tile]), float(bids.se[tile])
+        return {tiles.names[tile]: row for tile, row in rows.items()}
+
+
+def _vector(tiles: Counter[int]) -> Floats:
+    vector = np.zeros(MAX_KINDS)
+    vector[list(tiles)] = list(tiles.values())
+    return vector
+
+
+def _book(tally: Tally, played: Replay, draws: Sequence[Draw]) -> None:
+    """As `sim.selfplay.recorders.ledger` does. Here the reduced series takes the outcome less the
+    drawer's lead at the time, which her draw cannot have changed."""
+    sums, first = tally.sums, played.movers[0]
+    spread = (played.scores[first] - played.scores[1 - first]) / POINT
+    game = np.zeros((series.SERIES, MAX_KINDS))
+    for draw in draws:
+        assert draw.tiles is not None
+        seat, drawn, pool = draw.player ^ first, _vector(draw.tiles), _vector(draw.pool)
+        final, position = spread * (1 - 2 * seat), played.positions[draw.turn]
+        lead = (position.scores[1] - position.scores[0]) / POINT if draw.turn else 0.0
+        outcomes = np.zeros(series.SERIES)
+        outcomes[[series.PLAIN_WIN, series.PLAIN_SPREAD]] = np.sign(final) / 2, final
+        outcomes[[series.REDUCED_WIN, series.REDUCED_SPREAD]] = np.sign(final) / 2, final - lead
+        products = np.outer(outcomes, drawn - drawn.sum() * pool / pool.sum())
+        outcome = series.TIED - int(np.sign(final))
+        sums["drawn"][seat, outcome] += drawn
+        sums["seat_series"][seat, outcome] += products
+        game += products
+    sums["series"] += game
+    sums["products"] += game[:, :, None] * game[:, None, :]
+    sums["games"] += 1
+    sums["score"] += sum(played.scores) / POINT
+    sums["spread"] += spread
+    sums["spread_squared"] += spread**2

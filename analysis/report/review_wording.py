@@ -1,0 +1,168 @@
+"""A review in words and table cells, for the terminal and the page alike."""
+
+from analysis.measure.figures import Document
+from analysis.review.verdicts import BOUNDS
+from sim.defaults import PLAYER
+
+_LEGEND = (
+    "Loss: the points that a move gave up against the {player} player's choice, or with the bag "
+    "empty against best play.",
+    "Luck: how many points better the rack was than the average draw would have made it.",
+    "? the record does not show enough, and ... marks a rack that is partial or doubtful.",
+    "* forms a word that the lexicon lacks. The last total counts the tiles that were left.",
+    "To study turn N, give `simctl moves` or `simctl endgame` the N - 1 turns before it as --turn.",
+)
+_BOUNDS = (
+    "3..8 and 3.. are proven bounds on a loss, where the solver did not finish. They are left out "
+    "of the totals. --endgame-time gives it more work."
+)
+_LATE = (
+    "With few tiles in the bag the static player misses traps and setups. --player strong judges "
+    "those turns by simulation."
+)
+_HIDDEN = (
+    "A draw has no luck where a rack is hidden, since the figure would be biased. --hidden-racks "
+    "gives it all the same."
+)
+_ROUGH = "~ the other rack is hidden, which makes luck read low: by about 2.4 points a game."
+_MANY_PHONIES = 3  # that stay on the board, in one game; by hand
+_RESULTS = {"win": "wins", "tie": "ties", "loss": "loses"}
+HEADINGS = "Turn", "Player", "Rack", "Played", "Best", "Drew", "Score", "Total", "Loss", "Luck"
+TOTAL_HEADINGS = (
+    "Player",
+    "Games",
+    "Turns known",
+    "Loss a turn",
+    "Draws known",
+    "Luck",
+    "Luck a draw",
+)
+
+
+def legend(document: Document) -> list[str]:
+    draws = [draw for game in document["games"] for draw in game["draws"] if draw["drawn"]]
+    lines = [line.format(player=document["player"]) for line in _LEGEND]
+    turns = (turn for game in document["games"] for turn in game["turns"])
+    lines += [_BOUNDS] * any(turn["method"] == BOUNDS for turn in turns)
+    lines += [_LATE] * (document["player"] == PLAYER)
+    if any(player["draws_rough"] for player in document["players"]):
+        return [*lines, _ROUGH]
+    return lines + [_HIDDEN] * any(draw["luck"] is None for draw in draws)
+
+
+def table_rows(game: Document) -> list[dict[str, str]]:
+    """The two opening draws, and then each turn with the draw that followed it."""
+    draws = {draw["turn"]: draw for draw in game["draws"]}
+    empty = dict.fromkeys(map(str.lower, HEADINGS), "")
+    rows = [empty | {"player": draw["player"]} | _draw_cells(draw) for draw in game["draws"][:2]]
+    for turn in game["turns"]:
+        cells = _draw_cells(draws[turn["turn"]]) if turn["turn"] in draws else {}
+        rows.append(empty | _turn_cells(turn) | cells)
+    return rows
+
+
+def _turn_cells(turn: Document) -> dict[str, str]:
+    return {
+        "turn": str(turn["turn"]),
+        "player": turn["player"],
+        "rack": turn["rack"] + "..." * (not turn["is_rack_known"]),
+        "played": turn["played"] + "*" * turn["is_phony"] + " (off)" * turn["is_withdrawn"],
+        "best": _best(turn),
+        "score": _short(turn["score"]),
+        "total": _short(turn["total"]),
+        "loss": _loss(turn),
+    }
+
+
+def _best(turn: Document) -> str:
+    if turn["best"] is None and turn["better"]:
+        return f"{turn['better']} or better"
+    return "" if turn["best"] in (None, turn["played"]) else turn["best"]
+
+
+def _loss(turn: Document) -> str:
+    if turn["loss"] is not None:
+        return f"{turn['loss']:.1f}"
+    if not turn["loss_bounds"]:
+        return "?"
+    return "..".join("" if end is None else _short(end) for end in turn["loss_bounds"])
+
+
+def _draw_cells(draw: Document) -> dict[str, str]:
+    if draw["luck"] is None:
+        return {"drew": draw["drawn"] or "", "luck": "?"}
+    luck = f"{round(draw['luck'], 1) + 0.0:+.1f}"
+    return {"drew": draw["drawn"], "luck": "~" * (not draw["is_bag_known"]) + luck}
+
+
+def _short(points: float) -> str:
+    return f"{round(points, 1) + 0:g}"
+
+
+def total_rows(players: list[Document]) -> list[tuple[str, ...]]:
+    """Under TOTAL_HEADINGS."""
+    return [
+        (
+            player["name"],
+            f"{player['games']:,}",
+            "{turns_known:,} of {turns:,}".format(**player),
+            _amount(player, "loss_per_turn", ".1f"),
+            "{draws_known:,} of {draws:,}".format(**player),
+            _luck(player, "luck", "+,.0f"),
+            _luck(player, "luck_per_draw", "+.2f"),
+        )
+        for player in players
+    ]
+
+
+def _amount(row: Document, key: str, style: str) -> str:
+    if row[key] is None:
+        return "?"
+    error = row.get(f"{key}_se")
+    return format(row[key], style) + (f" ± {error:{style.lstrip('+')}}" if error else "")
+
+
+def _luck(player: Document, key: str, style: str) -> str:
+    return "~" * bool(player["draws_rough"]) + _amount(player, key, style)
+
+
+def game_verdict(game: Document) -> list[str]:
+    """A sentence for each player, for each move that threw a win or a tie away, and for phonies."""
+    lines = []
+    for player in game["players"]:
+        play, luck = "no turn can be judged", "no draw's luck is known"
+        if player["loss"] is not None:
+            play = f"moves lost {player['loss']:.0f}{_part(player, 'turns')}"
+        if player["luck"] is not None:
+            luck = f"draws were worth {_luck(player, 'luck', '+.0f')}{_part(player, 'draws')}"
+        lines.append(f"{player['name']} scored {_short(player['score'])}: {play}, and {luck}.")
+    thrown = (turn for turn in game["turns"] if turn["best_outcome"] and turn["win_loss"])
+    return [*lines, *map(_thrown_away, thrown), *_phony_lines(game)]
+
+
+def _phony_lines(game: Document) -> list[str]:
+    turns = [turn for turn in game["turns"] if turn["phonies"]]
+    listed = "; ".join(f"{', '.join(turn['phonies'])} (turn {turn['turn']})" for turn in turns)
+    line = f"Not in the lexicon: {listed}."
+    if sum(not turn["is_withdrawn"] for turn in turns) >= _MANY_PHONIES:
+        line += " So many stayed on the board that the game may have had another lexicon."
+    return [line] if turns else []
+
+
+def _thrown_away(turn: Document) -> str:
+    kind, spread = "won" if turn["best_outcome"] == "win" else "tied", turn["final_spread"]
+    played = _result(turn["outcome"], spread)
+    best = _result(turn["best_outcome"], None if spread is None else spread + turn["loss"])
+    return (
+        f"Turn {turn['turn']}: {turn['player']} threw away a {kind} game. With best play after it, "
+        f"{turn['best'] or turn['better']} {best}, and {turn['played']} {played}."
+    )
+
+
+def _result(outcome: str, spread: float | None) -> str:
+    return _RESULTS[outcome] + (f" by {_short(abs(spread))}" if spread else "")
+
+
+def _part(player: Document, things: str) -> str:
+    known, count = player[f"{things}_known"], player[things]
+    return f" ({known} of {count} are known)" if known < count else ""

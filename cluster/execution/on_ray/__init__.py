@@ -1,0 +1,1 @@
+"""The executor on Ray. No other package imports Ray."""

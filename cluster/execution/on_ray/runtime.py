@@ -1,0 +1,201 @@
+"""Starting an embedded Ray that keeps to loopback, or joining the user's cluster.
+
+Ray reads its settings when it is imported, so nothing may import it before `ray_runtime` runs.
+"""
+
+import contextlib
+import logging
+import os
+import secrets
+import shutil
+import site
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import psutil
+
+from cluster.console import signals
+from cluster.execution.allowance import usable_actors, usable_cpus, usable_memory
+from cluster.execution.on_ray import janitor
+from sim.cache import CACHE_VARIABLE, cache_root
+from sim.errors import InputError, RunError
+
+# By default Ray finds its address through a public DNS server and posts usage reports.
+LOOPBACK_ONLY = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_USAGE_STATS_REPORT_URL": "disabled",
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+}
+# `ray.init` has no option to leave out the autoscaler, the forwarder of logs, or the server that
+# reports usage. An embedded Ray needs none, and they take 175 MB and a second or two to start.
+_UNUSED_SERVICES = ("start_monitor", "start_log_monitor", "start_api_server")
+_STORE_BYTES = 1 << 30  # address space; only the pages in use take memory
+_LONGEST_TEMP_PATH = 20  # Ray's sockets lie 70 characters deeper, and a socket's path is short
+_OWN_RAY = threading.RLock()  # held for as long as a Ray that simctl has started is running
+
+log = logging.getLogger(__name__)
+
+
+def cluster_address(given: str | None) -> str | None:
+    """None stands for an embedded Ray."""
+    address = given or os.environ.get("RAY_ADDRESS") or "local"
+    if address in ("local", "auto"):
+        return None if address == "local" else address
+    host, _, port = address.rpartition(":")
+    if "://" in address or not host or not port.isdecimal() or int(port) > 65535:
+        raise InputError(
+            f"the Ray address {address!r} is not `auto` or the head's HOST:PORT; "
+            "from outside a cluster, use `ray job submit`"
+        )
+    return address
+
+
+@contextlib.contextmanager
+def private_home() -> Iterator[Path]:
+    """A HOME for Ray that keeps it from probing cloud metadata addresses.
+
+    No variable stops that probe; a cluster configuration in HOME does.
+    """
+    short = len(tempfile.gettempdir()) <= _LONGEST_TEMP_PATH
+    home = Path(tempfile.mkdtemp(prefix="simctl-", dir=None if short else "/tmp"))
+    (home / "ray_bootstrap_config.yaml").write_text("{}\n")
+    try:
+        yield home
+    finally:
+        shutil.rmtree(home, ignore_errors=True)
+
+
+def embedded_environment(home: Path) -> dict[str, str]:
+    return {
+        **LOOPBACK_ONLY,
+        "HOME": str(home),
+        "RAY_AUTH_TOKEN": secrets.token_hex(32),
+        # What would otherwise be looked for under the real HOME.
+        CACHE_VARIABLE: str(cache_root()),
+        "PYTHONUSERBASE": site.getuserbase(),
+        # With no dashboard, nothing would read these.
+        "RAY_enable_metrics_collection": "0",
+        "RAY_task_events_report_interval_ms": "0",
+        # Actors use one core each, and no linear algebra.
+        "OPENBLAS_NUM_THREADS": "1",
+    }
+
+
+@contextlib.contextmanager
+def _environment(changes: dict[str, str]) -> Iterator[None]:
+    before = {name: os.environ.get(name) for name in changes}
+    os.environ.update(changes)
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                del os.environ[name]
+            else:
+                os.environ[name] = value
+
+
+def is_ray_running() -> bool:
+    return "ray" in sys.modules and bool(sys.modules["ray"].is_initialized())
+
+
+@contextlib.contextmanager
+def ray_runtime(address: str | None, workers: int | None) -> Iterator[None]:
+    """A Ray that the caller already runs is used as it is, and left running. One that is started
+    here ends here, so calls in other threads wait for their turn instead of sharing it."""
+    with _OWN_RAY:
+        if not is_ray_running():
+            with _own_ray(address, workers):
+                yield
+            return
+    yield
+
+
+@contextlib.contextmanager
+def _own_ray(address: str | None, workers: int | None) -> Iterator[None]:
+    with signals.deferred(), contextlib.ExitStack() as stack:
+        # Ray reports a lost node on standard output, which is kept for results.
+        stack.enter_context(contextlib.redirect_stdout(sys.stderr))
+        if address:
+            _join(address, stack)
+        else:
+            cpus = min(workers or usable_cpus(), usable_cpus())
+            if (actors := usable_actors()) < cpus:
+                log.info(f"{usable_memory() >> 20:,} MB of memory allow {actors} of {cpus} actors")
+            _start_embedded(min(cpus, actors), stack)
+        yield
+
+
+def _start_embedded(cpus: int, stack: contextlib.ExitStack) -> None:
+    home = stack.enter_context(private_home())
+    entrust = stack.enter_context(_janitor(home))
+    with _environment(embedded_environment(home)):
+        import ray
+        from ray._private import ray_constants
+        from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
+
+        if ray_constants.ENABLE_RAY_CLUSTER:
+            raise RunError(
+                "Ray was imported with its network on, so an embedded one would leave loopback; "
+                "set RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0 before importing it"
+            )
+        # A process keeps the first token that it reads, but each embedded Ray has its own.
+        forget_token = AuthenticationTokenLoader.instance().reset_cache
+        forget_token()
+        stack.callback(forget_token)
+        stack.callback(ray.shutdown)
+        stack.callback(entrust)  # runs before the shutdown orphans any worker
+        unstarted: dict[str, Any] = dict.fromkeys(_UNUSED_SERVICES, lambda *args, **kwargs: None)
+        with signals.kept(), mock.patch.multiple("ray._private.node.Node", **unstarted):
+            ray.init(
+                address="local",
+                num_cpus=cpus,
+                num_gpus=0,
+                include_dashboard=False,
+                object_store_memory=min(_STORE_BYTES, usable_memory() // 4),
+                log_to_driver=False,
+                logging_level=logging.ERROR,
+                _temp_dir=str(home),
+            )
+    entrust()
+
+
+@contextlib.contextmanager
+def _janitor(home: Path) -> Iterator[Callable[[], None]]:
+    """Yields a function that hands the janitor every process started since."""
+    command = [sys.executable, "-P", janitor.__file__, str(home)]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, text=True, start_new_session=True
+    ) as child:
+        earlier = set(psutil.Process().children(recursive=True))
+
+        def entrust() -> None:
+            for process in set(psutil.Process().children(recursive=True)) - earlier:
+                print(process.pid, file=child.stdin, flush=True)
+
+        yield entrust
+
+
+def _join(address: str, stack: contextlib.ExitStack) -> None:
+    host, _, port = address.rpartition(":")
+    settings = dict(LOOPBACK_ONLY)
+    if host not in ("127.0.0.1", "localhost", "[::1]"):
+        del settings["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"]
+    try:
+        if host:  # Ray itself would retry for many minutes
+            socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
+        with _environment(settings), signals.kept():
+            import ray
+
+            stack.callback(ray.shutdown)
+            ray.init(address=address, log_to_driver=False, logging_level=logging.ERROR)
+    except Exception as error:
+        raise RunError(f"cannot join the Ray cluster at {address}: {error}") from error

@@ -1,0 +1,63 @@
+"""What is learned once for a game, by self-play in this process, and then kept in the cache.
+
+Finding it there imports nothing that the learning needs, so that `simctl moves` answers at once.
+"""
+
+import logging
+from dataclasses import astuple
+from pathlib import Path
+
+import numpy as np
+
+import analysis
+import cluster.execution
+from sim.cache import Arrays, cached, digest, source_digest
+from sim.formats.leaves import LeaveTable
+from sim.game import Game
+from sim.leaves.samples import Forecasts
+from sim.play.outlook import Outlook
+from sim.players import stand_in
+
+log = logging.getLogger(__name__)
+
+
+def learning_key(game: Game) -> str:
+    """Of the game, and of all the code that decides which games are played and what they teach."""
+    folders = (Path(package.__file__ or "").parent for package in (analysis, cluster.execution))
+    terms = game.rules, game.values, stand_in(game.player)
+    return digest(source_digest(*folders), repr(terms), game.words.digest)
+
+
+def leaves_of(game: Game) -> LeaveTable:
+    return learned_tables(game, seed=0)[0] if game.leaves is None else game.leaves
+
+
+def learned_tables(game: Game, seed: int) -> tuple[LeaveTable, Forecasts]:
+    """By the warm-up that `evaluate` plays with this seed."""
+
+    def learn() -> Arrays:
+        log.info("Learning what racks are worth in this game (once; under a minute)")
+        from analysis.play.warm_up import WarmUp
+        from cluster.execution.driver import conduct
+        from cluster.execution.placement import Placement
+
+        warm_up = WarmUp(game, seed)
+        leaves, forecasts = warm_up.tables(conduct(warm_up, Placement(workers=0)))
+        return {"leaves": leaves if game.leaves is None else game.leaves, "forecasts": forecasts}
+
+    given = () if game.leaves is None else (game.leaves,)
+    arrays = cached("learned", digest(learning_key(game), str(seed), *given), learn)
+    return arrays["leaves"], arrays["forecasts"]
+
+
+def learned_outlook(game: Game, leaves: LeaveTable) -> Outlook:
+    def learn() -> Arrays:
+        from analysis.play.evaluation import OutlookGames
+        from cluster.execution.driver import conduct
+        from cluster.execution.placement import Placement
+
+        games = OutlookGames(game, leaves)
+        return {"outlook": np.array(astuple(games.outlook(conduct(games, Placement(workers=0)))))}
+
+    key = digest(learning_key(game), leaves)
+    return Outlook(*cached("outlook", key, learn)["outlook"].tolist())

@@ -1,0 +1,1 @@
+"""A copy of a directory in another store (docs/cloud.md)."""

@@ -1,1 +1,0 @@
-"""Studies that keep a directory: one run, or a sweep of them."""

@@ -1,0 +1,79 @@
+"""The rules that a position or a record states for itself, by the names that the field uses."""
+
+import re
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from sim.defaults import EDITION
+from sim.errors import InputError, shown
+from sim.rules.editions import EDITIONS
+from sim.rules.layout import Layout
+from sim.rules.tiles import TileSet
+
+_STANDARD_BOARDS = ("crosswordgame", "standard15", "standard")
+# Without a tile set's name, MAGPIE and Macondo go by how the lexicon's name begins.
+_LANGUAGES = {
+    "french": r"fra",
+    "german": r"rd|deutsch|cgl",
+    "spanish": r"fi[ls]e",
+    "catalan": r"disc",
+    "dutch": r"dsw",
+    "polish": r"osps",
+    "norwegian": r"nsf",
+}
+_ENGLISH = r"nwl|nswl|csw|twl"
+
+
+@dataclass(frozen=True)
+class FileRules:
+    """None where the file is silent."""
+
+    lexicon: str | None = None
+    tile_set: str | None = None
+    board: str | None = None
+    variant: str | None = None
+    bingo_bonus: float | None = None
+    # Only simctl's own records state these. `words` begins the hash of the lexicon's words.
+    words: str | None = None
+    tiles: TileSet | None = None
+    layout: Layout | None = None
+    blanks: str | None = None
+    blank_penalty: float | None = None
+    leftover: str | None = None
+
+    def edition(self) -> str:
+        """The one that has its tiles."""
+        lexicon = (self.lexicon or "").lower()
+        implied = (name for name, start in _LANGUAGES.items() if re.match(rf"({start})\d", lexicon))
+        name = (self.tile_set or next(implied, "english")).lower()
+        if name != "english" and name not in EDITIONS:
+            raise InputError(f"the tile set {shown(name)} is not built in: give it with --tiles")
+        return EDITION if name == "english" else name
+
+    def check_board(self) -> None:
+        if self.board and self.board.lower() not in _STANDARD_BOARDS:
+            raise InputError(
+                f"the board {shown(self.board)} is not built in: "
+                "give it with --board, if it is at most 15 by 15"
+            )
+
+    def check_variant(self) -> None:
+        if self.variant and self.variant.lower() != "classic":
+            raise InputError(f"simctl cannot play the variant {shown(self.variant)}, only classic")
+
+    def names_other_words(self, lexicon: str, words_hash: str) -> bool:
+        """Than those in the file of this name."""
+        if self.words:
+            return not words_hash.startswith(self.words)
+        return bool(self.lexicon) and short_name(self.lexicon or "") != short_name(lexicon)
+
+
+def short_name(lexicon: str) -> str:
+    """The same for each way to write a lexicon's name: NWL2023, NWL23 and nwl23.dawg."""
+    return re.sub(r"[\W_]|20(?=\d\d$)", "", PurePath(lexicon).stem.lower())
+
+
+def field_name(lexicon: str) -> str | None:
+    """What other programs call the lexicon in the file of this name, if they could have it."""
+    starts = "|".join([_ENGLISH, *_LANGUAGES.values()])
+    return name.upper() if re.fullmatch(rf"({starts})\d+", name := short_name(lexicon)) else None

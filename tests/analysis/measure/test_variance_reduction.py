@@ -1,0 +1,145 @@
+"""The reduced estimator against the plain one, on real games of the small set."""
+
+import pickle
+
+import numpy as np
+import pytest
+
+from analysis.fair.steering import steering_bids
+from analysis.measure.bids import Measurement
+from analysis.measure.shards import ShardTable
+from analysis.play.warm_up import WarmUp
+from cluster.execution.driver import conduct
+from cluster.execution.placement import Placement
+from sim.game import load_game
+from sim.jit import new_record
+from sim.leaves.classes import rack_classes
+from sim.leaves.model import expand
+from sim.leaves.samples import no_forecasts
+from sim.search.engine import engine_for
+from sim.selfplay.loop import play_games
+from sim.selfplay.recorders.second_ending import BRANCH
+from sim.selfplay.shard import Conditions, RackTables, SelfPlay
+from sim.selfplay.tally import PLAIN_SPREAD, PLAIN_WIN, REDUCED_SPREAD, REDUCED_WIN, Tally
+from tests.support.games import rng
+from tests.support.helpers import SMALL_GAME
+
+SHARDS, GAMES = 300, 200
+PLAIN, REDUCED = [PLAIN_WIN, PLAIN_SPREAD], [REDUCED_WIN, REDUCED_SPREAD]
+
+
+@pytest.fixture(scope="module")
+def selfplay():
+    game = load_game(**SMALL_GAME, leaves="learn")
+    tiles = game.rules.tiles
+    learner = conduct(WarmUp(game, 1, most_games=1000), Placement(workers=0)).learner
+    tables = RackTables(*expand(learner.model, rack_classes(game.lexicon, tiles), tiles))
+    return SelfPlay(engine_for(game), learner.conditions(game.values, 1, "test"), tables)
+
+
+@pytest.fixture(scope="module")
+def tallies(selfplay):
+    return [selfplay.play_shard(range(n * GAMES, (n + 1) * GAMES)).tally for n in range(SHARDS)]
+
+
+def deviations(differences):
+    """Of their mean from zero, in standard errors. Shards are independent."""
+    return differences.mean(axis=0) / differences.std(axis=0, ddof=1) * len(differences) ** 0.5
+
+
+def test_the_reduced_bids_have_the_plain_mean_and_less_noise(selfplay, tallies):
+    kinds = selfplay.engine.rules.tiles.kinds
+    series = np.array([tally.sums["series"][:, :kinds] for tally in tallies])
+    plain, reduced = series[:, PLAIN], series[:, REDUCED]
+    assert abs(deviations(reduced - plain)).max() < 3.7  # 24 of them: a chance of 0.5%
+    # A fault that scales every bid shows best along the bids themselves.
+    direction = reduced[: SHARDS // 10].mean(axis=0)
+    along = ((reduced - plain)[SHARDS // 10 :] * direction).sum(axis=2)
+    assert abs(deviations(along)).max() < 3
+    assert (reduced.var(axis=0) / plain.var(axis=0)).mean(axis=1).max() < 0.6
+
+
+def test_the_reduced_density_has_the_plain_mean_and_less_noise(tallies):
+    plain, reduced = np.array([tally.sums["density"] for tally in tallies]).T
+    assert abs(deviations(reduced - plain)) < 3
+    assert reduced.var() < 0.8 * plain.var()
+
+
+def test_the_second_ending_takes_out_noise_and_changes_nothing_else(selfplay, tallies):
+    single, branch = [Tally() for _ in range(100)], new_record(BRANCH)  # which is not wanted
+    for n, tally in enumerate(single):
+        games = n * GAMES, (n + 1) * GAMES
+        play_games(selfplay.engine.state, selfplay.state, branch, tally.sums, *games)
+    once, twice = (np.array([t.sums for t in some]) for some in (single, tallies[:100]))
+    for name in ("score", "spread", "turns", "bingos", "drawn", "usage"):
+        np.testing.assert_array_equal(once[name], twice[name])
+    np.testing.assert_array_equal(once["series"][:, PLAIN], twice["series"][:, PLAIN])
+    kinds = selfplay.engine.rules.tiles.kinds
+    assert abs(deviations((twice["series"] - once["series"])[:, REDUCED, :kinds])).max() < 3.7
+    squares = [np.einsum("nsii->s", s["products"][:, REDUCED]) for s in (once, twice)]
+    assert (squares[1] < 0.9 * squares[0]).all()
+
+
+def test_the_ghosts_bingos_take_out_noise_and_change_nothing_else(selfplay, tallies):
+    blunt = SelfPlay(selfplay.engine, selfplay.conditions, selfplay.tables)
+    blunt.state["recorders"]["prospects"]["trust"] = 0
+    without = [blunt.play_shard(range(n * GAMES, (n + 1) * GAMES)).tally for n in range(100)]
+    before, after = (np.array([t.sums for t in some]) for some in (without, tallies[:100]))
+    for name in ("score", "spread", "turns", "drawn", "usage", "stage_products"):
+        np.testing.assert_array_equal(before[name], after[name])
+    kinds = selfplay.engine.rules.tiles.kinds
+    assert abs(deviations((after["series"] - before["series"])[:, REDUCED, :kinds])).max() < 3.7
+    squares = [np.einsum("nsii->s", s["products"][:, REDUCED]) for s in (before, after)]
+    assert (squares[1] < 0.9 * squares[0]).all()
+
+
+def test_standard_errors_are_the_scatter_of_independent_batches(selfplay, tallies):
+    tiles = selfplay.engine.rules.tiles
+    batches = [Measurement(sum(tallies[n : n + 5], Tally()), tiles) for n in range(0, SHARDS, 5)]
+    for objective in ("win", "spread"):
+        estimates = [batch.bids(objective) for batch in batches]
+        scatter = np.var([bids.mean for bids in estimates], axis=0, ddof=1)
+        stated = np.mean([bids.se**2 for bids in estimates], axis=0)
+        assert (scatter / stated).mean() == pytest.approx(1, abs=0.2)
+
+
+def test_the_search_goes_by_bids_with_less_noise_and_follows_a_plain_difference(selfplay, tallies):
+    tiles = selfplay.engine.rules.tiles
+    batches = [Measurement(sum(tallies[n : n + 5], Tally()), tiles) for n in range(0, SHARDS, 5)]
+    truth = Measurement(whole := sum(tallies, Tally()), tiles).bids("win")
+    misses = [
+        np.mean([(estimate(batch, "win").mean - truth.mean) ** 2 for batch in batches])
+        for estimate in (steering_bids, Measurement.bids)
+    ]
+    assert misses[0] < 0.95 * misses[1]
+    whole.sums["seat_series"][:, :, REDUCED_SPREAD] -= 2 * whole.sums["drawn"]  # two points less
+    assert (truth.mean - Measurement(whole, tiles).bids("spread").mean > 5 * truth.se).all()
+    assert abs(steering_bids(Measurement(whole, tiles), "win").mean - truth.mean).max() < 0.1
+
+
+def test_a_tally_travels_whole_and_small(tallies):
+    lopsided = Tally(rng(0).normal(size=len(Tally().flat)).round(), 7)
+    for tally in (tallies[0], lopsided, Tally()):
+        again = pickle.loads(pickle.dumps(tally))
+        np.testing.assert_array_equal(again.flat, tally.flat)
+        assert again.signature == tally.signature
+    english = SelfPlay(
+        engine_for(game := load_game()),
+        Conditions(game.values, 0, ""),
+        RackTables(game.leaves, no_forecasts(27)),
+    )
+    assert len(pickle.dumps(english.play_shard(range(10)))) < 60_000
+
+
+def test_the_table_of_shards_adds_up_as_numpy_does(selfplay, tallies):
+    """Also where a commit has summed the first shards, as a resumed run finds them."""
+    tiles = selfplay.engine.rules.tiles
+    whole, resumed = ShardTable(tiles, Tally()), ShardTable(tiles, Tally())
+    for n, tally in enumerate(tallies):
+        whole.add(tally)
+        resumed.add(tally)
+        resumed = ShardTable(tiles, resumed.total()) if n == 17 else resumed
+    expected = sum(tallies, Tally())
+    for table in (whole, resumed):
+        np.testing.assert_array_equal(table.total().flat, expected.flat)
+        assert table.total().signature == expected.signature

@@ -1,0 +1,100 @@
+"""How often the certificate is wrong, on the tests' small game. It takes about 20 minutes.
+
+    python -m tests.benchmarks.certificate [SEEDS]
+
+Whole runs are judged by independent games, with the values and leaves that they passed. Then checks
+are played on values that are fair but for one tile, which lies just outside the tolerance.
+"""
+
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import cache, partial
+
+import numpy as np
+
+from analysis.fair import certificate, steps
+from analysis.fair.search import ValueSearch
+from analysis.fair.summary import summary
+from analysis.options.run import Settings
+from analysis.play.evaluation import OneBatch
+from cluster.execution.driver import conduct
+from cluster.execution.placement import Placement
+from tests.support.helpers import SMALL_GAME
+
+# Short iterations, so that the values that come to a check are often near the tolerance.
+SETTINGS = {"tolerance": 3, "games": 500}
+JUDGING_GAMES, EXACT_GAMES = 30_000, 600_000
+HERE = Placement(workers=0)
+
+
+class Search(ValueSearch):
+    """With no closing matches."""
+
+    def is_done(self, state):
+        return state.outcome is not None
+
+
+def search(seed, **changes):
+    settings = Settings(seed=seed, **SETTINGS | changes).with_files(SMALL_GAME)
+    return Search(settings, small_game())
+
+
+@cache
+def small_game():
+    return Settings().with_files(SMALL_GAME).load()
+
+
+def measured(study, learner, values, games):
+    batch = learner.batch("judgement", values, study.settings.seed, games, None)
+    return study.measure(conduct(OneBatch(study.game, batch), HERE))
+
+
+def judged_run(seed):
+    state = conduct(study := search(seed), HERE)
+    bids = measured(study, state.learner, state.final.values, JUDGING_GAMES).bids("win")
+    tiles = summary(study, state)["tiles"]
+    low, high = np.array([tiles[name]["bid_interval"] for name in study.tiles.names]).T
+    is_covered = ((low <= bids.mean) & (bids.mean <= high)).all()
+    worst = abs(bids.mean).max()
+    return state.outcome == "converged", worst, is_covered, state.final.tally.games, bids.se.max()
+
+
+def check_passes(state, tolerance, seed):
+    study = search(seed, tolerance=tolerance)
+    tally = conduct(OneBatch(study.game, replace(study.next_batch(state), sampled=0)), HERE)
+    return study.advance(state, tally, None).outcome == "converged"
+
+
+def just_outside(pool, seeds, name, bid):
+    fair = conduct(study := search(0, tolerance=1, games=None), HERE)
+    tile = study.tiles.tile(name)
+    values = fair.final.values.copy()
+    values[tile] += bid / fair.belief.jacobian[tile, tile]
+    exact = measured(study, fair.learner, values, EXACT_GAMES)
+    bids = exact.bids("win")
+    tolerance = abs(bids.mean[tile]) - bids.se[tile]
+    games = certificate.most_games(steps.game_sd(exact, study.settings), tolerance, 1)
+    step = steps.Step(values, games, "check")
+    state = replace(fair, phase="search", step=step, checks=0, final=None, outcome=None)
+    passed = sum(pool.map(partial(check_passes, state, tolerance), range(1, 2 * seeds + 1)))
+    print(
+        f"{name} at {bids.mean[tile]:+.2f} ± {bids.se[tile]:.2f}, tolerance {tolerance:.2f}: "
+        f"{passed} of {2 * seeds} first checks pass"
+    )
+
+
+def main(seeds):
+    with ProcessPoolExecutor() as pool:
+        runs = np.array(list(pool.map(judged_run, range(seeds))))
+        _, worst, is_covered, games, se = runs[runs[:, 0] > 0].T
+        print(f"{len(worst)} of {seeds} runs converged, by checks of {games.mean():,.0f} games")
+        print(f"{(worst > SETTINGS['tolerance']).sum()} are out of tolerance, by {JUDGING_GAMES:,}")
+        print(f"their worst bids: median {np.median(worst):.2f}, most {worst.max():.2f}")
+        print(f"{is_covered.sum():.0f} have every bid in its interval; judged ± {se.max():.2f}")
+        for name, bid in (("Z", 3), ("?", -3)):
+            just_outside(pool, seeds, name, bid)
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 200)

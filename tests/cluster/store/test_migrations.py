@@ -1,0 +1,139 @@
+"""What earlier releases stored. Each archive in `data` was written by the format that it names."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+from analysis.play.evaluation import OneBatch
+from cluster.execution.driver import conduct
+from cluster.execution.placement import Placement
+from cluster.store import checkpoint, schema
+from cluster.store.directory import FORMAT_VERSION
+from cluster.store.results import RunDirectory
+from sim.cache import read_arrays
+from tests.support.helpers import (
+    BRIEF,
+    DATA,
+    assert_same_results,
+    refusal,
+    released_numbers,
+    simctl,
+    simctl_json,
+)
+
+pytestmark = pytest.mark.usefixtures("in_process")
+
+
+def read(path):
+    return json.loads(path.read_text())
+
+
+def unpacked(name, folder):
+    shutil.unpack_archive(DATA / f"{name}.tar.xz", folder)
+    return folder / name.partition("-")[0]
+
+
+def test_a_run_stored_in_format_1_goes_on(tmp_path):
+    run = unpacked("run-format-1", tmp_path)
+    before = simctl_json("status", run)
+    assert before["state"] == "interrupted"
+    simctl("report", run)
+    assert read(run / "manifest.json")["format_version"] == 1  # reading it changes nothing
+    summary = simctl_json("resume", run)
+    assert summary["converged"]
+    assert summary["iterations"] > before["iterations"] > 0
+    assert read(run / "manifest.json")["format_version"] == FORMAT_VERSION
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_a_half_finished_sweep_keeps_all_its_work_and_goes_on(tmp_path, version):
+    """Its first cell is done, with whole-number candidates. The second was cut short within a
+    batch, and the third never began. `ended.json` is what that release went on to."""
+    sweep = unpacked(f"sweep-format-{version}", tmp_path)
+    states = [cell["state"] for cell in simctl_json("status", sweep)["cells"]]
+    assert states == ["finished", "interrupted", "waiting"]
+    done, cut, _ = map(RunDirectory, sorted((sweep / "cells").iterdir()))
+    saved, study = cut.last_commit(), cut.study()
+    assert len(saved.played.samples[0]) > 0
+    stored = read(done.path / "summary.json")
+    assert stored["candidates"]
+    again = simctl_json("resume", done.path)  # from its state alone
+    assert released_numbers(again) == pytest.approx(released_numbers(stored), abs=1e-9)
+    ended = [cell["result"] for cell in simctl_json("resume", sweep)["cells"]]
+    assert {result["leftover"] for result in ended} == {"signed" if version < 6 else "zero"}
+
+    # The iterations are kept to the last bit, and the unfinished one has each of its games once.
+    *kept, completed = cut.last_commit().state.rounds[: len(saved.state.rounds) + 1]
+    for ours, theirs in zip(kept, saved.state.rounds, strict=True):
+        np.testing.assert_array_equal(ours.tally.flat, theirs.tally.flat)
+    afresh = conduct(OneBatch(study.game, study.next_batch(saved.state)), Placement(workers=0))
+    assert (completed.tally.signature, completed.tally.games) == (afresh.signature, afresh.games)
+    np.testing.assert_array_equal(completed.tally.sums["drawn"], afresh.sums["drawn"])
+    # From there on the noise is other than it would have been.
+    for ours, theirs in zip(ended, read(tmp_path / "ended.json"), strict=True):
+        for key in ("player", "iterations", "games", "tolerance"):
+            assert ours[key] == theirs.get(key, "static")
+        for name, tile in ours["tiles"].items():
+            other = theirs["tiles"][name]
+            assert abs(tile["value"] - other["value"]) <= tile["value_noise"] + 1
+
+
+def as_format_5(run):
+    """It differs from format 6 only in its manifest, which names no rule for leftover tiles."""
+    for name in ("manifest.json", "manifest.spare.json"):
+        manifest = read(run / name) | {"format_version": 5}
+        del manifest["settings"]["leftover"]
+        (run / name).write_text(json.dumps(manifest))
+
+
+def test_the_line_that_began_an_earlier_run_goes_on_under_its_rule(tmp_path):
+    line, then = (*BRIEF, "--iterations", 2), ("--leftover", "signed")
+    expected = simctl_json(*line, *then, "--out", tmp_path / "whole")
+    simctl(*line, *then, "--max-time", "0.1s", "--out", run := tmp_path / "run")
+    as_format_5(run)
+    line += ("--resume", "--out", run)
+    assert "leftover is signed there and zero here" in refusal(*line, "--leftover", "zero")
+    assert simctl_json(*line) == expected == simctl_json(*line)
+    assert read(run / "manifest.json")["format_version"] == FORMAT_VERSION
+
+
+def test_an_earlier_casual_run_keeps_the_words_that_she_knew(tmp_path):
+    line = *BRIEF, "--iterations", 1, "--player", "casual", "--out", tmp_path
+    now = simctl_json(*line, "--max-time", "0.1s", "--leaves", "none")["vocabulary"]["words"]
+    as_format_5(tmp_path)
+    then = simctl_json("resume", tmp_path, "--max-time", "1h")["vocabulary"]["words"]
+    assert now > then == 2026  # as version 0.2 counts them
+
+
+def test_a_commit_holds_what_the_last_release_stored(tmp_path):
+    """If this fails, the format has changed: it needs a new version and a migration."""
+    sweep = unpacked(f"sweep-format-{FORMAT_VERSION}", tmp_path)
+    for path in sweep.glob("cells/*/state.npz"):
+        stored = read_arrays(path)
+        (tmp_path / "again.npz").write_bytes(checkpoint.pack(checkpoint.unpack(stored)))
+        np.testing.assert_equal(read_arrays(tmp_path / "again.npz"), stored)
+    assert path
+
+
+def test_every_sum_of_a_tally_is_stored():
+    from sim.selfplay.tally import SUMS
+
+    assert sorted(schema._SUMS.values()) == sorted(SUMS.names)
+
+
+def test_a_finished_run_is_written_again_from_its_state(finished, tmp_path):
+    copy = shutil.copytree(finished, tmp_path / "copy")
+    for name in ("summary.json", "values.csv", "leaves.klv2", "history.parquet"):
+        (copy / name).unlink()
+    simctl("resume", copy)
+    assert_same_results(finished, copy)
+
+
+def test_a_later_format_is_refused_and_left_alone(finished, tmp_path):
+    copy = shutil.copytree(finished, tmp_path / "copy")
+    manifest = read(copy / "manifest.json") | {"format_version": FORMAT_VERSION + 1}
+    (copy / "manifest.json").write_text(json.dumps(manifest))
+    assert "upgrade simctl" in refusal("resume", copy)
+    assert read(copy / "manifest.json") == manifest

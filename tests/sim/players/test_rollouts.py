@@ -1,0 +1,162 @@
+"""The strong player, the expert and `moves --simulate`, against play-outs in plain Python."""
+
+import itertools
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from cluster import api
+from sim.endgame.solver import after
+from sim.formats.leaves import no_leaves
+from sim.jit import entry
+from sim.play.outlook import Outlook
+from sim.players import PLAYERS
+from sim.players.player import ask
+from sim.players.rollouts import TO_THE_END
+from sim.players.simulation import Simulation, view_of
+from sim.rules.position import without
+from sim.search.codes import decode
+from tests.sim.endgame.test_solver import minimax, small_endgames
+from tests.support import games
+from tests.support.helpers import refusal, simctl, simctl_json
+from tests.support.oracle import Oracle, board_of, play_of
+
+QUIZ = "15/15/15/15/15/15/15/5QUIZ6/15/15/15/15/15/15/15 AEHORTT/{} {} 0"
+
+
+@entry
+def asked(player, engine, view):
+    return ask(player, engine, view)
+
+
+@pytest.fixture(scope="module")
+def table():
+    """Signed values, an odd board, and the positions of some games."""
+    random = games.rng(3)
+    rules, words = games.variant("odd board", random)
+    selfplay = games.random_selfplay(rules, words, random)
+    positions = [turn[0] for number in range(40) for turn in games.turns(selfplay, number)]
+    return selfplay, Oracle(rules, words, selfplay.conditions.values), positions
+
+
+def with_bag(table, size, count):
+    tiles = table[0].engine.rules.tiles
+    found = [position for position in table[2] if position.bag_size(tiles) == size][:count]
+    assert len(found) == count
+    return found
+
+
+def played_out(table, position, move, bag=()):
+    """The mover's final spread, in points, when static players go on and the oracle scores."""
+    selfplay, oracle, _ = table
+    engine, tiles, sign = selfplay.engine, selfplay.engine.rules.tiles, 1
+    while True:
+        score = oracle.score(board_of(position, tiles), play_of(move, tiles))
+        position, sign = after(position, move, score, tiles), -sign
+        drawn, bag = bag[: len(move.placed)], bag[len(move.placed) :]
+        racks = position.racks[0], tuple(sorted(position.racks[1] + drawn))
+        position, held = replace(position, racks=racks), [engine.leftover_of(r) for r in racks]
+        if not racks[1] or position.scoreless_turns == 6:
+            ending = held[1] - held[0] if racks[1] else -2 * held[0]
+            return sign * (position.scores[0] - position.scores[1] + ending) / 1000
+        move = engine.best_move(position, selfplay.tables.leaves).move
+
+
+def test_with_one_tile_in_the_bag_eight_rollouts_are_all_the_deals(table):
+    engine, leaves = table[0].engine, table[0].tables.leaves
+    tiles = engine.rules.tiles
+    for position in with_bag(table, 1, 4):
+        found, unseen = (
+            engine.listed(position, leaves)[:5],
+            position.racks[1] + position.unseen(tiles),
+        )
+        simulation = Simulation(engine, leaves, Outlook(), position, TO_THE_END, seed=1)
+        [results] = simulation.slices(found, 8)
+        for code, (chances, standings) in zip(found["move"], results.swapaxes(1, 2), strict=True):
+            move = decode(int(code), position.board, tiles)
+            deals = [(tuple(sorted(without(unseen, (tile,)))), (tile,)) for tile in unseen]
+            spreads = [
+                played_out(table, replace(position, racks=(position.racks[0], hers)), move, bag)
+                for hers, bag in deals
+            ]
+            assert sorted(standings) == pytest.approx(sorted(spreads))
+            assert chances.sum() == pytest.approx((np.sign(spreads) / 2 + 0.5).sum())
+
+
+def test_one_ply_ends_at_the_scores_and_the_leaves(table):
+    engine, leaves = table[0].engine, table[0].tables.leaves
+    tiles, outlook = engine.rules.tiles, Outlook(drift=-7, last_variance=900, tile_variance=0)
+    position = next(p for p in table[2] if 3 <= p.bag_size(tiles) < 7)
+    found = engine.listed(position, leaves)
+    found = found[(found["move"] >> 42 & 7) == 2][:1]
+    ours = engine.ranked(position, *found[0].tolist())
+    moved, unseen = after(position, ours.move, ours.score, tiles), position.unseen(tiles)
+    expected = []
+    for hers in itertools.combinations(sorted(unseen + position.racks[1]), 7):
+        mine = moved.racks[1] + without(unseen + position.racks[1], hers)[:2]  # she cannot see it
+        reply = engine.best_move(replace(moved, racks=(hers, tuple(sorted(mine)))), leaves)
+        expected.append(position.scores[0] - position.scores[1] + ours.equity - reply.equity)
+    expected = np.array(expected) / 1000
+    [results] = Simulation(engine, leaves, outlook, position, 1, seed=2).slices(found, 4000)
+    chances, standings = results[0].T
+    assert standings.mean() == pytest.approx(expected.mean(), abs=3 * expected.std() / 4000**0.5)
+    assert set(standings.round(3)) <= set(expected.round(3))
+    is_open = (chances > 0) & (chances < 1)
+    assert chances[is_open] == pytest.approx(1 / (1 + np.exp(-1.7 * (standings[is_open] + 7) / 30)))
+
+
+def choice(name, engine, leaves, position, view=None):
+    player, tiles = PLAYERS[name](engine, leaves), engine.rules.tiles
+    engine.set_board(position.board)
+    code, score, _ = asked(player.record, engine.state, view or view_of(position, tiles))
+    return decode(code, position.board, tiles), score
+
+
+def test_with_the_bag_empty_the_strong_player_takes_the_best_play_out(table):
+    engine, leaves, gains = table[0].engine, table[0].tables.leaves, 0
+    for position in with_bag(table, 0, 40):
+        ranked = engine.moves(position, leaves)
+        near = [r.move for r in ranked[:3] if r.equity >= ranked[0].equity - 100_000]
+        spreads = [played_out(table, position, move) for move in near]
+        chosen = played_out(table, position, choice("strong", engine, leaves, position)[0])
+        assert chosen >= max(spreads)
+        gains += chosen > spreads[0]
+    assert gains >= 5
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_expert_keeps_a_win_that_only_perfect_play_keeps(seed):
+    positions, solver, oracle = small_endgames(seed, "zero")
+    engine, tiles = solver.engine, solver.engine.rules.tiles
+    for position in positions:
+        value = minimax(oracle, position, tiles)
+        position = replace(position, scores=(1 - value, 0))
+        view = view_of(position, tiles)
+        view["bag_size"], view["unseen"] = 0, np.bincount(position.racks[1], minlength=33)
+        move, score = choice("expert", engine, no_leaves(tiles), position, view)
+        following = after(position, move, score, tiles)
+        if following.racks[1]:
+            assert score - minimax(oracle, following, tiles) == value
+        else:
+            assert score + 2 * engine.leftover_of(position.racks[1]) == value
+
+
+def test_moves_are_weighed_by_simulation():
+    plain = api.moves(QUIZ.format("", "0/44"), top=4)["moves"]
+    result = simctl_json("moves", QUIZ.format("", "0/44"), "--top", 4, "--simulate", 101)
+    rows = result["moves"]
+    assert (result["rollouts"], result["plies"]) == (101, 2)
+    assert sorted(row["text"] for row in rows) == sorted(row["text"] for row in plain)
+    assert rows[0]["win_rate"] == max(row["win_rate"] for row in rows) > 0.3
+    assert all(1 < row["mean_equity_se"] < 5 for row in rows)
+    # Her rack is not looked at, and a lead changes the chances but not the rollouts.
+    assert api.moves(QUIZ.format("??SSEER", "0/44"), top=4, simulate=101)["moves"] == rows
+    ahead = api.moves(QUIZ.format("", "300/44"), top=4, simulate=101).moves.sort("text")
+    assert ahead["win_rate"].min() > 0.95
+    equities = [row["mean_equity"] for row in sorted(rows, key=lambda row: row["text"])]
+    assert ahead["mean_equity"].to_list() == pytest.approx(equities)
+    assert (
+        "3 more turns" in simctl("moves", QUIZ.format("", "0/0"), "--simulate", 1, "--plies", 3)[0]
+    )
+    assert "goes with --simulate" in refusal("moves", QUIZ.format("", "0/0"), "--plies", 2)

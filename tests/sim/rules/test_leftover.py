@@ -1,0 +1,119 @@
+"""What a tile counts if it is left on a rack, and what a result says of a game that goes wrong."""
+
+import json
+
+import numpy as np
+import pytest
+
+from analysis.measure.health import game_warnings
+from cluster import api
+from tests.support.helpers import (
+    BRIEF,
+    SMALL,
+    SMALL_GAME,
+    Page,
+    english_words,
+    refusal,
+    simctl,
+    simctl_json,
+)
+
+pytestmark = pytest.mark.usefixtures("in_process")
+
+VALUES = "?,-17\nA,1\nD,2\nE,1\nI,1\nN,1\nO,1\nR,1\nS,-3\nT,1\nV,4\nZ,10"
+
+
+@pytest.fixture
+def negative(save):
+    """Options for the small game with a blank and an S of less than nothing."""
+    return {**SMALL_GAME, "values": save(VALUES, "values.csv"), "leaves": "none", "workers": 0}
+
+
+def test_games_end_by_going_out(negative):
+    usual, signed = (api.evaluate(games=2000, leftover=r, **negative) for r in (None, "signed"))
+    assert (usual["leftover"], signed["leftover"]) == ("zero", "signed")
+    assert usual["stuck_game_rate"] < signed["stuck_game_rate"] / 2
+
+
+def test_games_with_no_negative_value_are_the_same_under_both_rules():
+    zero, signed = (api.bench(games=300, leftover=r, **SMALL_GAME) for r in ("zero", "signed"))
+    assert zero["signature"] == signed["signature"]
+
+
+@pytest.mark.parametrize(("rule", "gain"), [("zero", 2 * 4), ("signed", 2 * (4 - 17))])
+def test_going_out_against_a_blank(rule, gain, save):
+    counts = "?=1,A=2,D=1,E=2,I=2,N=2,O=1,R=2,S=1,T=2,V=1,Z=0"
+    game = "--counts", counts, "--values", save(VALUES, "values.csv"), "--leftover", rule, *SMALL
+    words = "--lexicon", save("aa\ndetainer\nration\nrations")
+    board = "DETAINER1/9/9/9/2RATION1/9/9/9/9"
+    best = simctl_json("moves", f"{board} S/?V 0/0 0", *game, *words)["moves"]
+    [play] = [move for move in best if move["kind"] == "play"]
+    assert play["equity"] == play["score"] + gain
+    line = simctl_json("endgame", f"{board} S/?V 0/0 5", *game, *words)
+    held = 4 if rule == "zero" else 4 - 17 + 3  # by passing, which ends the game
+    assert line["value"] == max(play["score"] + gain, held)
+
+
+def test_another_rule_is_refused():
+    assert "neither zero nor signed" in refusal("bench", "--leftover", "absolute")
+    assert "'zero' or 'signed'" in refusal("launch", "--leftover", "absolute")
+
+
+def test_reduced_and_plain_bids_agree_with_negative_values(negative):
+    tiles = api.evaluate(games=30_000, **negative | {"leaves": "learn"}).tiles
+    for bid in ("bid", "bid_spread"):
+        gaps = (tiles[bid] - tiles[f"{bid}_plain"]) / tiles[f"{bid}_plain_se"]
+        assert np.abs(gaps.to_numpy()).max() < 3
+
+
+USUAL = {
+    "turns": 22,
+    "stuck_game_rate": 0.001,
+    "exchanges_per_player": 0.1,
+    "leftover": "zero",
+    "tiles": {"?": {"value": -17}},
+}
+
+
+@pytest.mark.parametrize(
+    ("figures", "said"),
+    [
+        ({}, ""),
+        ({"stuck_game_rate": 0.2}, "20% of the games are stuck"),
+        ({"stuck_game_rate": 0.2, "leftover": "signed"}, "pays whoever is left holding it"),
+        ({"stuck_game_rate": None, "leftover": "signed"}, "did not count them"),
+        ({"exchanges_per_player": 2.2}, "20% of all turns are exchanges"),
+        ({"turns": 30}, "takes 30 turns, where 22 are usual"),
+    ],
+)
+def test_what_counts_as_gone_wrong(figures, said):
+    warnings = game_warnings(USUAL | figures, 22)
+    assert len(warnings) == bool(said)
+    assert said in "".join(warnings)
+
+
+def test_a_converged_run_whose_games_stall_does_not_read_as_a_success(save, tmp_path):
+    """With only long words, most games end with tiles that nobody can place."""
+    words = "--lexicon", save("\n".join(word for word in english_words() if len(word) > 3))
+    out, _ = simctl(*BRIEF, *words, "--tolerance", 20, "--out", run := tmp_path / "run")
+    summary = json.loads((run / "summary.json").read_text())
+    assert summary["converged"]
+    stuck = f"{summary['stuck_game_rate']:.0%} of the games are stuck"
+    assert any(stuck in warning for warning in summary["warnings"])
+    for text in (out, Page(run / "report.html").text):
+        assert "The game has gone wrong." in text
+        assert "Do not use these values as they are" in text
+        assert "Converged" not in text
+    assert "gone wrong" in simctl("status", run)[0]
+    assert "gone wrong" in simctl("evaluate", *SMALL, *words, "--games", 300)[0]
+    files = SMALL_GAME | {"lexicon": words[1]}
+    lines = [f"{key} = '{path}'" for key, path in files.items()] + ["games = 300", "iterations = 1"]
+    out, _ = simctl("sweep", save("\n".join(lines), "sweep.toml"), "--out", tmp_path / "sweep")
+    for text in (out, Page(tmp_path / "sweep" / "report.html").text):
+        assert "of the games are stuck" in text
+    assert "of the games are stuck" in (tmp_path / "sweep" / "comparison.csv").read_text()
+
+
+def test_a_sound_game_gets_no_warning():
+    result = api.evaluate(games=500, leaves="none", workers=0)
+    assert result["warnings"] == []
