@@ -13,7 +13,7 @@ if "SIMCTL_CACHE_DIR" not in os.environ:
 os.environ.pop("RAY_ADDRESS", None)
 os.environ.pop("SIMCTL_LEXICA", None)
 
-from cluster.execution import runtime  # noqa: E402
+from cluster.execution.on_ray import runtime  # noqa: E402
 from cluster.execution.placement import Placement  # noqa: E402
 
 HOME = _cleanup.enter_context(runtime.private_home())
