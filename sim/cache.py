@@ -43,16 +43,19 @@ def digest(*parts: bytes | str | NDArray[Any]) -> str:
 
 
 @functools.cache
-def source_digest(*folders: Path) -> str:
-    """A hash of all the code in `sim`, and so of all that a kernel or a derived table can use, and
-    of that in any other `folders`."""
-    sources = {
-        path.relative_to(folder.parent).as_posix(): path
-        for folder in (Path(__file__).parent, *folders)
-        for path in folder.rglob("*.py")
-    }
-    # Line endings are left out, so that a checkout on Windows has the same version.
-    return digest(*(f"{name}\n{sources[name].read_text('utf-8')}" for name in sorted(sources)))
+def _sources(folder: Path) -> dict[str, str]:
+    """The text of each Python file, by a name such as `sim/cache.py`. Line endings are left out,
+    so that a checkout on Windows has the same version."""
+    paths = folder.rglob("*.py")
+    return {path.relative_to(folder.parent).as_posix(): path.read_text("utf-8") for path in paths}
+
+
+@functools.cache
+def source_digest(*folders: Path, without: tuple[str, ...] = ()) -> str:
+    """A hash of all the code in `sim`, and so of all that a derived table can use, and of that in
+    any other `folders`. Files whose names start with one of `without` are left out."""
+    sources = (item for one in (Path(__file__).parent, *folders) for item in _sources(one).items())
+    return digest(*(f"{n}\n{text}" for n, text in sorted(sources) if not n.startswith(without)))
 
 
 def write_atomically(path: Path, data: bytes) -> None:

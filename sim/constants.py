@@ -17,3 +17,7 @@ MAX_MOVE_SCORE = 1 << 28  # thousandths; leaves headroom for bounds in 32 bits
 BLANK_FLAG = 32
 LETTER_BITS = BLANK_FLAG - 1
 EMPTY = 64
+
+# A word is a row of 16 bytes: its letters' numbers, zeros, and last, at index LENGTH, its length.
+WORD_BYTES = BOARD_SIZE + 1
+LENGTH = BOARD_SIZE

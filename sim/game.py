@@ -6,11 +6,12 @@ from pathlib import Path
 from sim.defaults import BAG, DEALT, EDITION, LEARN, NONE, PLAYER, STANDARD, ZERO
 from sim.errors import InputError, shown
 from sim.formats.layouts import read_layout
-from sim.formats.leaves import LeaveTable, no_leaves, read_leaves
+from sim.formats.leaves import no_leaves, read_leaves
 from sim.formats.tilesets import read_tiles
 from sim.formats.values import load_values
 from sim.lexicon.vocabulary import load_vocabulary
 from sim.lexicon.words import Lexicon, load_lexicon
+from sim.multisets import LeaveTable
 from sim.rules.editions import edition_named
 from sim.rules.layout import Layout
 from sim.rules.ruleset import Rules

@@ -16,6 +16,7 @@ from sim.rules.tiles import TileSet
 
 LEAVE_SIZE = RACK_SIZE - 1
 Tiles = NDArray[np.uint8]
+LeaveTable = NDArray[np.int32]  # each leave's value in thousandths, by its rank
 
 
 def table_size(kinds: int, most: int) -> int:

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.odds.draws import Drawing
-from sim.constants import RACK_SIZE
-from sim.formats.lexica import LENGTH, Words
+from sim.constants import LENGTH, RACK_SIZE
 from sim.multisets import Tiles
+from sim.rules.spelling import Words
 
 _TILE_BITS = 5  # of a letter, in a rack's key
 _RACK_BITS = _TILE_BITS * RACK_SIZE

@@ -6,9 +6,8 @@ from typing import Any
 
 from analysis.odds.bingos import bingo_odds
 from analysis.odds.draws import Drawing, tiles_of, wilson_interval
-from sim.constants import BOARD_SIZE, RACK_SIZE
+from sim.constants import BOARD_SIZE, LENGTH, RACK_SIZE
 from sim.errors import InputError
-from sim.formats.lexica import LENGTH
 from sim.lexicon.words import Lexicon
 from sim.rules.tiles import Rack, TileSet
 

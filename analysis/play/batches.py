@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from analysis.measure.bids import Measurement
 from analysis.measure.outlook import outlook_of
 from sim.defaults import PLAYER
-from sim.formats.leaves import LeaveTable
 from sim.leaves.model import RackModel
 from sim.lexicon.words import Lexicon
+from sim.multisets import LeaveTable
 from sim.play.outlook import Outlook
 from sim.players import PLAYERS
 from sim.rules.ruleset import Floats, Values

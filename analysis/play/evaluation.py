@@ -10,9 +10,10 @@ from analysis.measure.outlook import outlook_of
 from analysis.play.batches import Batch, Learner, match_batch, unequal_match
 from analysis.play.experiment import Experiment
 from analysis.play.warm_up import WarmUp, WarmUpState
-from sim.formats.leaves import LeaveTable, no_leaves
+from sim.formats.leaves import no_leaves
 from sim.game import Game
 from sim.leaves.model import RackModel
+from sim.multisets import LeaveTable
 from sim.play.outlook import Outlook
 from sim.players import PLAYERS, stand_in
 from sim.selfplay.shard import Conditions, Extras

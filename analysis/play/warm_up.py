@@ -6,11 +6,11 @@ from analysis.measure.bids import Measurement
 from analysis.play.batches import MOST_SAMPLED, Batch, Learner
 from analysis.play.experiment import Experiment
 from sim.defaults import PLAYER
-from sim.formats.leaves import LeaveTable
 from sim.game import Game
 from sim.leaves.classes import rack_classes
 from sim.leaves.model import RackModel, expand
 from sim.leaves.samples import Forecasts
+from sim.multisets import LeaveTable
 from sim.players import stand_in
 from sim.rules.ruleset import Values
 from sim.selfplay.tally import Tally

@@ -6,8 +6,8 @@ from typing import Any
 from sim.endgame.solver import Solver, endgame_position, line_text
 from sim.formats.cgp import format_cgp
 from sim.formats.cgp_options import game_options
-from sim.formats.leaves import LeaveTable
 from sim.game import Game
+from sim.multisets import LeaveTable
 from sim.rules.position import Position, coordinate, move_text
 from sim.rules.ruleset import points
 from sim.search.engine import RankedMove, engine_for

@@ -7,8 +7,8 @@ import numpy as np
 
 from analysis.positions.moves import move_row
 from sim.constants import POINT
-from sim.formats.leaves import LeaveTable
 from sim.game import Game
+from sim.multisets import LeaveTable
 from sim.play.outlook import Outlook
 from sim.players.expert import plies_for
 from sim.players.race import SPREAD_WORTH

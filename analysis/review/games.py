@@ -11,12 +11,11 @@ from analysis.records.replay import mismatch_rows
 from analysis.review.judge import Judge
 from analysis.review.luck import luck_of
 from analysis.review.verdicts import JudgedTurn, Verdict
-from sim.constants import LETTER_BITS
+from sim.constants import LENGTH, LETTER_BITS
 from sim.errors import IllegalError
 from sim.formats.cgp import format_cgp
 from sim.formats.cgp_options import game_options
 from sim.formats.gcg import GameRecord
-from sim.formats.lexica import LENGTH
 from sim.game import Game
 from sim.leaves.samples import Forecasts
 from sim.records.draws import draws_of, writes_racks

@@ -7,10 +7,9 @@ import numpy as np
 from analysis.review.endgames import EndgameJudge
 from analysis.review.verdicts import EQUITY, SIMULATION, JudgedTurn, Verdict, is_same
 from sim.constants import POINT
-from sim.formats.leaves import LeaveTable
 from sim.game import Game
 from sim.jit import address
-from sim.multisets import ranks
+from sim.multisets import LeaveTable, ranks
 from sim.play.outlook import Outlook
 from sim.players import PLAYERS
 from sim.players.expert import plies_for

@@ -13,12 +13,12 @@ from analysis.play.batches import Batch, LeaveSource
 from cluster.execution import actor
 from cluster.execution.actor import Shared
 from cluster.execution.tasks import Executor, Task
-from sim.formats.leaves import LeaveTable
 from sim.game import Game
 from sim.leaves.classes import rack_classes
 from sim.leaves.model import RackModel
 from sim.leaves.samples import Forecasts, Samples, no_forecasts
 from sim.lexicon.tables import lexicon_tables
+from sim.multisets import LeaveTable
 from sim.players import earlier
 from sim.selfplay.shard import Conditions, ShardResult
 from sim.selfplay.tally import Tally

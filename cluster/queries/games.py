@@ -23,8 +23,8 @@ from cluster.queries.learned import learned_outlook, learned_tables, learning_ke
 from cluster.store.outputs import write_new
 from cluster.store.parquet import saving_data
 from sim.formats.gcg_header import gcg_header
-from sim.formats.leaves import LeaveTable
 from sim.game import Game
+from sim.multisets import LeaveTable
 from sim.play.outlook import Outlook
 from sim.players import PLAYERS
 from sim.selfplay.shard import Conditions, Extras, ShardResult

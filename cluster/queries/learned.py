@@ -12,9 +12,9 @@ import numpy as np
 import analysis
 import cluster.execution
 from sim.cache import Arrays, cached, digest, source_digest
-from sim.formats.leaves import LeaveTable
 from sim.game import Game
 from sim.leaves.samples import Forecasts
+from sim.multisets import LeaveTable
 from sim.play.outlook import Outlook
 from sim.players import stand_in
 

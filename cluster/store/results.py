@@ -21,9 +21,9 @@ from cluster.store.inputs import KeptDirectory
 from cluster.store.manifest import describe, is_literal
 from cluster.store.parquet import read_frame
 from sim.errors import InputError
-from sim.formats.leaves import LeaveTable
 from sim.formats.tilesets import FILE_NAMES
 from sim.formats.values import values_csv
+from sim.multisets import LeaveTable
 
 
 class RunDirectory(KeptDirectory):

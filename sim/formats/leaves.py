@@ -14,11 +14,10 @@ from sim.constants import MAX_VALUE, POINT
 from sim.errors import InputError, at_line, shown
 from sim.formats import graphs
 from sim.formats.text import LARGE_FILE, decode, is_number, parse_number, read_bytes, table_rows
-from sim.multisets import LEAVE_SIZE, Tiles
+from sim.multisets import LEAVE_SIZE, LeaveTable, Tiles
 from sim.rules.ruleset import Floats, thousandths
 from sim.rules.tiles import TileSet
 
-LeaveTable = NDArray[np.int32]
 WRITABLE = (".klv2", ".csv")
 _HEADINGS = ("leave", "leaves", "rack", "tiles")
 

@@ -4,22 +4,16 @@ import itertools
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sim.constants import BOARD_SIZE
+from sim.constants import BOARD_SIZE, LENGTH, WORD_BYTES
 from sim.errors import InputError, shown
 from sim.formats.graphs import parse_dawg, parse_kwg
 from sim.formats.text import decode
 from sim.formats.word_lists import listed_words
-from sim.rules.spelling import NO_LETTER, Speller
+from sim.rules.spelling import NO_LETTER, Speller, Words
 from sim.rules.tiles import TileSet
 
 MAX_WORDS = 5_000_000
-
-# A word is a row of 16 bytes: its letters' numbers, zeros, and last its length.
-Words = NDArray[np.uint8]
-WORD_BYTES = BOARD_SIZE + 1
-LENGTH = BOARD_SIZE
 
 _MANY_WORDS = 1000  # enough to tell by its letters that a lexicon is not of this alphabet
 # By how much a vowel must be likelier after a consonant than after a vowel. It is 0.47 to 0.58 in

@@ -35,6 +35,12 @@ CHECKED = os.environ.get("SIMCTL_CHECKED", "0") not in ("", "0")
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "boundscheck": CHECKED}
 _INNER_OPTIONS = {**_OPTIONS, "no_cpython_wrapper": True, "pipeline_class": InnerCompiler}
 _CACHE_LINE = 64
+# No kernel depends on the code that reads files, so a change there compiles nothing again.
+# `tests/sim/jit/test_kernel_cache.py` holds the rest of `sim` to that.
+READERS = (
+    *("sim/formats/", "sim/records/", "sim/game.py", "sim/errors.py"),
+    *("sim/lexicon/words.py", "sim/lexicon/vocabulary.py", "sim/lexicon/named.py"),
+)
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +49,7 @@ def _kernel_key() -> str:
     """All that a kernel can depend on, but for its arguments' types and the processor."""
     versions = numba.__version__, llvmlite.__version__, np.__version__
     settings = sorted(item for item in os.environ.items() if item[0].startswith("NUMBA_"))
-    return digest(source_digest(), repr((versions, settings, CHECKED)))
+    return digest(source_digest(without=READERS), repr((versions, settings, CHECKED)))
 
 
 KERNEL_CACHE = cache_root() / f"kernels-{_kernel_key()[:16]}"

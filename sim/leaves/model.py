@@ -16,14 +16,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.constants import MAX_KINDS, MAX_VALUE, POINT, RACK_SIZE
-from sim.formats.leaves import LeaveTable
 from sim.jit import Array, Record, entry, inline, new_record, record_type
 from sim.jit.scalar import byte
 from sim.leaves.classes import CLASSES, Classes
 from sim.leaves.draws import average_over_draws
 from sim.leaves.samples import FORECAST_UNIT, Forecasts, Samples
 from sim.multiset_walk import FIRST, SECOND, add_run, begin, enter_run, leave_run, new_walk, unrank
-from sim.multisets import table_size
+from sim.multisets import LeaveTable, table_size
 from sim.rules.ruleset import Floats
 from sim.rules.tiles import TileSet
 

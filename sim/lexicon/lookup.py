@@ -26,8 +26,7 @@ and a cell of `completions` is
 
 import numpy as np
 
-from sim.constants import MAX_KINDS
-from sim.formats.lexica import WORD_BYTES
+from sim.constants import MAX_KINDS, WORD_BYTES
 from sim.jit import Array, Record, inline, kernel, record_type
 from sim.jit.scalar import at, at_byte, count_bits, lowest_bit, prefetch, signed
 from sim.jit.vector import load16, to_bits

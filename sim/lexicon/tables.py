@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from sim import multisets
 from sim.cache import Arrays, cached, digest, source_digest
-from sim.constants import BOARD_SIZE, MAX_BLANKS, MAX_KINDS
-from sim.formats.lexica import LENGTH, WORD_BYTES, Words
+from sim.constants import BOARD_SIZE, LENGTH, MAX_BLANKS, MAX_KINDS, WORD_BYTES
 from sim.jit import Array, Record, address, entry, kernel, new_record
 from sim.jit.scalar import at, signed
 from sim.lexicon import lookup
@@ -18,6 +17,7 @@ from sim.lexicon.lookup import BLOCK, LEXICON, LOW_HALF, NO_WORD, TAGS_AT_ONCE, 
 from sim.lexicon.words import Lexicon
 from sim.multiset_walk import advance, begin, find_smaller, new_walk
 from sim.multisets import LEAVE_SIZE
+from sim.rules.spelling import Words
 
 _WORD_TABLES = ("buckets", "tags", "letters", "serials", "blocks")
 _TABLES = (*_WORD_TABLES, "completions", "wilds", "rack_completions")

@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sim.cache import Arrays, cached, digest, source_digest
+from sim.constants import LENGTH, WORD_BYTES
 from sim.errors import InputError
-from sim.formats.lexica import LENGTH, WORD_BYTES, Words, parse_lexicon
+from sim.formats.lexica import parse_lexicon
 from sim.lexicon.words import BUILT_IN_WORDS, Lexicon, load_lexicon
+from sim.rules.spelling import Words
 from sim.rules.tiles import TileSet
 
 # Each line is an English word and its *size* in SCOWL: from 10, the commonest, up.

@@ -11,8 +11,9 @@ import numpy as np
 
 from sim.cache import Arrays, cached, digest, source_digest
 from sim.defaults import BUILT_IN
-from sim.formats.lexica import Words, parse_lexicon
+from sim.formats.lexica import parse_lexicon
 from sim.formats.text import LARGE_FILE, read_bytes
+from sim.rules.spelling import Words
 from sim.rules.tiles import TileSet
 
 BUILT_IN_WORDS = Path(__file__).parent / "data" / "words.txt.xz"

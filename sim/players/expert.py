@@ -10,9 +10,9 @@ from sim.constants import POINT
 from sim.endgame.search import abandon
 from sim.endgame.solver import Solver, call_think, locate_think
 from sim.endgame.state import INFINITE, NO_MOVE, SOLVER
-from sim.formats.leaves import LeaveTable
 from sim.jit import Record, address, entry, record_type
 from sim.jit.scalar import at, scramble
+from sim.multisets import LeaveTable
 from sim.play.outlook import Outlook
 from sim.players.endgame import TABLE_BITS, take_hands
 from sim.players.player import PLAYER, Choice, Player, ask

@@ -11,9 +11,9 @@ from typing import ClassVar
 import numpy as np
 
 from sim.constants import RACK_SIZE
-from sim.formats.leaves import LeaveTable
 from sim.jit import Record, entry, record_type
 from sim.jit.scalar import at, scramble
+from sim.multisets import LeaveTable
 from sim.players.player import PLAYER, Choice, Player, ask
 from sim.players.static import StaticPlayer
 from sim.search import codes

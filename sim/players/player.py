@@ -16,9 +16,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from sim.formats.leaves import LeaveTable
 from sim.jit import Record, address, inline, new_record, record_type
 from sim.jit.calls import interface
+from sim.multisets import LeaveTable
 from sim.play.outlook import Outlook
 from sim.play.view import VIEW
 from sim.search.engine import Engine

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from sim.cache import digest
 from sim.constants import MAX_KINDS, MAX_SCORELESS_TURNS
-from sim.formats.leaves import LeaveTable
 from sim.jit import Array, Record, entry, new_record
+from sim.multisets import LeaveTable
 from sim.play.outlook import Outlook
 from sim.play.view import VIEW
 from sim.players import rollouts

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from sim.formats.leaves import LeaveTable
 from sim.jit import Record, address, entry, record_type
 from sim.jit.scalar import at
+from sim.multisets import LeaveTable
 from sim.play.view import unseen_leftover
 from sim.players.player import Choice, Player
 from sim.search.best import search_turn

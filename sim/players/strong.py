@@ -8,9 +8,9 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from sim.constants import POINT
-from sim.formats.leaves import LeaveTable
 from sim.jit import Record, address, entry, record_type
 from sim.jit.scalar import at, signed
+from sim.multisets import LeaveTable
 from sim.play.outlook import Outlook
 from sim.players import race
 from sim.players.candidates import CANDIDATES, LISTED, gather

@@ -4,9 +4,13 @@ import functools
 import re
 import unicodedata
 
+import numpy as np
+from numpy.typing import NDArray
+
 from sim.constants import BLANK_FLAG
 from sim.rules.tiles import TileSet
 
+Words = NDArray[np.uint8]  # a row for each, of `sim.constants.WORD_BYTES`
 NO_LETTER = 255
 _LIGATURES = {"Œ": "OE", "Æ": "AE", "ẞ": "SS"}  # Unicode takes the others apart by itself
 _DOTS = ".\u2022\u2219\u22c5"  # as the dot of L·L gets typed

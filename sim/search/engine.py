@@ -9,12 +9,11 @@ from numpy.typing import NDArray
 from sim.cache import Arrays
 from sim.constants import BOARD_SIZE, EMPTY, POINT
 from sim.errors import IllegalError
-from sim.formats.leaves import LeaveTable
 from sim.game import Game
 from sim.jit import Array, Record, address, entry, new_record
 from sim.lexicon.lookup import NO_WORD
 from sim.lexicon.tables import bind_tables, lexicon_tables
-from sim.multisets import rank_steps
+from sim.multisets import LeaveTable, rank_steps
 from sim.rules.position import Board, Move, Position
 from sim.rules.ruleset import Rules, Values, thousandths
 from sim.rules.tiles import Rack

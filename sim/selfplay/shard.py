@@ -7,10 +7,9 @@ import numpy as np
 from sim.cache import digest
 from sim.constants import RACK_SIZE
 from sim.defaults import PLAYER
-from sim.formats.leaves import LeaveTable
 from sim.jit import address, new_record
 from sim.leaves.samples import Forecasts, Samples
-from sim.multisets import LEAVE_SIZE, table_size
+from sim.multisets import LEAVE_SIZE, LeaveTable, table_size
 from sim.play.outlook import Outlook
 from sim.play.state import MAX_TURNS
 from sim.players import PLAYERS, stand_in

@@ -1,3 +1,4 @@
+import ast
 import contextlib
 import os
 import resource
@@ -5,27 +6,107 @@ import shutil
 
 import numba
 import numpy as np
+import pytest
 
 from cluster.execution import endgames
 from sim.game import load_game
+from sim.jit import READERS
 from sim.jit.stored import StoredKernel
 from tests.support.helpers import ROOT, SMALL_GAME, python
 
+SOURCES = sorted(path.relative_to(ROOT).as_posix() for path in (ROOT / "sim").rglob("*.py"))
+KEYED = [name for name in SOURCES if not name.startswith(READERS)]
+# All that the rest of `sim` may take from a reader: classes and functions of plain Python, which
+# numba cannot compile into a kernel. A number, an array or a struct type must not be added.
+BORROWED = {
+    *(f"sim.errors.{name}" for name in ("IllegalError", "InputError", "RunError", "shown")),
+    *("sim.formats.text.format_number", "sim.game.Game", "sim.lexicon.words.Lexicon"),
+}
 
-def test_the_kernels_key_covers_every_source_file_and_numbas_settings(tmp_path):
+
+def test_the_kernels_key_covers_all_but_the_readers_and_the_tables_key_covers_all(tmp_path):
     shutil.copytree(ROOT / "sim", tmp_path / "sim", ignore=shutil.ignore_patterns("data", "*.pyc"))
     script = """
-import os, pathlib, sim.cache, sim.jit
+import os, pathlib, sys, sim.cache, sim.jit
 assert pathlib.Path(sim.__file__).is_relative_to(pathlib.Path.cwd())
-paths, keys = list(pathlib.Path("sim").rglob("*.py")), {sim.jit._kernel_key()}
-for path in paths:
-    path.write_bytes(path.read_bytes() + b"#")
+def keys():
+    sim.cache._sources.cache_clear()
     sim.cache.source_digest.cache_clear()
-    keys.add(sim.jit._kernel_key())
+    return sim.jit._kernel_key(), sim.cache.source_digest()
+after = keys()
+for name in sys.argv[1:]:
+    with open(name, "a") as file:
+        file.write("#")
+    before, after = after, keys()
+    assert before[1] != after[1], name
+    if before[0] != after[0]:
+        print(name)
 os.environ["NUMBA_OPT"] = "1"
-print(len(keys | {sim.jit._kernel_key()}) - len(paths))
+assert keys()[0] != after[0]
 """
-    assert python(script, cwd=tmp_path, env=os.environ)[0] == "2\n"
+    assert python(script, *SOURCES, cwd=tmp_path, env=os.environ)[0].split() == KEYED
+    assert "sim/formats/gcg.py" not in KEYED
+    for reader in READERS:
+        assert any(name.startswith(reader) for name in SOURCES), f"{reader} is gone"
+
+
+def imports_of(tree):
+    """Each imported name in full, and what the module calls it."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            assert not getattr(node, "level", 0), "a relative import"
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            yield from ((prefix + name.name, name.asname or name.name) for name in node.names)
+
+
+def leaks(source):
+    """What a module takes from the readers that could end up in a kernel: anything that is not
+    BORROWED, and what is, if it is named in a kernel or outside a function."""
+    tree, readers = ast.parse(source), tuple(name.replace(".py", "/") for name in READERS)
+    taken = {
+        own: full
+        for full, own in imports_of(tree)
+        if f"{full}.".replace(".", "/").startswith(readers)
+    }
+
+    def exposed(node):
+        if isinstance(node, ast.FunctionDef):
+            if not {"entry", "kernel", "inline", "operation"} & set(
+                map(ast.unparse, node.decorator_list)
+            ):
+                return
+        elif isinstance(node, ast.Name) and node.id in taken:
+            yield taken[node.id]
+        for child in ast.iter_child_nodes(node):
+            yield from exposed(child)
+
+    return set(taken.values()) - BORROWED | set(exposed(tree))
+
+
+def test_no_kernel_can_depend_on_a_reader():
+    for name in SOURCES:
+        source = (ROOT / name).read_text("utf-8")
+        if name in KEYED:
+            assert not leaks(source), name
+        else:  # a reader defines no kernel
+            imported = [full for full, _ in imports_of(ast.parse(source))]
+            assert not [full for full in imported if full.startswith(("numba", "sim.jit"))], name
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "from sim.formats.lexica import MAX_WORDS",
+        "from sim.formats import lexica",
+        "from sim import game",
+        "import sim.records.racks as racks",
+        "def size():\n    from sim.lexicon.words import BUILT_IN_WORDS",
+        "from sim.game import Game as G\nSIZE = len(G.player)",
+        "from sim.game import Game\n@kernel\ndef size(): return len(Game.player)",
+    ],
+)
+def test_a_leak_from_a_reader_would_be_noticed(source):
+    assert leaks(source)
 
 
 def test_the_kernels_that_are_compiled_ahead_are_those_that_games_use(tmp_path):
