@@ -304,10 +304,7 @@ def _make_move(engine: Record, parent: Record, node: Record) -> None:
     for lane in range(0 if parent.is_saved else LANES):
         copy_record(parent.squares[lane], board.squares[lane])
     parent.is_saved = 1
-    stale, board.stale = board.stale, 0
-    place(engine, node.move)
-    node.changed = board.stale
-    board.stale |= stale
+    node.changed = place(engine, node.move)
 
 
 @inline

@@ -55,9 +55,10 @@ def put_tile(board: Record, lane: int, square: int, cell: int) -> None:
 
 
 @kernel
-def place(engine: Record, move: int) -> None:
-    """Put a play's tiles on the board."""
+def place(engine: Record, move: int) -> int:
+    """Put a play's tiles on the board. Returns the mask of the lanes that this changes."""
     board, lane = engine.board, codes.lane_of(move)
+    already_stale, board.stale = board.stale, 0
     square = codes.square_of(move)
     for index in range(codes.count_of(move)):
         square = next_empty(board.squares[lane].occupied, square)
@@ -67,8 +68,11 @@ def place(engine: Record, move: int) -> None:
         put_tile(board, other, across, cell)
         update_block(engine, other, across)
     update_block(engine, lane, square)
+    changed: int = board.stale
+    board.stale |= already_stale
     if CHECKED:
         check_board(engine)
+    return changed
 
 
 @kernel
