@@ -89,9 +89,8 @@ def changes(space: Space, trial: Trial, shortfall: float, is_wild: bool) -> Iter
 
 
 def _luck_by_tile(space: Space, trial: Trial) -> Floats:
-    assert trial.figures is not None
     squares = space.rules(trial.plan).tiles.bag * trial.belief.bids.mean**2
-    return np.asarray(trial.figures["luck_share"] * squares / max(squares.sum(), 1e-12))
+    return np.asarray(trial.measured["luck_share"] * squares / max(squares.sum(), 1e-12))
 
 
 def _with_count(space: Space, trial: Trial, tile: int, count: int, low: Counts) -> Plan:

@@ -14,10 +14,10 @@ from analysis.design.limits import final_limits, game_limits
 from analysis.design.local_search import MARGIN, LocalSearch
 from analysis.design.space import Space
 from analysis.design.trials import Trial
-from analysis.measure.figures import Document
+from analysis.measure.results import Evaluated
 from analysis.options.design import DesignSettings
 from analysis.play.batches import Batch
-from analysis.play.evaluation import Evaluation, FixedState, fewer_if_slow
+from analysis.play.evaluation import Evaluation, EvaluationState, fewer_if_slow
 from analysis.play.experiment import Experiment
 from analysis.play.warm_up import WarmUpState, warm_up_length
 from sim.game import Game
@@ -34,12 +34,12 @@ Phase = Literal["before", "search", "after", "done"]
 @dataclass(frozen=True, eq=False)
 class Finalist:
     number: int  # of its trial
-    evaluation: FixedState
+    evaluation: EvaluationState
 
 
 @dataclass(frozen=True, eq=False)
 class DesignState:
-    before: FixedState
+    before: EvaluationState
     phase: Phase = "before"
     trials: tuple[Trial, ...] = ()  # that have ended
     current: Trial | None = None
@@ -70,18 +70,20 @@ class Design(Experiment[DesignState]):
             games = min(games, fewer_if_slow(_HURRIED_GAMES, game.player))
         return Evaluation(game, max(games, 2), self.settings.seed, most_warm_up=self.settings.games)
 
-    def before(self, state: DesignState) -> Document:
-        return self._evaluation(state, self.game).document(state.before)
+    def before(self, state: DesignState) -> Evaluated:
+        return self._evaluation(state, self.game).result(state.before)
 
-    def after(self, state: DesignState, finalist: Finalist) -> Document:
+    def after(self, state: DesignState, finalist: Finalist) -> Evaluated:
         trial = state.trials[finalist.number]
         game = self.space.game_of(trial.plan, trial.values)
-        return self._evaluation(state, game).document(finalist.evaluation)
+        return self._evaluation(state, game).result(
+            finalist.evaluation, self.before(state)["turns"]
+        )
 
     def search(self, state: DesignState) -> LocalSearch:
         root = trial_steps.root(self.space, state.before.warm_up.learner, state.before.tallies[0])
         return LocalSearch(
-            self.space, game_limits(self.settings, root.figures or {}), root, state.trials
+            self.space, game_limits(self.settings, root.measured), root, state.trials
         )
 
     def miss(self, state: DesignState, finalist: Finalist) -> float:
@@ -98,7 +100,7 @@ class Design(Experiment[DesignState]):
         batch = self._evaluation(state, self.game_of(state)).next_batch(self._evaluated(state))
         return replace(batch, label=f"{state.phase}: {batch.label}")
 
-    def _evaluated(self, state: DesignState) -> FixedState:
+    def _evaluated(self, state: DesignState) -> EvaluationState:
         return state.before if state.phase == "before" else state.finalists[-1].evaluation
 
     def advance(self, state: DesignState, tally: Tally, fitted: RackModel | None) -> DesignState:
@@ -116,7 +118,7 @@ class Design(Experiment[DesignState]):
             return state
         return self._searching(state) if state.phase == "before" else self._after_finalist(state)
 
-    def _with_evaluated(self, state: DesignState, evaluated: FixedState) -> DesignState:
+    def _with_evaluated(self, state: DesignState, evaluated: EvaluationState) -> DesignState:
         if state.phase == "before":
             return replace(state, before=evaluated)
         last = Finalist(state.finalists[-1].number, evaluated)
@@ -126,7 +128,7 @@ class Design(Experiment[DesignState]):
         search = self.search(state)
         if state.is_hurried and not search.allowed():  # the nearest allowed set, untried
             trial = search.nearest()
-            state = replace(state, trials=(*state.trials, replace(trial, figures={})))
+            state = replace(state, trials=(*state.trials, trial))
             return self._evaluating(state, len(state.trials) - 1)
         if not state.is_hurried and (following := search.following()):
             return replace(state, phase="search", current=following)
@@ -163,7 +165,7 @@ class Design(Experiment[DesignState]):
             return state
         learned = state.trials[state.finalists[-1].number].learner if state.finalists else None
         warmed = WarmUpState(learned or evaluated.warm_up.learner, warm_up_length(None))
-        return self._with_evaluated(state, FixedState(warmed))
+        return self._with_evaluated(state, EvaluationState(warmed))
 
     def games_left(self, state: DesignState) -> int:
         evaluation = self._evaluation(state, self.game)

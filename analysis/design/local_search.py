@@ -41,10 +41,10 @@ class LocalSearch:
         return self.root if number < 0 else self.trials[number]
 
     def luck(self, number: int) -> float:
-        return float((self.at(number).figures or {})["luck_share"])
+        return self.at(number).measured["luck_share"]
 
     def miss(self, number: int, margin: float = MARGIN) -> float:
-        return sum(limit.miss(self.at(number).figures or {}, margin) for limit in self.limits)
+        return sum(limit.miss(self.at(number).measured, margin) for limit in self.limits)
 
     def cost(self, number: int) -> float:
         plan, start = self.at(number).plan, self.space.start

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from analysis.fair.constraints import Constraints, constraints_of
 from analysis.options.design import DesignSettings
-from analysis.options.run import Settings
+from analysis.options.run import ValueLimits
 from analysis.options.tile_terms import tie_of
 from sim.constants import MAX_BLANKS, MAX_TILES, MAX_VALUE
 from sim.defaults import BAG, DEALT
@@ -110,12 +110,12 @@ class Space:
 
     def constraints(self, plan: Plan, is_wild: bool = False) -> Constraints:
         """On its values. Unless it is pinned, the blank may be worth 0 whatever the least is."""
-        settings, pins = self.settings, self.settings.pins
+        settings, pins = self.settings, self.settings.pin
         least, most = (None, None) if is_wild else (settings.min_value, settings.max_value)
         if all(self.tiles.tile(name) != self.tiles.blank or tie_of(to) for name, to in pins):
             lowest = -MAX_VALUE if least is None else min(0, least)
             pins += (("?", f"{lowest}..{MAX_VALUE if most is None else max(0, most)}"),)
-        terms = Settings(pins=pins, min_value=least, max_value=most, total="free", integer=True)
+        terms = ValueLimits(pin=pins, min_value=least, max_value=most, total="free", integer=True)
         free = constraints_of(terms, self.rules(plan), self.game.values)
         total = np.clip(plan.total, free.counts @ free.low, free.counts @ free.high)
         return replace(free, total=float(total))

@@ -1,55 +1,84 @@
-"""A finished design as its summary, and in words."""
+"""A finished design as its summary."""
+
+from typing import TypedDict, cast
 
 from analysis.design.experiment import Design, DesignState
-from analysis.design.limits import final_limits
+from analysis.design.limits import LimitResult, final_limits
 from analysis.design.local_search import LocalSearch
 from analysis.design.space import Plan, Space
 from analysis.design.trials import Trial
 from analysis.fair.exports import styles_for
-from analysis.fair.summary import game_line, players_line
-from analysis.measure.figures import Document
-from analysis.measure.health import game_warnings, gone_wrong
-from sim.defaults import BAG, DEALT, SIGNED
-from sim.formats.text import format_number
-
-_FIGURES = (
-    "games",
-    "luck_share",
-    "rack_luck_share",
-    "bingos_per_player",
-    "exchanges_per_player",
-    "stuck_game_rate",
-    "mean_score",
-)
-# Each limit's key: what it is called, and how its figure is written.
-LIMITS = {
-    "bingos_per_player": ("bingos a player", ".2f"),
-    "exchanges_per_player": ("exchanges a player", ".2f"),
-    "stuck_game_rate": ("stuck games", ".1%"),
-    "better_player_win_rate": ("wins of the better player", ".1%"),
-}
+from analysis.measure.figures import Figures
+from analysis.measure.results import Evaluated
+from analysis.options.game import GameOptions
+from sim.defaults import BAG, DEALT
+from sim.rules.ruleset import points, thousandths
 
 
-def summary(design: Design, state: DesignState, options: list[str]) -> Document:
-    """The contents of summary.json. `options` are those for the game that the design began with."""
+class DesignedTile(TypedDict):
+    value: float
+    count: int
+    old_value: float
+    old_count: int
+
+
+class DesignedSet(TypedDict):
+    options: list[str]
+    tiles: dict[str, DesignedTile]
+    blanks: str
+    blank_penalty: float
+
+
+class DesignStep(Figures):
+    """Its figures are null if time ran out before it was measured."""
+
+    change: str
+
+
+class Alternative(DesignedSet, Figures):
+    name: str
+    is_allowed: bool
+
+
+class DesignSummary(DesignedSet):
+    edition: str
+    player: str
+    lexicon: str
+    leftover: str
+    warnings: list[str]
+    exports: list[str]
+    bingo_bonus: float
+    before: Evaluated
+    after: Evaluated
+    limits: dict[str, LimitResult]
+    changes: list[DesignStep]
+    alternatives: list[Alternative]
+    trials: int
+    total_games: int
+    stop_reason: str
+
+
+def summary(design: Design, state: DesignState, game: GameOptions) -> DesignSummary:
+    """The contents of summary.json. `game` is that which the design began with."""
     search, winner = design.search(state), design.winner(state)
     before, after = design.before(state), design.after(state, winner)
     limits, trial = final_limits(design.settings, before, after), state.trials[winner.number]
-    document = _set(design.space, trial)
-    if design.game.rules.leftover == SIGNED and min(trial.values) < 0:
-        options = [*options, "--leftover", SIGNED]
-    return document | {
-        "options": options + document["options"],
-        "edition": design.settings.edition,
-        "player": design.game.player,
-        "lexicon": design.game.lexicon.name,
-        "leftover": design.game.rules.leftover,
-        "warnings": game_warnings(after, before["turns"]),
+    chosen = _set(design.space, trial)
+    game = game.changed(tiles=None, values=None)
+    game = game if min(trial.values) < 0 else game.changed(leftover=None)
+    return {
+        **chosen,
+        "options": game.without_defaults().as_typed() + chosen["options"],
+        "edition": game.edition,
+        "player": after["player"],
+        "lexicon": after["lexicon"],
+        "leftover": after["leftover"],
+        "warnings": after["warnings"],
         "exports": styles_for(design.space.rules(trial.plan), trial.values),
-        "bingo_bonus": design.game.rules.bingo_bonus,
+        "bingo_bonus": game.bingo_bonus,
         "before": before,
         "after": after,
-        "limits": {limit.key: limit.document(after) for limit in limits},
+        "limits": {limit.key: limit.result(after) for limit in limits},
         "changes": _path(search, winner.number),
         "alternatives": _alternatives(search, winner.number) if trial.figures else [],
         "trials": sum(bool(trial.figures) for trial in state.trials),
@@ -58,37 +87,36 @@ def summary(design: Design, state: DesignState, options: list[str]) -> Document:
     }
 
 
-def _set(space: Space, trial: Trial) -> Document:
+def _set(space: Space, trial: Trial) -> DesignedSet:
     plan, tiles = trial.plan, space.tiles
-    options = ["--blanks", DEALT] * plan.is_dealt
-    options += ["--blank-penalty", format_number(plan.penalty)] * (plan.penalty > 0)
-    rows = {
-        tiles.names[tile]: {
-            "value": _plain(trial.values[tile]),
-            "count": plan.counts[tile],
-            "old_value": _plain(space.game.values[tile]),
-            "old_count": tiles.counts[tile],
-        }
-        for tile in tiles.file_order
+    rules = GameOptions(blanks=DEALT if plan.is_dealt else BAG, blank_penalty=plan.penalty)
+    new, old = thousandths(trial.values), thousandths(space.game.values)
+    return {
+        "options": rules.without_defaults().as_typed(),
+        "tiles": {
+            tiles.names[tile]: {
+                "value": points(new[tile]),
+                "count": plan.counts[tile],
+                "old_value": points(old[tile]),
+                "old_count": tiles.counts[tile],
+            }
+            for tile in tiles.file_order
+        },
+        "blanks": rules.blanks,
+        "blank_penalty": plan.penalty,
     }
-    rules = {"blanks": DEALT if plan.is_dealt else BAG, "blank_penalty": plan.penalty}
-    return {"options": options, "tiles": rows, **rules}
 
 
-def _plain(value: float) -> int | float:
-    return int(value) if value == int(value) else float(value)
+def _figures(trial: Trial) -> Figures:
+    return cast(Figures, dict.fromkeys(Figures.__annotations__) | (trial.figures or {}))
 
 
-def _figures(trial: Trial) -> Document:
-    return {key: (trial.figures or {}).get(key) for key in _FIGURES}
-
-
-def _path(search: LocalSearch, winner: int) -> list[Document]:
+def _path(search: LocalSearch, winner: int) -> list[DesignStep]:
     """From the set before to the winner, in the smallest steps that were measured. The search
     itself took detours, so these are all the trials that lie on the way."""
     goal, at = search.at(winner).plan, search.root
     others = [t for n, t in enumerate(search.trials) if n in search.standing and not t.is_wild]
-    steps = [{"change": "The set before", **_figures(at)}]
+    steps: list[DesignStep] = [{"change": "The set before", **_figures(at)}]
 
     def distance(first: Plan, second: Plan) -> float:
         swaps = sum(abs(a - b) for a, b in zip(first.counts, second.counts, strict=True))
@@ -146,7 +174,7 @@ def _rule_changes(old: Plan, new: Plan) -> list[str]:
     return parts
 
 
-def _alternatives(search: LocalSearch, winner: int) -> list[Document]:
+def _alternatives(search: LocalSearch, winner: int) -> list[Alternative]:
     """The best trial under each of several briefs, from the narrowest. None comes twice."""
     start = search.space.start
     plans = {n: search.trials[n].plan for n in search.standing if not search.trials[n].is_wild}
@@ -172,47 +200,3 @@ def _alternatives(search: LocalSearch, winner: int) -> list[Document]:
         for name, number in best.items()
         if names[number] == name
     ]
-
-
-def rules_lines(document: Document) -> list[str]:
-    """What the players of this set must do differently."""
-    lines = []
-    if document["blanks"] == DEALT:
-        lines.append(
-            "Before the first draw, give each player one blank. Each then draws six tiles."
-        )
-    if penalty := document["blank_penalty"]:
-        lines.append(
-            f"The bonus for playing seven tiles is {penalty:g} less for each blank in them."
-        )
-    return lines
-
-
-def verdict(document: Document) -> list[str]:
-    """What a reader of this summary must know, as sentences."""
-    before, after = document["before"], document["after"]
-    lines = [
-        *gone_wrong(game_warnings(after, before["turns"])),
-        f"The luck of single tiles goes from {before['luck_share']:.1%} to "
-        f"{after['luck_share']:.1%} of the spread's variance, in {after['games']:,} fresh games.",
-        *rules_lines(document),
-        players_line(after),
-        game_line(after),
-    ]
-    missed = []
-    for key, limit in document["limits"].items():
-        (name, style), side = LIMITS[key], "least" if "least" in limit else "most"
-        if not limit["kept"]:
-            missed.append(
-                f"{name} are {limit['after']:{style}}, not at {side} {limit[side]:{style}}"
-            )
-    if missed:
-        lines.append(f"No set that was tried keeps every limit. In this one, {'; '.join(missed)}.")
-    else:
-        lines.append("It keeps the limits on bingos, exchanges, stuck games and the better player.")
-    if document["stop_reason"] == "time":
-        lines.append(
-            f"The search ran out of time after {document['trials']} candidates, so these figures "
-            "are rough. `simctl resume` goes on with it."
-        )
-    return lines

@@ -8,8 +8,7 @@ from analysis.design.space import Plan, Space
 from analysis.fair.annealing import whole_candidates
 from analysis.fair.belief import Belief
 from analysis.measure.bids import Estimate, Measurement, shares
-from analysis.measure.figures import Document, game_statistics
-from analysis.measure.stages import rack_luck_share
+from analysis.measure.figures import Figures, figures_of
 from analysis.play.batches import Batch, Learner
 from sim.leaves.model import RackModel
 from sim.players import stand_in
@@ -40,15 +39,16 @@ class Trial:
     belief: Belief
     learner: Learner | None
     batches: int = 0
-    figures: Document | None = None
+    figures: Figures | None = None
+
+    @property
+    def measured(self) -> Figures:
+        assert self.figures is not None
+        return self.figures
 
 
-def figures_of(measured: Measurement) -> Document:
-    return game_statistics(measured, "spread") | {
-        "luck_share": measured.reduced_luck_share,
-        "rack_luck_share": rack_luck_share(measured),
-        "stuck_game_rate": measured.stuck_rate,
-    }
+def _figures(measured: Measurement) -> Figures:
+    return figures_of(measured, "spread") | {"luck_share": measured.reduced_luck_share}
 
 
 def root(space: Space, learner: Learner, tally: Tally) -> Trial:
@@ -56,7 +56,7 @@ def root(space: Space, learner: Learner, tally: Tally) -> Trial:
     measured, values = Measurement(tally, space.tiles), np.array(space.game.values)
     prior = Belief.prior(values, measured.jacobian, measured.spread_sd)
     belief = prior.updated(measured.bids("spread"), measured.jacobian, measured.games)
-    return Trial(space.start, values, "", -1, False, belief, learner, 0, figures_of(measured))
+    return Trial(space.start, values, "", -1, False, belief, learner, 0, _figures(measured))
 
 
 def begin(
@@ -111,7 +111,7 @@ def advance(space: Space, trial: Trial, tally: Tally, fitted: RackModel | None) 
     belief = replace(trial.belief, step=None)  # the leaves' lag would pass for a wrong Jacobian
     belief = belief.updated(measured.bids("spread"), measured.jacobian, measured.games)
     if trial.batches == len(_BATCHES):
-        return replace(trial, belief=belief, figures=figures_of(measured))
+        return replace(trial, belief=belief, figures=_figures(measured))
     return _tuned(space, replace(trial, belief=belief))
 
 

@@ -85,7 +85,7 @@ def is_hopeless(bids: Estimate, tolerance: float, check: int, look: int) -> bool
 
 
 def is_settled(bids: Estimate, games: int, tolerance: float, check: int, look: int) -> bool:
-    """Whether the check can end here. One that an earlier release began may have too few games."""
+    """Whether the check can end here."""
     terms = bids, tolerance, check, look
     return games >= _FEWEST_GAMES and (passes(*terms) or is_hopeless(*terms))
 

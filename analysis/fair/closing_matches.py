@@ -1,4 +1,4 @@
-"""The matches with which a study closes, under its final values.
+"""The matches with which a run closes, under its final values.
 
     leave check -> leave recheck, if they seem to lose -> skill -> better player
 
@@ -8,7 +8,7 @@ given. Skill is of leaves against none, and the last match is of a fixed pair of
 
 from typing import Literal
 
-from analysis.measure.bids import match_result
+from analysis.measure.bids import WinRate, match_result
 from analysis.play.batches import Batch, LeaveSource, match_batch, unequal_match
 from sim.rules.ruleset import Values
 from sim.selfplay.tally import Tally
@@ -51,6 +51,6 @@ def games_left(phase: str) -> int:
     return GAMES * {"skill": 2, "better player": 1, "leave recheck": 2 + _RECHECK}.get(phase, 3)
 
 
-def leave_check(tallies: dict[str, Tally]) -> dict[str, float] | None:
+def leave_check(tallies: dict[str, Tally]) -> WinRate | None:
     tally = tallies.get("leave recheck") or tallies.get("leave check")
     return match_result(tally) if tally else None

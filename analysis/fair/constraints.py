@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.optimize import lsq_linear
 
 from analysis.fair.ties import basis_of
-from analysis.options.run import Settings
+from analysis.options.run import ValueLimits
 from analysis.options.tile_terms import Pin, parse_range, term_text, tie_of
 from sim.constants import MAX_VALUE
 from sim.errors import InputError
@@ -95,7 +95,7 @@ class Constraints:
         return replace(self, low=self.basis @ low, high=self.basis @ high)
 
 
-def constraints_of(settings: Settings, rules: Rules, start: Values) -> Constraints:
+def constraints_of(settings: ValueLimits, rules: Rules, start: Values) -> Constraints:
     """Raises InputError if the settings contradict each other."""
     tiles, largest = rules.tiles, rules.largest_value
     least = -largest if settings.min_value is None else round(settings.min_value, 3)
@@ -103,8 +103,8 @@ def constraints_of(settings: Settings, rules: Rules, start: Values) -> Constrain
     if least > most:
         raise InputError(f"no value lies between the minimum {least:g} and the maximum {most:g}")
     low, high = np.full(tiles.kinds, max(least, -largest)), np.full(tiles.kinds, min(most, largest))
-    counts, ties = np.array(tiles.counts, dtype=np.float64), basis_of(settings.pins, tiles)
-    pins = _pinned(settings.pins, tiles, least, most)
+    counts, ties = np.array(tiles.counts, dtype=np.float64), basis_of(settings.pin, tiles)
+    pins = _pinned(settings.pin, tiles, least, most)
     for tile, (lowest, highest) in pins.items():
         low[tile], high[tile] = (
             max(lowest, min(highest, -largest)),
@@ -154,7 +154,7 @@ def _pinned(
     return ranges
 
 
-def _total(settings: Settings, fixed: list[float], start: float) -> float | None:
+def _total(settings: ValueLimits, fixed: list[float], start: float) -> float | None:
     """The bids leave the scale open. A pin other than zero sets it; else the total does."""
     if settings.total is None:
         return None if any(fixed) else round(start, 3)

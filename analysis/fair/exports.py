@@ -12,8 +12,10 @@ def styles_for(rules: Rules, values: Values) -> list[str]:
     Macondo and Quackle score a played blank as 0 and a bingo as 50, and Macondo has one board."""
     tiles = rules.tiles
     used = [value for value, count in zip(values, tiles.counts, strict=True) if count]
+    theirs = Rules(tiles, rules.layout, rules.bingo_bonus, rules.blank_penalty, rules.leftover)
     if (
-        any(amount % 1 for amount in (*used, rules.bingo_bonus))
+        rules != theirs  # it has some further rule
+        or any(amount % 1 for amount in (*used, rules.bingo_bonus))
         or (min(used) < 0 and rules.leftover != SIGNED)
         or tiles.dealt
         or (rules.blank_penalty and tiles.counts[tiles.blank])

@@ -1,4 +1,4 @@
-"""The study: the search for fair values, and all the policy of a run.
+"""The search for fair values, and all the policy of a run.
 
     warm-up -> search -----------------------------> the closing matches -> done
                   `-> candidates -> final, with --integer --^
@@ -7,7 +7,7 @@ The search is iterations at better and better values, some of them checks, which
 they pass (`analysis.fair.certificate`). For a slow player, her
 stand-in searches and learns the leaves until a check or the last iteration is due, and then she
 takes over.
-A study can be *extended* to another tolerance, which takes it back to the search.
+A search can be *extended* to another tolerance, which takes it back to the iterations.
 """
 
 import functools
@@ -25,7 +25,7 @@ from analysis.fair.constraints import constraints_of
 from analysis.fair.steering import steering_bids
 from analysis.fair.steps import Step
 from analysis.measure.bids import Measurement, shares
-from analysis.options.run import Settings
+from analysis.options.run import RunSettings
 from analysis.play.batches import Batch, Learner, LeaveSource
 from analysis.play.experiment import Experiment
 from analysis.play.warm_up import WarmUp, WarmUpState
@@ -67,7 +67,7 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Extension:
-    """Another tolerance, and where the study stood when it was given one. With no `outcome` it
+    """Another tolerance, and where the search stood when it was given one. With no `outcome` it
     had not finished, and gave up the tolerance before."""
 
     tolerance: float
@@ -103,7 +103,7 @@ def _look(state: State, tally: Tally) -> int | None:
 
 
 class ValueSearch(Experiment[State]):
-    def __init__(self, settings: Settings, game: Game) -> None:
+    def __init__(self, settings: RunSettings, game: Game) -> None:
         self.settings, self.game, self.tiles = settings, game, game.rules.tiles
         self.constraints = constraints_of(settings, game.rules, game.values)
         self._warm_up = WarmUp(game, settings.seed, most_games=settings.games)
@@ -237,7 +237,7 @@ class ValueSearch(Experiment[State]):
 
     def _next_step(self, state: State, belief: Belief, last: Round) -> tuple[Step, Belief]:
         """Also the belief, which widens where a slow player takes over."""
-        settings = self.settings.model_copy(update={"tolerance": self.tolerance(state)})
+        settings = self.settings.changed(tolerance=self.tolerance(state))
         measured, player = self.measure(last.tally), self.game.player
         fewest = steps.FIRST_GAMES if last.player == self._quick else _FEWEST_SLOW_GAMES
         terms = measured, settings, self.constraints, state.checks + 1, fewest

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from analysis.measure.bids import Estimate, Measurement, Objective
+from analysis.measure.bids import Estimate, Measurement
+from analysis.options.run import Objective
 
 # How far a bid by wins is taken to lie from that by spread, in deviations of the spread. It is 0.12
 # points in English Scrabble: as far as the blank's, and further than any other tile's.

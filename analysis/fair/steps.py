@@ -11,7 +11,7 @@ from analysis.fair.belief import Belief
 from analysis.fair.constraints import Constraints
 from analysis.fair.steering import steering_bids
 from analysis.measure.bids import Measurement, shares
-from analysis.options.run import Settings
+from analysis.options.run import RunSettings
 from sim.defaults import LEARN, PLAYER
 from sim.rules.ruleset import Floats
 
@@ -36,7 +36,7 @@ class Step:
     player: str = PLAYER
 
 
-def game_sd(measured: Measurement, settings: Settings) -> Floats:
+def game_sd(measured: Measurement, settings: RunSettings) -> Floats:
     """The standard deviation of one game's evidence on each bid."""
     return measured.bids(settings.objective).se * math.sqrt(measured.games)
 
@@ -44,7 +44,7 @@ def game_sd(measured: Measurement, settings: Settings) -> Floats:
 def next_step(
     belief: Belief,
     measured: Measurement,
-    settings: Settings,
+    settings: RunSettings,
     constraints: Constraints,
     check: int,
     fewest: int = FIRST_GAMES,
@@ -76,7 +76,7 @@ def next_step(
 
 
 def _next_values(
-    belief: Belief, measured: Measurement, settings: Settings, constraints: Constraints
+    belief: Belief, measured: Measurement, settings: RunSettings, constraints: Constraints
 ) -> Floats:
     values, radius = belief.values, _RADIUS * measured.spread_sd
     if settings.method == "proportional":

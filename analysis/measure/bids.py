@@ -3,19 +3,19 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, TypedDict
 
 import numpy as np
 import polars as pl
 
 from analysis.measure.shards import shard_frame, sum_in_order
+from analysis.options.run import Objective
 from sim.rules.ruleset import Floats
 from sim.rules.tiles import TileSet
 from sim.selfplay import tally as series
 from sim.selfplay.tally import SERIES_NAMES, Tally
 
-Objective = Literal["win", "spread"]
-BID_KEYS: dict[Objective, str] = {"win": "bid", "spread": "bid_spread"}  # in results
+BID_KEYS: dict[Objective, Literal["bid", "bid_spread"]] = {"win": "bid", "spread": "bid_spread"}
 _SERIES: dict[tuple[Objective, bool], int] = {  # by the objective, and whether it is reduced
     ("win", True): series.REDUCED_WIN,
     ("win", False): series.PLAIN_WIN,
@@ -67,7 +67,7 @@ class Measurement:
 
     @cached_property
     def outcomes(self) -> pl.DataFrame:
-        """The table of shard results, with all the shards as one (see `analysis.measure.shards`)."""
+        """The table of `analysis.measure.shards`, with all the shards as one."""
         return shard_frame([self.tally], self.tiles).drop("shard")
 
     @cached_property
@@ -120,7 +120,7 @@ class Measurement:
     def _moments(self, index: int) -> tuple[Floats, Floats]:
         kinds = self.tiles.kinds
         mean = self.tally.sums["series"][index, :kinds] / self.games
-        products = self.tally.sums["products"][index, :kinds, :kinds] / self.games
+        products = self.tally.sums["series_products"][index, :kinds, :kinds] / self.games
         return mean, products - np.outer(mean, mean)
 
     def bids(self, objective: Objective, reduced: bool = True) -> Estimate:
@@ -136,7 +136,7 @@ class Measurement:
         biased (`sim.selfplay.recorders.replays`). Without, they are the same."""
         bids, index = self.bids(objective), _SERIES[objective, True]
         spent, squares = self.tally.sums["spent"][:, index, : self.tiles.kinds]
-        whole = np.diag(self.tally.sums["products"][index])[: self.tiles.kinds]
+        whole = np.diag(self.tally.sums["series_products"][index])[: self.tiles.kinds]
         kept = np.sqrt(np.maximum(1 - squares / np.where(whole > 0, whole, np.inf), 0))
         mean = bids.mean - spent / (self.games * self.drawn * self._unit(objective, True)[0])
         return Estimate(mean, bids.covariance * np.outer(kept, kept))
@@ -177,16 +177,16 @@ def error(bids: Floats, tiles: TileSet) -> float:
     return float(shares(tiles) @ np.abs(bids))
 
 
-def match_result(tally: Tally) -> dict[str, float]:
+class WinRate(TypedDict):
+    games: int
+    win_rate: float
+    win_rate_se: float
+
+
+def match_result(tally: Tally) -> WinRate:
     """The first table's share of wins. The error comes from pairs, which share a deal."""
     pairs = tally.games // 2
     lead = float(tally.sums["pair_wins"]) / pairs
     variance = max(float(tally.sums["pair_wins_squared"]) / pairs - lead**2, 0.0)
     se = math.sqrt(variance / max(pairs - 1, 1)) / 2
     return {"games": tally.games, "win_rate": 0.5 + lead / 2, "win_rate_se": se}
-
-
-def match_figures(name: str, tally: Tally | None) -> dict[str, float | None]:
-    """`name`_win_rate and its error: None for a match that was not played."""
-    result = match_result(tally) if tally else {}
-    return {f"{name}_{key}": result.get(key) for key in ("win_rate", "win_rate_se")}

@@ -1,56 +1,95 @@
-"""The table of letter statistics, and the document that `evaluate` prints."""
+"""The one table of the figures that say what a batch of games was like.
 
-import itertools
-from typing import Any
+The JSON, the terminal, the reports, `history.parquet`, a sweep's comparison and docs/figures.md are
+all made from it. A new figure is a field of `Figures` and a line in `figures_of`.
+"""
 
-import polars as pl
+from dataclasses import dataclass
+from typing import Annotated, TypedDict, cast, get_type_hints
 
-from analysis.measure.bids import BID_KEYS, Measurement, Objective, error
-from analysis.measure.stages import rack_luck_share, stage_bids
-from sim.game import Game
-from sim.rules.ruleset import Values
-
-Document = dict[str, Any]
-
-
-def letter_table(measured: Measurement, values: Values) -> pl.DataFrame:
-    """A row for each tile, the blank first."""
-    columns: dict[str, Any] = {"letter": list(measured.tiles.names), "value": list(values)}
-    for reduced, (objective, name) in itertools.product((True, False), BID_KEYS.items()):
-        bids = measured.bids(objective, reduced)
-        name = name if reduced else f"{name}_plain"
-        columns[name], columns[f"{name}_se"] = bids.mean, bids.se
-    estimates = pl.DataFrame(columns, schema_overrides={"value": pl.Float64})
-    counts = measured.letters.select("drawn_by_winner", "drawn_by_loser")
-    return estimates.hstack(counts)[measured.tiles.file_order]
+from analysis.measure.bids import Measurement, error
+from analysis.measure.stages import rack_luck_share
+from analysis.options.run import Objective
 
 
-def game_statistics(measured: Measurement, objective: Objective) -> Document:
-    return {
+@dataclass(frozen=True)
+class Figure:
+    label: str
+    style: str  # for `format`
+    meaning: str
+
+
+class Figures(TypedDict):
+    games: Annotated[int, Figure("Games", ",", "The games behind these figures.")]
+    error: Annotated[
+        float, Figure("Error", ".2f", "The mean size of a bid, over the tiles of the bag.")
+    ]
+    mean_score: Annotated[float, Figure("Score", ".0f", "A player's mean final score.")]
+    spread_sd: Annotated[
+        float, Figure("Spread's deviation", ".1f", "The standard deviation of the final spread.")
+    ]
+    turns: Annotated[float, Figure("Turns", ".1f", "Both players' turns in a game.")]
+    bingos_per_player: Annotated[
+        float, Figure("Bingos a player", ".2f", "Her plays of all seven tiles in a game.")
+    ]
+    exchanges_per_player: Annotated[
+        float, Figure("Exchanges a player", ".2f", "The turns in a game on which she exchanges.")
+    ]
+    stuck_game_rate: Annotated[
+        float | None, Figure("Stuck games", ".2%", "The games in which nobody goes out.")
+    ]
+    first_player_win_rate: Annotated[
+        float, Figure("First player wins", ".1%", "Her share of the games. A tie is half a win.")
+    ]
+    win_rate_per_point: Annotated[
+        float, Figure("Wins for a point", ".2%", "The chance of winning that one point adds.")
+    ]
+    luck_share: Annotated[
+        float,
+        Figure("Luck of single tiles", ".1%", "The share of the spread's variance they explain."),
+    ]
+    rack_luck_share: Annotated[
+        float | None,
+        Figure("Luck of whole racks", ".1%", "The same for racks and their timing: a lower bound."),
+    ]
+
+
+class FiguresAndSkill(Figures):
+    """With those that take a match of their own."""
+
+    skill_win_rate: Annotated[
+        float | None,
+        Figure("Leaves beat none", ".1%", "The wins of a player with leaves against one without."),
+    ]
+    skill_win_rate_se: float | None
+    better_player_win_rate: Annotated[
+        float | None,
+        Figure("Better player wins", ".1%", "She sees every play, and her rival overlooks some."),
+    ]
+    better_player_win_rate_se: float | None
+
+
+FIGURES: dict[str, Figure] = {
+    key: hint.__metadata__[0]
+    for key, hint in get_type_hints(FiguresAndSkill, include_extras=True).items()
+    if hasattr(hint, "__metadata__")
+}
+
+
+def figures_of(measured: Measurement, objective: Objective) -> Figures:
+    """A figure is None if it needs a sum that these games were stored without."""
+    figures: Figures = {
         "games": measured.games,
+        "error": error(measured.bids(objective).mean, measured.tiles),
         "mean_score": measured.per_game("score") / 2,
         "spread_sd": measured.spread_sd,
-        "first_player_win_rate": measured.per_game("first_wins"),
+        "turns": measured.per_game("turns"),
         "bingos_per_player": measured.per_game("bingos") / 2,
         "exchanges_per_player": measured.per_game("exchanges") / 2,
-        "turns": measured.per_game("turns"),
+        "stuck_game_rate": measured.stuck_rate,
+        "first_player_win_rate": measured.per_game("first_player_wins"),
         "win_rate_per_point": measured.win_rate_per_point()[0],
         "luck_share": measured.luck_share,
-        "error": error(measured.bids(objective).mean, measured.tiles),
-    }
-
-
-def evaluation(measured: Measurement, values: Values, objective: Objective) -> Document:
-    rows = letter_table(measured, values).to_dicts()
-    return game_statistics(measured, objective) | {
-        "player_games": int(measured.tally.sums["replays"]) or measured.games,
-        "stuck_game_rate": measured.stuck_rate,
         "rack_luck_share": rack_luck_share(measured),
-        "tiles": {row.pop("letter"): row for row in rows},
-        "stages": stage_bids(measured),
     }
-
-
-def who_plays(game: Game) -> Document:
-    known = game.vocabulary and {"name": game.vocabulary.name, "words": len(game.vocabulary.words)}
-    return {"player": game.player, "vocabulary": known, "lexicon": game.lexicon.name}
+    return cast(Figures, {key: value if value == value else None for key, value in figures.items()})

@@ -1,8 +1,6 @@
 """Whether the game has gone wrong under some values. Fair bids do not show that."""
 
-from typing import Any
-
-from sim.defaults import SIGNED
+from analysis.measure.figures import Figures
 from sim.game import Game
 
 # By hand. Under standard values the casual player comes nearest: she is stuck in 7% of her games,
@@ -18,12 +16,9 @@ def usual_turns(game: Game) -> float:
     return _TURNS_A_TILE.get(game.player, _STATIC_TURNS_A_TILE) * game.rules.tiles.total
 
 
-def game_warnings(figures: dict[str, Any], turns_before: float | None) -> list[str]:
-    """A sentence for each thing that is wrong. `figures` are an evaluation's."""
-    lines, turns, stuck = [], figures["turns"], figures.get("stuck_game_rate")
-    is_paid = figures.get("leftover", SIGNED) == SIGNED and any(
-        tile["value"] < 0 for tile in figures["tiles"].values()
-    )
+def game_warnings(figures: Figures, turns_before: float | None, is_paid: bool) -> list[str]:
+    """A sentence for each thing that is wrong. With `is_paid`, some leftover tile pays."""
+    lines, turns, stuck = [], figures["turns"], figures["stuck_game_rate"]
     cause = " Under --leftover signed, a negative tile pays whoever is left holding it." * is_paid
     if stuck is None and is_paid:  # games that were stored without their endings
         lines.append(f"Many games may be stuck, and this run did not count them.{cause}")
@@ -37,14 +32,3 @@ def game_warnings(figures: dict[str, Any], turns_before: float | None) -> list[s
     if turns_before and turns > _MOST_LENGTH * turns_before:
         lines.append(f"A game takes {turns:.0f} turns, where {turns_before:.0f} are usual.")
     return lines
-
-
-def run_warnings(summary: dict[str, Any]) -> list[str]:
-    """A summary of format 1 to 5 does not list them."""
-    turns_before = (summary.get("before") or {}).get("turns")
-    return summary["warnings"] if "warnings" in summary else game_warnings(summary, turns_before)
-
-
-def gone_wrong(warnings: list[str]) -> list[str]:
-    """As one paragraph, or none."""
-    return [" ".join(["The game has gone wrong.", *warnings])] if warnings else []

@@ -1,6 +1,6 @@
 """Luck by the stage of the game (`sim.selfplay.recorders.stages`): bids, and whole racks' share."""
 
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 
@@ -13,13 +13,23 @@ from sim.selfplay.tally import RACK_LUCK, STAGE_BAGS
 _LEAST_SIZE = 0.02
 
 
-def stage_bids(measured: Measurement) -> list[dict[str, Any]]:
+class StageBid(TypedDict):
+    bid_spread: float
+    bid_spread_se: float
+
+
+class Stage(TypedDict):
+    bag: list[int]
+    tiles: dict[str, StageBid]
+
+
+def stage_bids(measured: Measurement) -> list[Stage]:
     """For each stage that has draws: the sizes of its bag, and each tile's plain bid on the spread.
     Games that were stored without stages give none."""
-    sums, tiles, stages = measured.tally.sums, measured.tiles, []
+    sums, tiles, stages = measured.tally.sums, measured.tiles, list[Stage]()
     games, most = float(sums["stage_games"].sum()), sum(tiles.bag)
     for stage, least in enumerate(STAGE_BAGS):
-        drawn, rows = sums["stage_drawn"][stage], {}
+        drawn, rows = sums["stage_drawn"][stage], dict[str, StageBid]()
         for tile in (tile for tile in tiles.file_order if drawn[tile] > 0):
             total = sums["stage_spread"][:, stage, tile].sum()
             variance = max(sums["stage_spread_squared"][stage, tile] - total**2 / games, 0.0)

@@ -2,7 +2,6 @@
 for each word that it spells, so racks are listed, each once."""
 
 from math import comb
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +10,7 @@ from analysis.odds.draws import Drawing
 from sim.constants import LENGTH, RACK_SIZE
 from sim.multisets import Tiles
 from sim.rules.spelling import Words
+from sim.rules.tiles import Rack
 
 _TILE_BITS = 5  # of a letter, in a rack's key
 _RACK_BITS = _TILE_BITS * RACK_SIZE
@@ -18,8 +18,8 @@ _RACK_BITS = _TILE_BITS * RACK_SIZE
 Numbers = NDArray[np.int64]
 
 
-def bingo_odds(draw: Drawing, lexicon: Words, most: int | None) -> dict[str, Any]:
-    """`draw` fills the rack. The `most` likeliest words are listed, if they can be drawn at all."""
+def bingo_ways(draw: Drawing, lexicon: Words, most: int | None) -> tuple[int, list[Rack]]:
+    """How many draws fill the rack with a word, and the `most` likeliest words that any does."""
     words = lexicon[lexicon[:, LENGTH] == RACK_SIZE, :RACK_SIZE]
     # Each word, with each set of its letters that real tiles could give while blanks give the rest.
     owners, letters = np.arange(len(words)), np.sort(words, axis=1)
@@ -33,16 +33,7 @@ def bingo_odds(draw: Drawing, lexicon: Words, most: int | None) -> dict[str, Any
             np.add.at(by_word, owners, ways)
             total += int(ways[np.unique(_keys(letters), return_index=True)[1]].sum())
     best = np.argsort(-by_word, kind="stable")[: np.count_nonzero(by_word)][:most]
-    rows = [
-        {"rank": rank, "word": draw.tiles.write(words[index].tolist())}
-        | _chance(int(by_word[index]), draw)
-        for rank, index in enumerate(best, 1)
-    ]
-    return _chance(total, draw) | {"words": rows}
-
-
-def _chance(ways: int, draw: Drawing) -> dict[str, Any]:
-    return {"probability": ways / draw.total, "ways": ways, "draws": draw.total, "draw": draw.size}
+    return total, list(map(tuple, words[best].tolist()))
 
 
 def _keys(letters: Tiles) -> Numbers:

@@ -1,72 +1,114 @@
-"""Words' chances of being drawn, as the rows that `prob` prints."""
+"""Words' chances of being drawn, as the result that `prob` prints."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any
+import functools
+from typing import TypedDict
 
-from analysis.odds.bingos import bingo_odds
+from analysis.odds.bingos import bingo_ways
 from analysis.odds.draws import Drawing, tiles_of, wilson_interval
+from analysis.options.commands import LIKELIEST, ProbOptions
+from analysis.options.loading import load_rules, load_words
 from sim.constants import BOARD_SIZE, LENGTH, RACK_SIZE
 from sim.errors import InputError
+from sim.formats.text import plain
 from sim.lexicon.words import Lexicon
-from sim.rules.tiles import Rack, TileSet
-
-Row = dict[str, Any]
+from sim.rules.tiles import Rack
 
 
-@dataclass(eq=False)
+class Chance(TypedDict, total=False):
+    probability: float
+    ways: int
+    draws: int
+    draw: int
+
+
+class WordChance(Chance, total=False):
+    word: str
+    rank: int
+    simulated: float
+    simulated_interval: list[float]
+
+
+class Chances(Chance):
+    """It has a chance of its own with `--bingo`."""
+
+    words: list[WordChance]
+    lexicon: str | None
+
+
+def _chance(ways: int, draw: Drawing) -> Chance:
+    return {"probability": ways / draw.total, "ways": ways, "draws": draw.total, "draw": draw.size}
+
+
 class WordOdds:
-    """`size` None draws up to a full rack, or to the length of a longer word."""
+    def __init__(self, options: ProbOptions) -> None:
+        if options.bingo and (options.words or options.simulate or options.draw is not None):
+            raise InputError("--bingo fills the rack, and takes no word, --draw or --simulate")
+        if not options.bingo and not options.words:
+            raise InputError("give a word, a length such as 7, or --bingo")
+        self.options, self.tiles = options, load_rules(options).tiles
+        self.held, self.gone = (
+            self.tiles.typed_rack(plain(t)) for t in (options.held, options.gone)
+        )
+        self._drawing = functools.cache(self._drawing_for)
 
-    tiles: TileSet
-    size: int | None
-    held: Rack
-    gone: Rack
-    blanks_are_wild: bool
-    _draws: dict[int, Drawing] = field(default_factory=dict)  # by the word's length
+    @functools.cached_property
+    def lexicon(self) -> Lexicon:
+        return load_words(self.options, self.tiles)
 
-    def _draw(self, word: Rack) -> Drawing:
-        if len(word) not in self._draws:
-            full = max(0, max(RACK_SIZE, len(word)) - len(self.held))
-            size = full if self.size is None else self.size
-            draw = Drawing.checked(self.tiles, size, self.held, self.gone, self.blanks_are_wild)
-            self._draws[len(word)] = draw
-        return self._draws[len(word)]
+    def _drawing_for(self, length: int) -> Drawing:
+        """By default up to a full rack, or to the length of a longer word."""
+        full, size = max(0, max(RACK_SIZE, length) - len(self.held)), self.options.draw
+        terms = self.held, self.gone, self.options.blanks
+        return Drawing.of(self.tiles, full if size is None else size, *terms)
 
-    def exact(self, word: str | Rack) -> Row:
-        word = tiles_of(word, self.tiles) if isinstance(word, str) else word
-        draw = self._draw(word)
-        ways, total = draw.ways(word), draw.total
-        return {
-            "word": self.tiles.write(word),
-            "probability": ways / total,
-            "ways": ways,
-            "draws": total,
-            "draw": draw.size,
-        }
+    def result(self) -> Chances:
+        if self.options.bingo:
+            return self._bingo()
+        rows, given = [], list(map(plain, self.options.words))
+        for text in given:
+            rows += (
+                self._ranked(text)
+                if text.isdecimal()
+                else [self._exact(tiles_of(text, self.tiles))]
+            )
+        for row in rows if self.options.simulate else ():
+            self._simulate(row, self.options.simulate or 0)
+        is_ranked = any(map(str.isdecimal, given))
+        return {"words": rows, "lexicon": self.lexicon.name if is_ranked else None}
 
-    def ranked(self, length: str, lexicon: Callable[[], Lexicon], most: int | None) -> list[Row]:
+    def _exact(self, word: Rack) -> WordChance:
+        draw = self._drawing(len(word))
+        return WordChance(word=self.tiles.write(word)) | _chance(draw.ways(word), draw)
+
+    def _ranked(self, length: str) -> list[WordChance]:
         """The lexicon's words of this length, as it was typed, with the likeliest first."""
         if len(length) > 2 or not 2 <= int(length) <= BOARD_SIZE:
             raise InputError(f"words have 2 to {BOARD_SIZE} letters, not {length}")
-        listed = lexicon().words
+        listed = self.lexicon.words
         words = map(tuple, listed[listed[:, LENGTH] == int(length), : int(length)].tolist())
-        rows = sorted(map(self.exact, words), key=lambda row: -row["ways"])
-        return [{"rank": rank, **row} for rank, row in enumerate(rows[:most], 1)]
+        rows = sorted(map(self._exact, words), key=lambda row: -row["ways"])
+        return [{"rank": n, **row} for n, row in enumerate(rows[: self.options.top or None], 1)]
 
-    def bingo(self, lexicon: Lexicon, most: int | None) -> Row:
+    def _bingo(self) -> Chances:
         if len(self.held) > RACK_SIZE:
             raise InputError(f"{len(self.held)} tiles are held, but a rack has {RACK_SIZE}")
-        size = RACK_SIZE - len(self.held)
-        draw = Drawing.checked(self.tiles, size, self.held, self.gone, self.blanks_are_wild)
-        return bingo_odds(draw, lexicon.words, most)
+        draw, top = self._drawing(RACK_SIZE), self.options.top
+        ways, best = bingo_ways(draw, self.lexicon.words, LIKELIEST if top is None else top or None)
+        rows: list[WordChance] = [
+            {"rank": n, **self._exact(word)} for n, word in enumerate(best, 1)
+        ]
+        return {**_chance(ways, draw), "words": rows, "lexicon": self.lexicon.name}
 
-    def simulated(self, word: str, trials: int, seed: int) -> Row:
+    def _simulate(self, row: WordChance, trials: int) -> None:
         from sim.play.spelling import count_hits  # numba is slow to import
 
-        spelled = tuple(map(self.tiles.tile, self.tiles.split(word)))  # as a row has it
-        draw = self._draw(spelled)
+        spelled = tuple(map(self.tiles.tile, self.tiles.split(row["word"])))
+        draw = self._drawing(len(spelled))
         wild = draw.wild_held if draw.blanks_are_wild else None
-        hits = count_hits(draw.counts, draw.needs(spelled), draw.size, wild, trials, seed)
-        interval = list(wilson_interval(hits, trials))
-        return {"simulated": hits / trials, "simulated_interval": interval}
+        hits = count_hits(
+            draw.counts, draw.needs(spelled), draw.size, wild, trials, self.options.seed
+        )
+        row["simulated"], row["simulated_interval"] = (
+            hits / trials,
+            [*wilson_interval(hits, trials)],
+        )

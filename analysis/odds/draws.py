@@ -32,9 +32,7 @@ class Drawing:
     blanks_are_wild: bool = True
 
     @staticmethod
-    def checked(
-        tiles: TileSet, size: int, held: Rack, gone: Rack, blanks_are_wild: bool
-    ) -> "Drawing":
+    def of(tiles: TileSet, size: int, held: Rack, gone: Rack, blanks_are_wild: bool) -> "Drawing":
         out = Counter(held + gone)
         for tile, count in out.items():
             if count > tiles.counts[tile]:

@@ -1,87 +1,144 @@
-"""How an option is declared, once, for both the API and the command line.
+"""How an option is declared, once, for the command line, the API, sweep files and manifests.
 
-A function's own options are ordinary parameters. Those that it shares with others come in as
-`**options: Unpack[SomeGroup]` (see `analysis.options.game`). `public` spells the group out into the
-function's signature, and `cluster.commands` makes a command from that signature.
+    class SearchOptions(Options, panel="The search"):
+        trials: int = option("The most candidates to try.", whole(least=1), 28)
+
+A class is a group of options, and a command's class inherits the groups that it takes. An instance
+holds checked values. Nothing here imports numpy, so that `simctl --help` answers at once.
 """
 
-import contextlib
-import functools
-import inspect
-import typing
-from collections.abc import Callable
-from dataclasses import dataclass
-from inspect import Parameter
-from typing import Any, ParamSpec, TypeVar
+import copy
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from inspect import Parameter, Signature
+from typing import Any, ClassVar, Protocol, Self, TypeVar, dataclass_transform
 
-from cluster.console.terminal import reporting
-from sim.errors import InputError, RunError, shown
+from analysis.options.kinds import SWITCH, Kind, as_json
+from sim.errors import InputError, shown
 
-_Parameters = ParamSpec("_Parameters")
-_Result = TypeVar("_Result")
+REQUIRED: Any = Parameter.empty
+_Given = TypeVar("_Given", contravariant=True)
+_Value = TypeVar("_Value", covariant=True)
+
+
+class Parsed(Protocol[_Given, _Value]):
+    """The type of an option that is given in one form and kept in another."""
+
+    def __get__(self, options: object, owner: object) -> _Value: ...
+    def __set__(self, options: object, given: _Given) -> None: ...
 
 
 @dataclass(frozen=True)
 class Option:
-    """Goes in a parameter's `Annotated`. Of a union, the command line takes the first type."""
-
     help: str
-    default: Any = None  # in a group, whose fields can have none of their own
-    least: int | None = None
-    most: int | None = None
-    # For `--help`.
-    default_text: str | None = None
-    metavar: str | None = None
-    panel: str | None = None
+    kind: Kind
+    default: Any = None  # or a function that gives it from the other options
+    usually: str | None = None  # the default in words, for `--help`
+    key: str | None = None  # in a manifest, if that is not its name
+    panel: str | None = None  # its heading in `--help`
+    is_argument: bool = False
 
 
-def declared(parameter: Parameter) -> tuple[Any, Option]:
-    kind, option = typing.get_args(parameter.annotation)
-    return kind, option
+option: Callable[..., Any] = Option
 
 
-def public(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
-    """Check the arguments, fill in the group's defaults, and raise only the project's errors."""
-    signature = _spelled_out(inspect.signature(function))
-    run: Callable[..., _Result] = function
+def argument(help: str, kind: Kind, *, kw_only: bool, default: Any = REQUIRED) -> Any:
+    """An option that goes by its place. Type checkers need `kw_only=False` spelled out."""
+    return Option(help, kind, default, is_argument=not kw_only)
 
-    @functools.wraps(function)
-    def call(*args: _Parameters.args, **kwargs: _Parameters.kwargs) -> _Result:
-        arguments = {name: parameter.default for name, parameter in signature.parameters.items()}
-        for name, value in signature.bind(*args, **kwargs).arguments.items():
-            if value is not arguments[name]:
-                arguments[name] = _checked(signature.parameters[name], value)
+
+def flag(name: str) -> str:
+    return name.replace("_", "-")
+
+
+@dataclass_transform(kw_only_default=True, field_specifiers=(argument,))
+class Options:
+    """Raises InputError, naming the first option that is wrong. None is as good as not given."""
+
+    declared: ClassVar[dict[str, Option]] = {}
+    given: dict[str, Any]
+
+    def __init_subclass__(cls, panel: str | None = None) -> None:
+        own = {name: one for name, one in vars(cls).items() if isinstance(one, Option)}
+        cls.declared = {name: replace(one, panel=one.panel or panel) for name, one in own.items()}
+        for base in cls.__bases__:
+            cls.declared |= {n: o for n, o in vars(base)["declared"].items() if n not in own}
+
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        given = self.signature().bind(*arguments, **keywords).arguments
+        self._hold({name: self.parsed(name, value) for name, value in given.items()})
+
+    def _hold(self, given: Mapping[str, Any]) -> Self:
+        self.given = {name: value for name, value in given.items() if value is not None}
+        for name in sorted(self.declared, key=lambda name: callable(self.declared[name].default)):
+            setattr(self, name, self.given.get(name, self._default(name)))
+        return self
+
+    def _default(self, name: str) -> Any:
+        default = self.declared[name].default
+        return default(self) if callable(default) else default
+
+    @classmethod
+    def signature(cls) -> Signature:
+        parameters = (
+            Parameter(
+                name,
+                Parameter.POSITIONAL_OR_KEYWORD if one.is_argument else Parameter.KEYWORD_ONLY,
+                default=None if callable(one.default) else one.default,
+            )
+            for name, one in cls.declared.items()
+        )
+        return Signature(sorted(parameters, key=lambda parameter: parameter.kind))
+
+    @classmethod
+    def parsed(cls, name: str, given: Any) -> Any:
+        one = cls.declared[name]
         try:
-            with reporting() if arguments["progress"] else contextlib.nullcontext():
-                return run(**arguments)
-        except BrokenPipeError:
-            raise
-        except OSError as error:
-            raise RunError(str(error)) from error
+            return None if given is None and one.default is not REQUIRED else one.kind.parse(given)
+        except InputError as error:
+            raise InputError(f"{flag(name)}: {error}") from None
 
-    call.__signature__ = signature  # type: ignore[attr-defined]
-    return call
+    @classmethod
+    def of(cls, stored: Mapping[str, Any]) -> Self:
+        """From a manifest or a sweep file. An option that is missing has its default."""
+        names = {one.key or name: name for name, one in cls.declared.items()}
+        for key in (key for key in stored if key not in names):
+            raise InputError(f"{shown(flag(key))} is not a setting")
+        return cls(**{names[key]: value for key, value in stored.items()})
 
+    def stored(self) -> dict[str, Any]:
+        """As a manifest holds them."""
+        return {one.key or name: as_json(vars(self)[name]) for name, one in self.declared.items()}
 
-def _spelled_out(signature: inspect.Signature) -> inspect.Signature:
-    *own, shared = signature.parameters.values()
-    [group] = typing.get_args(shared.annotation)
-    for name, kind in typing.get_type_hints(group, include_extras=True).items():
-        parameter = Parameter(name, Parameter.KEYWORD_ONLY, annotation=kind)
-        own.append(parameter.replace(default=declared(parameter)[1].default))
-    return signature.replace(parameters=own)
+    @classmethod
+    def within(cls, other: "Options") -> Self:
+        """The options that another class shares with this one, and this one's defaults besides."""
+        kinds = {name: one.kind for name, one in cls.declared.items()}
+        shared = {n: v for n, v in other.given.items() if other.declared[n].kind is kinds.get(n)}
+        return cls().changed(**shared)
 
+    def changed(self, **values: Any) -> Self:
+        """They are not checked."""
+        return copy.copy(self)._hold(self.given | values)
 
-def _checked(parameter: Parameter, given: Any) -> Any:
-    import pydantic
+    def defaulting(self, **values: Any) -> Self:
+        """With these in the place of those that were not given."""
+        return self.changed(**values | self.given)
 
-    name, (kind, option) = parameter.name, declared(parameter)
-    try:
-        value = pydantic.TypeAdapter(kind).validate_python(given)
-    except pydantic.ValidationError as error:
-        raise InputError(f"{name}: {error.errors()[0]['msg']}, not {shown(str(given))}") from None
-    if value is not None and option.least is not None and value < option.least:
-        raise InputError(f"{name}: {value} is less than {option.least}")
-    if value is not None and option.most is not None and value > option.most:
-        raise InputError(f"{name}: {value} is more than {option.most}")
-    return value
+    def without_defaults(self) -> Self:
+        return self.changed(**{n: None for n, v in self.given.items() if v == self._default(n)})
+
+    def texts(self, name: str) -> list[str]:
+        """One option's value, as it could be typed."""
+        return [] if (value := vars(self)[name]) is None else self.declared[name].kind.texts(value)
+
+    def as_typed(self) -> list[str]:
+        """The options that were given, as they could be typed."""
+        words: list[str] = []
+        for name in filter(self.given.__contains__, self.signature().parameters):
+            one, value = self.declared[name], self.given[name]
+            if one.kind is SWITCH:
+                words += [f"--{'' if value else 'no-'}{flag(name)}"] * (value != one.default)
+            for text in () if one.kind is SWITCH else one.kind.texts(value):
+                words += [text] if one.is_argument else [f"--{flag(name)}", text]
+        return words

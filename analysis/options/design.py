@@ -1,52 +1,56 @@
-"""The settings of one design, as the command line and a manifest give them."""
+"""The settings of a design. The game's options give the set before, and the rest limit the set
+after. None leaves a thing to the search, or takes its limit from the set before."""
 
-from typing import Annotated, Any
-
-from pydantic import BeforeValidator, Field
-
-from analysis import defaults
-from analysis.options.run import Blanks, CommonSettings, Count, Number, Points, Whole
-from analysis.options.tile_terms import Range, count_ranges, parse_range, whole_range
+from analysis.options.declaration import Options, Parsed, option
+from analysis.options.game import BLANKS, BoardOptions, LexiconOptions, PlayerOptions, Terms
+from analysis.options.kinds import POINTS, SHARE, choice, number, whole
+from analysis.options.run import LIMITS, PinOptions, SeedOptions, TimeOptions
+from analysis.options.tile_terms import COUNT_RANGES, Range, parse_range, ranging, whole_range
 from sim.constants import MAX_TILES, MAX_VALUE, RACK_SIZE
-from sim.errors import InputError
-from sim.formats.text import parse_number, plain
+
+_Range = str | float | tuple[float, float] | None  # a number, or "2..4"
+_A_LITTLE_MORE = "a little more than before"
 
 
-def _sizes(given: Any) -> tuple[int, int]:
-    return whole_range(given, 2 * RACK_SIZE + 1, MAX_TILES)
+class _Changes(PinOptions, panel="What may change"):
+    min_value: float = option("The least value of a letter.", POINTS, 0, panel=LIMITS)
+    max_value: float = option("The greatest value of a tile.", POINTS, 15, panel=LIMITS)
+    counts: Parsed[Terms, tuple[tuple[str, tuple[int, int]], ...]] = option(
+        'Hold some tiles\' counts, as in "?=2,S=2..6".', COUNT_RANGES, ()
+    )
+    max_swaps: int | None = option(
+        "The most tiles to replace by others.", whole(0, MAX_TILES), usually="any"
+    )
+    bag_size: Parsed[_Range, tuple[int, int] | None] = option(
+        "The tiles in all, as in 96 or 90..110.",
+        ranging(whole_range, 2 * RACK_SIZE + 1, MAX_TILES),
+        usually="as before",
+    )
+    blanks: str | None = option("Where the blanks start.", choice(*BLANKS), usually="either")
+    blank_penalty: Parsed[_Range, Range | None] = option(
+        "What a blank takes off a bingo's bonus, as in 0 or 0..20.",
+        ranging(parse_range, 0, MAX_VALUE),
+        usually="up to the bonus",
+    )
 
 
-def _penalties(given: Any) -> Range:
-    return parse_range(given, 0, MAX_VALUE)
+class _GoodGame(Options, panel="What keeps it a good game"):
+    min_count: int = option("The tiles that every letter keeps.", whole(0, MAX_TILES), 1)
+    min_bingos: Parsed[str | float, float] = option("The bingos that must remain.", SHARE, 0.8)
+    max_exchanges: float | None = option(
+        "A player's exchanges in a game.", number(0), usually=_A_LITTLE_MORE
+    )
+    max_stuck: Parsed[str | float | None, float | None] = option(
+        "The share of games in which nobody goes out.", SHARE, usually=_A_LITTLE_MORE
+    )
 
 
-def _share(given: Any) -> float:
-    text = plain(str(given)).strip()
-    share = parse_number(text.removesuffix("%").strip(), 1e6) / (100 if text.endswith("%") else 1)
-    if not 0 <= share <= 2:
-        raise InputError(f"{text} is not a share such as 0.8 or 80%")
-    return share
-
-
-_Share = Annotated[float, BeforeValidator(_share)]
-_Whole = Annotated[int, Whole, Field(ge=0, le=MAX_TILES)]
-
-
-class DesignSettings(CommonSettings):
-    """The game's files and `values` give the set *before*. The rest limit the set *after*. None
-    leaves a thing to the search, or takes its limit from the set before."""
-
-    min_value: Points | None = defaults.DESIGN_VALUES[0]
-    max_value: Points | None = defaults.DESIGN_VALUES[1]
-    counts: Annotated[tuple[tuple[str, tuple[int, int]], ...], BeforeValidator(count_ranges)] = ()
-    min_count: _Whole = 1
-    max_swaps: _Whole | None = None
-    bag_size: Annotated[tuple[int, int], BeforeValidator(_sizes)] | None = None
-    blanks: Blanks | None = None
-    blank_penalty: Annotated[Range, BeforeValidator(_penalties)] | None = None
-    min_bingos: _Share = defaults.MIN_BINGOS
-    max_exchanges: Annotated[float, Number, Field(ge=0)] | None = None
-    max_stuck: _Share | None = None
-    trials: Annotated[int, Whole, Field(ge=1, le=defaults.MOST_TRIALS)] = defaults.TRIALS
-    games: Count = defaults.TRIAL_GAMES
-    tile_size: Annotated[float, Number, Field(ge=10, le=60)] = defaults.TILE_SIZE
+class DesignSettings(
+    _Changes, _GoodGame, BoardOptions, LexiconOptions, PlayerOptions, SeedOptions, TimeOptions
+):
+    trials: int = option("The most candidates to try.", whole(1, 1000), 28)
+    # So many measure a luck of 2% to about 0.15%.
+    games: int = option("The games that measure a candidate.", whole(1), 16_000)
+    tile_size: float = option(
+        "A printed tile's side.", number(10, 60, "MM"), 19
+    )  # as in most boxes

@@ -1,10 +1,11 @@
 """Terms about single tiles, as options and sweep files give them: `S=2`, `Q=8..12`, `Q=2*Z`."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
+from analysis.options.kinds import Kind
 from sim.constants import MAX_TILES, MAX_VALUE
 from sim.errors import InputError, shown
 from sim.formats.text import format_number, is_number, parse_number, plain, refuse_separator
@@ -65,18 +66,18 @@ def whole_range(given: Any, least: int, most: int) -> tuple[int, int]:
     return int(low), int(high)
 
 
-def count_ranges(given: Any) -> tuple[tuple[str, tuple[int, int]], ...]:
+def _count_ranges(given: Any) -> tuple[tuple[str, tuple[int, int]], ...]:
     return tuple((name, whole_range(n, 0, MAX_TILES)) for name, n in terms(given, "S=2"))
 
 
-def parse_counts(given: Any) -> tuple[tuple[str, int], ...]:
-    ranges = count_ranges(given)
+def _counts(given: Any) -> tuple[tuple[str, int], ...]:
+    ranges = _count_ranges(given)
     if wide := [name for name, (low, high) in ranges if low < high]:
         raise InputError(f"{wide[0]} needs one number; only `simctl design` takes a range")
     return tuple((name, low) for name, (low, _) in ranges)
 
 
-def parse_pins(given: Any) -> tuple[Pin, ...]:
+def _pins(given: Any) -> tuple[Pin, ...]:
     return tuple((name, _pinned(amount)) for name, amount in terms(given, "Q=10 or B=C"))
 
 
@@ -117,3 +118,14 @@ def amount_text(amount: str | float | Sequence[float]) -> str:
         return amount
     ends = [amount] if isinstance(amount, int | float) else amount
     return "..".join(dict.fromkeys(map(format_number, ends)))
+
+
+def _by_tile(parse: Callable[[Any], Any]) -> Kind:
+    return Kind(parse, "TERMS", lambda terms: list(map(term_text, terms)), is_repeatable=True)
+
+
+def ranging(parse: Callable[[Any, int, int], Range], least: int, most: int) -> Kind:
+    return Kind(lambda given: parse(given, least, most), "RANGE", lambda ends: [amount_text(ends)])
+
+
+PINS, COUNTS, COUNT_RANGES = map(_by_tile, (_pins, _counts, _count_ranges))

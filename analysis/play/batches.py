@@ -69,9 +69,6 @@ class Learner:
     def untrained(kinds: int) -> "Learner":
         return Learner(RackModel.untrained(kinds), RackModel.untrained(kinds))
 
-    def conditions(self, values: Values, seed: int, stream: str) -> Conditions:
-        return Conditions(tuple(map(float, values)), seed, stream, self.spread_sd, self.turn_score)
-
     def batch(
         self,
         label: str,
@@ -79,12 +76,12 @@ class Learner:
         seed: int,
         games: int,
         given: LeaveTable | None,
-        player: str = PLAYER,
+        player: str,
     ) -> Batch:
         """Self-play with the `given` leaves, or else the model's. The label picks the games."""
         share = max(PLAYERS[player].replayed_share, _LEAST_REPLAYS / games)
-        conditions = replace(
-            self.conditions(values, seed, label),
+        conditions = Conditions(
+            *(tuple(map(float, values)), seed, label, self.spread_sd, self.turn_score),
             players=(player, player),
             outlook=self.outlook,
             replayed_share=share if share <= MEAN_SHARE else 0.0,

@@ -1,12 +1,12 @@
-"""Experiments under fixed values."""
+"""The evaluation of one set of values, and the experiments of a single batch."""
 
 from dataclasses import dataclass, field, replace
 
-from analysis import defaults
-from analysis.measure.bids import Measurement, Objective, match_figures
-from analysis.measure.figures import Document, evaluation, who_plays
-from analysis.measure.health import game_warnings, usual_turns
+from analysis.measure.bids import Measurement
+from analysis.measure.health import usual_turns
 from analysis.measure.outlook import outlook_of
+from analysis.measure.results import Evaluated, evaluated
+from analysis.options.run import Objective
 from analysis.play.batches import Batch, Learner, match_batch, unequal_match
 from analysis.play.experiment import Experiment
 from analysis.play.warm_up import WarmUp, WarmUpState
@@ -31,19 +31,19 @@ def fewer_if_slow(games: int, *players: str) -> int:
 
 
 @dataclass(frozen=True, eq=False)
-class FixedState:
+class EvaluationState:
     warm_up: WarmUpState
     tallies: tuple[Tally, ...] = ()  # of the batches played since
 
 
 @dataclass(eq=False)
-class Evaluation(Experiment[FixedState]):
+class Evaluation(Experiment[EvaluationState]):
     """A warm-up; each tile's bid; and two matches: leaves against none, and unequal players."""
 
     game: Game
     games: int
     seed: int
-    objective: Objective = defaults.OBJECTIVE
+    objective: Objective = "win"
     endgame_depth: int = 0
     extras: Extras = field(default_factory=Extras)
     most_warm_up: int | None = None  # games in a generation
@@ -69,41 +69,40 @@ class Evaluation(Experiment[FixedState]):
     def _warm_up(self) -> WarmUp:
         return WarmUp(self.game, self.seed, most_games=self.most_warm_up)
 
-    def _ahead(self, state: FixedState) -> list[Batch]:
+    def _ahead(self, state: EvaluationState) -> list[Batch]:
         return self.batches(state.warm_up.learner)[len(state.tallies) :]
 
-    def start(self) -> FixedState:
-        return FixedState(self._warm_up.start())
+    def start(self) -> EvaluationState:
+        return EvaluationState(self._warm_up.start())
 
-    def is_done(self, state: FixedState) -> bool:
+    def is_done(self, state: EvaluationState) -> bool:
         return not self._ahead(state)
 
-    def next_batch(self, state: FixedState) -> Batch:
+    def next_batch(self, state: EvaluationState) -> Batch:
         if not self._warm_up.is_done(state.warm_up):
             return self._warm_up.next_batch(state.warm_up)
         return self._ahead(state)[0]
 
-    def advance(self, state: FixedState, tally: Tally, fitted: RackModel | None) -> FixedState:
+    def advance(
+        self, state: EvaluationState, tally: Tally, fitted: RackModel | None
+    ) -> EvaluationState:
         if not self._warm_up.is_done(state.warm_up):
-            return FixedState(self._warm_up.advance(state.warm_up, tally, fitted))
+            return EvaluationState(self._warm_up.advance(state.warm_up, tally, fitted))
         return replace(state, tallies=(*state.tallies, tally))
 
-    def games_left(self, state: FixedState) -> int:
+    def games_left(self, state: EvaluationState) -> int:
         ahead = sum(batch.games for batch in self._ahead(state))
         return self._warm_up.games_left(state.warm_up) + ahead
 
-    def measured(self, state: FixedState) -> Measurement:
+    def measured(self, state: EvaluationState) -> Measurement:
         return Measurement(state.tallies[0], self.game.rules.tiles)
 
-    def document(self, state: FixedState) -> Document:
-        document = (
-            who_plays(self.game)
-            | match_figures("skill", state.tallies[1])
-            | match_figures("better_player", state.tallies[2])
-            | evaluation(self.measured(state), self.game.values, self.objective)
-            | {"leftover": self.game.rules.leftover}
+    def result(self, state: EvaluationState, turns_before: float | None = None) -> Evaluated:
+        usual, matches = (
+            turns_before or usual_turns(self.game),
+            (state.tallies[1], state.tallies[2]),
         )
-        return document | {"warnings": game_warnings(document, usual_turns(self.game))}
+        return evaluated(self.game, self.measured(state), self.objective, usual, matches)
 
 
 @dataclass(eq=False)

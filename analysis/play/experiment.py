@@ -41,6 +41,10 @@ class Experiment(ABC, Generic[StateType]):
     def advance(self, state: StateType, tally: Tally, fitted: RackModel | None) -> StateType:
         """The state after `next_batch(state)` gave this tally, and this model if it was sampled."""
 
+    def hurried(self, state: StateType) -> StateType:
+        """For lack of time: the state that leads to a result soonest."""
+        return state
+
     @abstractmethod
     def games_left(self, state: StateType) -> int:
         """A guess, for the display. It includes the batch at hand."""

@@ -5,14 +5,12 @@ from dataclasses import dataclass, replace
 from analysis.measure.bids import Measurement
 from analysis.play.batches import MOST_SAMPLED, Batch, Learner
 from analysis.play.experiment import Experiment
-from sim.defaults import PLAYER
 from sim.game import Game
 from sim.leaves.classes import rack_classes
 from sim.leaves.model import RackModel, expand
 from sim.leaves.samples import Forecasts
 from sim.multisets import LeaveTable
 from sim.players import stand_in
-from sim.rules.ruleset import Values
 from sim.selfplay.tally import Tally
 
 # Generations of learning from nothing: their games, and how much each forgets of the last. Early
@@ -49,9 +47,16 @@ class WarmUp(Experiment[WarmUpState]):
         return is_through and state.games >= self.least_games
 
     def next_batch(self, state: WarmUpState) -> Batch:
-        values, given, most = self.game.values, self.game.leaves, self.most_games
-        step, player = state.generations, stand_in(self.game.player)
-        return warm_up_batch(state.learner, step, values, self.seed, given, most, player)
+        """Past the schedule, generations keep doubling."""
+        game, step = self.game, state.generations
+        schedule = _FROM_NOTHING if game.leaves is None else _PILOT
+        games, forgetting = schedule[min(step, len(schedule) - 1)]
+        if step >= len(schedule):
+            games = min(games << (step + 1 - len(schedule)), MOST_SAMPLED)
+            forgetting = _SETTLED_FORGETTING
+        terms = game.values, self.seed, min(games, self.most_games or games), game.leaves
+        batch = state.learner.batch(f"warm-up {step + 1}", *terms, stand_in(game.player))
+        return replace(state.learner.learning(batch, all_games=True), forgetting=forgetting)
 
     def advance(self, state: WarmUpState, tally: Tally, fitted: RackModel | None) -> WarmUpState:
         learner = state.learner.taught(Measurement(tally, self.game.rules.tiles), fitted)
@@ -72,23 +77,3 @@ class WarmUp(Experiment[WarmUpState]):
 
 def warm_up_length(given: LeaveTable | None) -> int:
     return len(_FROM_NOTHING if given is None else _PILOT)
-
-
-def warm_up_batch(
-    learner: Learner,
-    step: int,
-    values: Values,
-    seed: int,
-    given: LeaveTable | None,
-    most: int | None,
-    player: str = PLAYER,
-) -> Batch:
-    """Generation `step`, from 0, of at most `most` games. Past the schedule they keep doubling."""
-    schedule = _FROM_NOTHING if given is None else _PILOT
-    games, forgetting = schedule[min(step, len(schedule) - 1)]
-    if step >= len(schedule):
-        games = min(games << (step + 1 - len(schedule)), MOST_SAMPLED)
-        forgetting = _SETTLED_FORGETTING
-    games = min(games, most or games)
-    batch = learner.batch(f"warm-up {step + 1}", values, seed, games, given, player)
-    return replace(learner.learning(batch, all_games=True), forgetting=forgetting)

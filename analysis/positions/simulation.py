@@ -1,42 +1,35 @@
 """One position's best moves as the expert weighs them, for `moves --simulate`."""
 
 import time
-from typing import Any
 
 import numpy as np
 
-from analysis.positions.moves import move_row
+from analysis.options.commands import MovesOptions
+from analysis.positions.moves import SimulatedMoves, move_row
+from analysis.positions.opening import OpenedPosition
 from sim.constants import POINT
-from sim.game import Game
 from sim.multisets import LeaveTable
 from sim.play.outlook import Outlook
 from sim.players.expert import plies_for
 from sim.players.race import SPREAD_WORTH
 from sim.players.rollouts import TO_THE_END
 from sim.players.simulation import Simulation
-from sim.rules.position import Position
 from sim.search.engine import engine_for
 
 
 def simulated_moves(
-    game: Game,
-    position: Position,
-    leaves: LeaveTable,
-    outlook: Outlook,
-    most: int | None,
-    deals: int,
-    plies: int | None,
-    seed: int,
-) -> dict[str, Any]:
+    opened: OpenedPosition, leaves: LeaveTable, outlook: Outlook, options: MovesOptions
+) -> SimulatedMoves:
     """The best comes first. Errors take the deals as independent, and so are a little high."""
+    game, position = opened.game, opened.position
     engine, bag = engine_for(game), position.bag_size(game.rules.tiles)
-    found = engine.listed(position, leaves)[:most]
-    plies = plies or plies_for(bag)
-    simulation = Simulation(engine, leaves, outlook, position, plies, seed)
+    found = engine.listed(position, leaves)[: options.top or None]
+    plies = options.plies or plies_for(bag)
+    simulation = Simulation(engine, leaves, outlook, position, plies, options.seed)
     next(simulation.slices(found[:1], 1))  # compiles or loads the kernels, off the clock
     sums, squares, played = np.zeros((len(found), 2)), np.zeros((len(found), 2)), 0
     began = time.perf_counter()
-    for results in simulation.slices(found, deals):
+    for results in simulation.slices(found, options.simulate or 1):
         results[..., 1] -= (position.scores[0] - position.scores[1]) / POINT
         sums += results.sum(axis=1)
         squares += (results**2).sum(axis=1)
@@ -56,6 +49,7 @@ def simulated_moves(
         for index in np.argsort(-means @ [1, SPREAD_WORTH / outlook.spread_sd], kind="stable")
     ]
     return {
+        **opened.facts(),
         "moves": rows,
         "rollouts": played,
         "plies": plies if bag and plies != TO_THE_END else None,

@@ -1,25 +1,72 @@
-"""An equilibrium as the document that `preendgame` prints."""
+"""An equilibrium as the result that `preendgame` prints."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 from analysis.preendgame.equilibrium import Equilibrium
 from analysis.preendgame.program import Results, Strategy
 from analysis.preendgame.response import mix
-from analysis.preendgame.scope import Deals
+from analysis.preendgame.scope import Deals, Scope, assumptions
 from analysis.preendgame.tree import Action, Endgame, History, Outcome, Tree, View, World
 from sim.endgame.solver import Solver, line_text
 from sim.rules.position import move_text
 from sim.rules.ruleset import points
 from sim.rules.tiles import Rack
 
-Document = dict[str, Any]
 _LINES = 12  # that are shown
 # Seconds, and whether only the outcome counts: the best line if that is quick, else a sound one.
 _LINE_SEARCHES = (1.0, False), (20.0, True)
 _RESULTS = {1: "win", 0: "tie", -1: "loss"}
+
+
+class MixedMove(TypedDict):
+    text: str
+    probability: float
+    same_as: NotRequired[list[str]]
+
+
+class DrawValue(TypedDict):
+    tiles: str
+    probability: float
+    value: float | None
+
+
+class RackStrategy(TypedDict):
+    """The mover's has a value, and the opponent's says what she replies to."""
+
+    rack: str
+    moves: list[MixedMove]
+    value: NotRequired[float | None]
+    after: NotRequired[str]
+
+
+class PlayedLine(TypedDict):
+    rack: str
+    draw: str
+    opponent_rack: str
+    moves: list[str]
+    result: str
+    scores: list[float] | None
+    scores_exact: bool
+    in_equilibrium: bool
+
+
+class SolvedPreendgame(TypedDict):
+    lexicon: str
+    scope_value_bounds: list[float]
+    value: float | None
+    exploitability: float
+    exact: bool
+    moves: list[MixedMove]
+    draws: list[DrawValue]
+    racks: list[RackStrategy]
+    replies: list[RackStrategy]
+    lines: list[PlayedLine]
+    undecided: dict[str, int]
+    endgames_solved: int
+    assumptions: list[str]
 
 
 @dataclass(frozen=True)
@@ -33,7 +80,7 @@ class _Path:
     scores: tuple[int, int] = (0, 0)  # gained on the way
 
 
-class Summary:
+class EquilibriumSummary:
     def __init__(
         self, tree: Tree, deals: Deals, results: Results, equilibrium: Equilibrium
     ) -> None:
@@ -41,7 +88,7 @@ class Summary:
         self.strategy: Strategy = equilibrium.strategy
         self.rack, self.spell = tree.position.racks[0], tree.tiles.spell
 
-    def document(self, solver: Solver) -> Document:
+    def result(self, scope: Scope, lexicon: str) -> SolvedPreendgame:
         ends = [
             end
             for chance, world in self.deals
@@ -51,6 +98,7 @@ class Summary:
         views = {world.racks[0]: world.view(0) for _, world in self.deals}
         responses = self.equilibrium.responses
         return {
+            "lexicon": lexicon,
             "scope_value_bounds": [round(-responses[1].high, 9), round(responses[0].high, 9)],
             "value": self._mean(own),
             "exploitability": self.equilibrium.exploitability,
@@ -74,9 +122,10 @@ class Summary:
                 for rack, view in views.items()
             ],
             "replies": self._replies(ends),
-            "lines": self._lines(ends, solver),
+            "lines": self._lines(ends, Solver(self.tree.engine)),
             "undecided": {"moves": responses[0].open_actions, "replies": responses[1].open_actions},
             "endgames_solved": len(self.results),
+            "assumptions": assumptions(self.tree.position, scope, self.tree.tiles),
         }
 
     def _ends(self, node: Outcome, path: _Path) -> Iterator[tuple[_Path, Endgame | int]]:
@@ -121,25 +170,25 @@ class Summary:
     def _text(self, history: History, action: Action) -> str:
         return move_text(self.tree.moves[action], self.tree.board(history), self.tree.tiles)
 
-    def _mix(self, view: View) -> list[Document]:
+    def _mix(self, view: View) -> list[MixedMove]:
         ranked = sorted(
             mix(self.tree, self.strategy, view).items(), key=lambda item: -round(item[1], 9)
         )
         return [{"text": self._text(view[0], a), "probability": round(p, 9)} for a, p in ranked]
 
-    def _replies(self, ends: list[tuple[_Path, Endgame | int]]) -> list[Document]:
+    def _replies(self, ends: list[tuple[_Path, Endgame | int]]) -> list[RackStrategy]:
         """Her mix wherever she cannot see the bag. Replies with the same results are grouped."""
         payoffs: dict[View, dict[Action, list[Any]]] = defaultdict(lambda: defaultdict(list))
         for path, end in ends:
             if len(path.history) > 1 and path.chance:
                 view = path.history[:1], path.dealt[1], path.dealt[1]
                 payoffs[view][path.history[1]].append((path.dealt, path.drawn, self._result(end)))
-        documents = []
+        documents: list[RackStrategy] = []
         for view, replies in payoffs.items():
             chances, groups = mix(self.tree, self.strategy, view), defaultdict(list)
             for action, results in replies.items():
                 groups[tuple(results)].append(action)
-            moves: list[Document] = [
+            moves: list[MixedMove] = [
                 {
                     "text": self._text(view[0], first),
                     "probability": round(sum(chances[a] for a in (first, *others)), 9),
@@ -153,7 +202,7 @@ class Summary:
             )
         return documents
 
-    def _lines(self, ends: list[tuple[_Path, Endgame | int]], solver: Solver) -> list[Document]:
+    def _lines(self, ends: list[tuple[_Path, Endgame | int]], solver: Solver) -> list[PlayedLine]:
         """The endgames whose results are the least usual, the actual rack's first."""
         usual: dict[int | None, float] = defaultdict(float)
         for path, end in ends:
@@ -174,7 +223,7 @@ class Summary:
         chosen = list(distinct.items())[: min(_LINES, unusual + 2)]
         return [self._line(path, end, solver) for end, path in chosen]
 
-    def _line(self, path: _Path, end: Endgame, solver: Solver) -> Document:
+    def _line(self, path: _Path, end: Endgame, solver: Solver) -> PlayedLine:
         start = [a + b for a, b in zip(self.tree.position.scores, path.scores, strict=True)]
         position = replace(
             self.tree.endgame_position(end), scores=(start[end.mover], start[1 - end.mover])

@@ -1,14 +1,17 @@
-"""Each tile's bid in people's games, by the centred draws of self-play."""
+"""Each tile's bid in recorded games, by the centred draws of self-play."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import TypedDict
 
 import numpy as np
 
 from analysis.measure.bids import BID_KEYS, Measurement
-from analysis.measure.figures import Document
-from analysis.records.replay import MISSCORED, skipped_file
+from analysis.measure.results import Evaluated
+from analysis.options.run import Objective
+from analysis.records.opening import MISSCORED
+from analysis.records.replay import SkippedFile, skipped_file
 from sim.cache import digest
 from sim.constants import MAX_KINDS, POINT
 from sim.formats.gcg import GameRecord
@@ -24,8 +27,35 @@ _DOUBTFUL, _PARTIAL = "racks disagree", "partial racks"
 _FEWEST_GAMES = 2  # for a standard error
 
 
+class RecordTile(TypedDict):
+    value: float
+    drawn: int
+    bid: float | None
+    bid_se: float | None
+    bid_spread: float | None
+    bid_spread_se: float | None
+
+
+class ByRack(TypedDict):
+    games: int
+    tiles: dict[str, RecordTile] | None
+
+
+class RecordBids(TypedDict):
+    games: int
+    objective: Objective
+    skipped: dict[str, int]
+    mean_score: float | None
+    spread_sd: float | None
+    tiles: dict[str, RecordTile]
+    by_rack: ByRack
+    skipped_files: list[SkippedFile]
+    simulated: Evaluated | None
+    report: str | None
+
+
 @dataclass(eq=False)
-class PeoplesGames:
+class RecordedGames:
     """Games under one set of rules and values. `whole` are those that show every draw. `by_rack`
     has those too, and any player's draws from other games if all of hers are shown."""
 
@@ -33,7 +63,7 @@ class PeoplesGames:
     values: tuple[float, ...]
     whole: Tally = field(default_factory=Tally)
     by_rack: Tally = field(default_factory=Tally)
-    skipped: list[Document] = field(default_factory=list)
+    skipped: list[SkippedFile] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
     _seen: dict[str, str] = field(default_factory=dict)
 
@@ -71,40 +101,45 @@ class PeoplesGames:
             return MISSCORED, cause
         return None
 
-    def document(self, others: Sequence[Document], hidden_racks: bool) -> Document:
+    def result(
+        self, others: Sequence[SkippedFile], objective: Objective, hidden_racks: bool
+    ) -> RecordBids:
         """`others` are files that were skipped before they came here. The bids by rack are biased,
         and given only with `hidden_racks`."""
         skipped = sorted([*others, *self.skipped], key=lambda row: row["file"])
         measured = Measurement(self.whole, self.rules.tiles)
-        is_enough = measured.games >= _FEWEST_GAMES
         return {
             "games": measured.games,
+            "objective": objective,
             "skipped": dict(Counter(row["reason"] for row in skipped).most_common()),
             "mean_score": measured.per_game("score") / 2 if measured.games else None,
-            "spread_sd": measured.spread_sd if is_enough else None,
+            "spread_sd": measured.spread_sd if measured.games >= _FEWEST_GAMES else None,
             "tiles": self._tiles(self.whole, reduced=False),
             "by_rack": {
                 "games": self.by_rack.games,
                 "tiles": self._tiles(self.by_rack, reduced=True) if hidden_racks else None,
             },
             "skipped_files": skipped,
+            "simulated": None,
+            "report": None,
         }
 
-    def _tiles(self, tally: Tally, reduced: bool) -> Document:
+    def _tiles(self, tally: Tally, reduced: bool) -> dict[str, RecordTile]:
         """A tile that was never drawn has no bid."""
         tiles, drawn = self.rules.tiles, tally.sums["drawn"].sum(axis=(0, 1))
-        rows: dict[int, Document] = {
-            tile: {"value": self.values[tile], "drawn": int(drawn[tile])}
+        measured, is_enough = Measurement(tally, tiles), tally.games >= _FEWEST_GAMES
+        win, spread = (measured.bids(goal, reduced) if is_enough else None for goal in BID_KEYS)
+        return {
+            tiles.names[tile]: {
+                "value": self.values[tile],
+                "drawn": int(drawn[tile]),
+                "bid": float(win.mean[tile]) if win and drawn[tile] else None,
+                "bid_se": float(win.se[tile]) if win and drawn[tile] else None,
+                "bid_spread": float(spread.mean[tile]) if spread and drawn[tile] else None,
+                "bid_spread_se": float(spread.se[tile]) if spread and drawn[tile] else None,
+            }
             for tile in tiles.file_order
         }
-        for objective, name in BID_KEYS.items():
-            is_enough = tally.games >= _FEWEST_GAMES
-            bids = Measurement(tally, tiles).bids(objective, reduced) if is_enough else None
-            for tile, row in rows.items():
-                row[name] = row[f"{name}_se"] = None
-                if bids and drawn[tile]:
-                    row[name], row[f"{name}_se"] = float(bids.mean[tile]), float(bids.se[tile])
-        return {tiles.names[tile]: row for tile, row in rows.items()}
 
 
 def _vector(tiles: Counter[int]) -> Floats:
@@ -133,7 +168,7 @@ def _book(tally: Tally, played: Replay, draws: Sequence[Draw]) -> None:
         sums["seat_series"][seat, outcome] += products
         game += products
     sums["series"] += game
-    sums["products"] += game[:, :, None] * game[:, None, :]
+    sums["series_products"] += game[:, :, None] * game[:, None, :]
     sums["games"] += 1
     sums["score"] += sum(played.scores) / POINT
     sums["spread"] += spread

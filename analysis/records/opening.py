@@ -1,67 +1,106 @@
-"""Options, filled in from the rules that a position or a record states. Those given stand."""
+"""Opening a record or a position under the rules and words that it states. An option that was
+given stands above them."""
 
+import contextlib
 import logging
-from dataclasses import replace
-from typing import TypeVar
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
 
-from analysis.options import game as o
-from sim.defaults import BUILT_IN
+from analysis.options.game import GameOptions
+from analysis.options.loading import load_rules
+from sim.defaults import BUILT_IN, SIGNED
 from sim.errors import InputError, shown
 from sim.formats.file_rules import FileRules
+from sim.formats.gcg import GameRecord, parse_gcg
+from sim.formats.gcg_header import gcg_rules
+from sim.formats.text import read_text
+from sim.formats.values import load_values
 from sim.game import Game
 from sim.lexicon.named import find_lexicon, where_sought
+from sim.records.replay import own_values
+from sim.rules.ruleset import Rules
 
-_Options = TypeVar("_Options", bound=o.ScoringOptions)
-_WithWords = TypeVar("_WithWords", bound=o.GameOptions)
+# Why a record is skipped. `analysis.records.bids` has more.
+UNREADABLE, OTHER_RULES, NO_LEXICON = "unreadable", "other rules", "no lexicon"
+MISSCORED = "scores do not fit the rules"
 
 log = logging.getLogger(__name__)
 
 
-def following(options: _Options, stated: FileRules, source: object) -> tuple[_Options, FileRules]:
-    """Also what is left standing of `stated`. `source` names the file in a refusal."""
-    options = options.copy()
+class BadRecordError(InputError):
+    """`reason` is the heading under which the record is counted as skipped."""
+
+    def __init__(self, cause: object, reason: str) -> None:
+        super().__init__(str(cause))
+        self.reason = reason
+
+
+@contextlib.contextmanager
+def failing_as(reason: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise BadRecordError(error, reason) from None
+
+
+@dataclass(frozen=True, eq=False)
+class OpenedRecord:
+    """`options` follow the record's rules. `values` are its own, unless an option gives others."""
+
+    record: GameRecord
+    stated: FileRules
+    options: GameOptions
+    rules: Rules
+    values: tuple[float, ...]
+
+
+def open_record(path: Path, options: GameOptions) -> OpenedRecord:
+    stated = gcg_rules(text := read_text(path), path, GameOptions.parsed)
+    with failing_as(OTHER_RULES):
+        rules = load_rules(options := under_own_rules(options, stated, path))
+    record = parse_gcg(text, path, rules.tiles)
+    values = tuple(map(float, own_values(record, rules)))
+    # A game with negative values that names no rule is MAGPIE's, or from simctl 0.2.
+    if "leftover" not in options.given and min(values) < 0:
+        options, rules = options.changed(leftover=SIGNED), replace(rules, leftover=SIGNED)
+    with failing_as(OTHER_RULES):
+        values = load_values(options.values, rules.tiles) if "values" in options.given else values
+    return OpenedRecord(record, stated, options, rules, values)
+
+
+def under_own_rules(options: GameOptions, stated: FileRules, source: object) -> GameOptions:
+    """`source` names the file in a refusal."""
+    own = dict(stated.options)
     try:
         stated.check_variant()
-        if options["edition"] is None:
-            if not options["board"]:
-                stated.check_board()
-            is_named = not options["tiles"] or stated.words  # simctl's editions bring a board too
-            options["edition"] = stated.edition() if is_named else None
-            if options["bingo_bonus"] is None:
-                options["bingo_bonus"] = stated.bingo_bonus
-        else:
-            stated = replace(stated, tiles=None, layout=None)
+        if "edition" in options.given:
+            return options.defaulting(**own | {"bingo_bonus": None})
+        if "board" not in options.given:
+            stated.check_board()
+        if "tiles" not in options.given or stated.words:  # simctl's editions bring a board too
+            own["edition"] = stated.edition()
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
-    if options["blank_penalty"] is None:
-        options["blank_penalty"] = stated.blank_penalty
-    options["blanks"] = options["blanks"] or stated.blanks
-    options["leftover"] = options["leftover"] or stated.leftover
-    return options, stated
+    return options.defaulting(**own, tiles=stated.tiles, board=stated.layout)
 
 
-def with_named_lexicon(options: _WithWords, stated: FileRules) -> _WithWords:
+def with_named_lexicon(options: GameOptions, stated: FileRules) -> GameOptions:
     """With no lexicon still, if none is given, and none is named or it is not found."""
-    options = options.copy()
-    if options["lexicon"] is None and (name := stated.lexicon):
-        options["lexicon"] = BUILT_IN if name.lower() == BUILT_IN else find_lexicon(name)
-    return options
+    if "lexicon" in options.given or not (name := stated.lexicon):
+        return options
+    return options.changed(lexicon=BUILT_IN if name.lower() == BUILT_IN else find_lexicon(name))
 
 
-def with_own_lexicon(options: _WithWords, stated: FileRules, source: object) -> _WithWords:
+def with_own_lexicon(options: GameOptions, stated: FileRules, source: object) -> GameOptions:
     """For judging moves, which under any other words would be wrong."""
-    options = with_named_lexicon(options, stated)
-    if options["lexicon"] is not None:
+    if "lexicon" in (options := with_named_lexicon(options, stated)).given:
         return options
     if stated.lexicon:
-        raise InputError(
-            f"{source} names the lexicon {shown(stated.lexicon)}, but {where_sought()}: "
-            "give its file with --lexicon"
-        )
-    raise InputError(
-        f"{source} does not name its lexicon: give the one that was played with --lexicon, "
-        f"or else --lexicon {BUILT_IN}"
-    )
+        cause = f"names the lexicon {shown(stated.lexicon)}, but {where_sought()}"
+        raise BadRecordError(f"{source} {cause}: give its file with --lexicon", NO_LEXICON)
+    advice = f"give the one that was played with --lexicon, or else --lexicon {BUILT_IN}"
+    raise BadRecordError(f"{source} does not name its lexicon: {advice}", NO_LEXICON)
 
 
 def check_lexicon(stated: FileRules, game: Game, source: object, is_given: bool) -> None:
@@ -70,10 +109,8 @@ def check_lexicon(stated: FileRules, game: Game, source: object, is_given: bool)
     if not stated.lexicon or not stated.names_other_words(name, game.lexicon.digest):
         return
     if not is_given:
-        raise InputError(
-            f"{source} was played with other words than those of {shown(name)}, which its "
-            "lexicon's name leads to: give its own with --lexicon"
-        )
+        cause = f"was played with other words than those of {shown(name)}, which its lexicon's name"
+        raise BadRecordError(f"{source} {cause} leads to: give its own with --lexicon", NO_LEXICON)
     log.warning(
         f"the game names the lexicon {shown(stated.lexicon)}, but the words in use are "
         f"others, from {shown(name)}"

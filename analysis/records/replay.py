@@ -1,53 +1,89 @@
-"""A game record, checked and scored again, as the document that `replay` prints."""
+"""A game record, played through and scored again, as the result that `replay` prints."""
 
+import logging
 import re
-from collections.abc import Iterable
-from dataclasses import asdict
-from typing import Any
+from typing import TypedDict
 
+from analysis.records.opening import OpenedRecord
 from sim.formats.cgp import format_cgp
 from sim.formats.cgp_options import game_options
-from sim.formats.gcg import GameRecord
-from sim.records.replay import Mismatch, own_values, replay
-from sim.rules.ruleset import Rules, Values, points
+from sim.records.replay import Replay, own_values, replay
+from sim.rules.ruleset import points
 
-# Why a record is skipped. `analysis.records.bids` has more.
-UNREADABLE, OTHER_RULES, NO_LEXICON = "unreadable", "other rules", "no lexicon"
-MISSCORED = "scores do not fit the rules"
+log = logging.getLogger(__name__)
 
 
-def skipped_file(path: object, reason: str, cause: str) -> dict[str, str]:
-    for start in (f"{path}, ", f"{path}: "):
-        cause = cause.removeprefix(start)
+class SkippedFile(TypedDict):
+    file: str
+    reason: str
+    cause: str
+
+
+class WrongScore(TypedDict):
+    line: int
+    what: str
+    recorded: float
+    computed: float
+
+
+class WrongLine(TypedDict):
+    line: int
+    cause: str
+
+
+class Flaws(TypedDict):
+    file: str
+    mismatches: list[WrongScore]
+    impossible: list[WrongLine]
+    doubts: list[WrongLine]
+
+
+class ReplayedGame(Flaws):
+    players: list[str | None]
+    scores: list[float]
+    cgp: str
+
+
+class Replayed(TypedDict):
+    games: list[ReplayedGame]
+    skipped_files: list[SkippedFile]
+
+
+def skipped_file(path: object, reason: str, cause: str) -> SkippedFile:
+    cause = cause.removeprefix(f"{path}, ").removeprefix(f"{path}: ")
+    cause = re.sub(f"^{re.escape(str(path))} ", "it ", cause)
+    return {"file": str(path), "reason": reason, "cause": cause}
+
+
+def flaws_of(path: object, played: Replay, with_scores: bool) -> Flaws:
     return {
         "file": str(path),
-        "reason": reason,
-        "cause": re.sub(f"^{re.escape(str(path))} ", "it ", cause),
+        "mismatches": [
+            WrongScore(
+                line=m.line, what=m.what, recorded=points(m.recorded), computed=points(m.computed)
+            )
+            for m in played.mismatches * with_scores
+        ],
+        "impossible": [{"line": fault.line, "cause": fault.cause} for fault in played.faults],
+        "doubts": [{"line": doubt.line, "cause": doubt.cause} for doubt in played.doubts],
     }
 
 
-def mismatch_rows(mismatches: Iterable[Mismatch]) -> list[dict[str, Any]]:
-    return [
-        asdict(wrong) | {"recorded": points(wrong.recorded), "computed": points(wrong.computed)}
-        for wrong in mismatches
-    ]
-
-
-def checked_record(
-    record: GameRecord, rules: Rules, values: Values | None, turn: int | None, lexicon: str | None
-) -> dict[str, Any]:
-    """`values` None keeps those that the game was played under."""
-    checked = replay(record, rules, own_values(record, rules))
-    rescored = checked if values is None else replay(record, rules, values)
-    # A record that agrees with `values` throughout was played under them.
-    mismatches = checked.mismatches if rescored.mismatches else []
+def replayed_game(opened: OpenedRecord, turn: int | None) -> ReplayedGame:
+    record, rules, stated = opened.record, opened.rules, opened.stated
+    unstated = {name for name, _ in stated.options} - {"bingo_bonus", "blanks", "leftover"}
+    if turn is not None and any((stated.tiles, stated.layout, unstated, record.values)):
+        log.warning(
+            f"{record.path} has rules of its own that CGP cannot state: "
+            f"to study this position, give the file itself with --turn {turn}"
+        )
+    recorded = replay(record, rules, own := own_values(record, rules))
+    rescored = recorded if opened.values == own else replay(record, rules, opened.values)
+    cgp = format_cgp(rescored.position(turn, record.path), rules)
     return {
-        "file": str(record.path),
+        # A record that agrees with the values given throughout was played under them.
+        **flaws_of(record.path, recorded, with_scores=bool(rescored.mismatches)),
         "players": record.names,
         "scores": [points(score) for score in rescored.scores],
-        "mismatches": mismatch_rows(mismatches),
-        "impossible": list(map(asdict, checked.faults)),
-        "doubts": list(map(asdict, checked.doubts)),
-        "cgp": format_cgp(rescored.position(turn, record.path), rules)
-        + game_options(rules, lexicon),
+        "cgp": cgp + game_options(rules, stated.lexicon),
     }

@@ -2,8 +2,8 @@
 
 import io
 import warnings
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
 
 import matplotlib as mpl
 import numpy as np
@@ -14,9 +14,14 @@ from matplotlib.ticker import MaxNLocator, NullFormatter, ScalarFormatter
 
 from analysis.fair.certificate import critical_value
 from analysis.measure.bids import BID_KEYS
-from analysis.measure.figures import Document
+from analysis.measure.results import Evaluated
 from analysis.report.record_wording import Bids
-from analysis.sweep.trends import Trend
+from analysis.review.results import ReviewedGame
+
+if TYPE_CHECKING:
+    from analysis.design.summary import DesignSummary
+    from analysis.fair.summary import RunOutcome, RunSummary
+    from analysis.sweep.trends import Trend
 
 BEFORE, AFTER, FAINT = "#c2571a", "#1f6f8b", "#b8b8b8"
 _WIDTH = 4.7  # inches
@@ -30,12 +35,11 @@ STYLE: Any = {
 }
 
 
-def svg(figure: Figure) -> bytes:
-    with warnings.catch_warnings():
+def svg(chart: Callable[..., Figure], *data: Any) -> bytes:
+    with mpl.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")
-        figure.savefig(
-            buffer := io.BytesIO(), format="svg", metadata={"Date": None, "Creator": None}
-        )
+        metadata = {"Date": None, "Creator": None}
+        chart(*data).savefig(buffer := io.BytesIO(), format="svg", metadata=metadata)
     return buffer.getvalue()
 
 
@@ -58,7 +62,7 @@ def _legend(figure: Figure, columns: int = 3) -> None:
     figure.legend(loc="outside upper center", ncols=columns, handletextpad=0.4, columnspacing=1.2)
 
 
-def bids(summary: Document) -> Figure:
+def bids(summary: "RunSummary") -> Figure:
     key, before = BID_KEYS[summary["objective"]], summary["before"]
     letters = sorted(summary["tiles"], key=lambda name: -(before or summary)["tiles"][name][key])
     figure, axes = _by_tile(letters, "what drawing the tile is worth, in points")
@@ -69,7 +73,7 @@ def bids(summary: Document) -> Figure:
         ("new values", summary, AFTER, 0.15),
     ):
         if document:
-            rows = [document["tiles"][name] for name in letters]
+            rows: list[Any] = [document["tiles"][name] for name in letters]
             margins = [critical_value(len(rows)) * row[f"{key}_se"] for row in rows]
             places = np.arange(len(rows)) + shift
             means = [row[key] for row in rows]
@@ -78,7 +82,7 @@ def bids(summary: Document) -> Figure:
     return figure
 
 
-def design_bids(summary: Document) -> Figure:
+def design_bids(summary: "DesignSummary") -> Figure:
     before, after = summary["before"]["tiles"], summary["after"]["tiles"]
     letters = sorted(before, key=lambda name: -before[name]["bid_spread"])
     figure, axes = _by_tile(letters, "what drawing the tile is worth, in points")
@@ -125,7 +129,7 @@ def paths(history: pl.DataFrame) -> Figure:
     return figure
 
 
-def counts(document: Document, label: str) -> Figure:
+def counts(document: Evaluated, label: str) -> Figure:
     """The winner's count less the loser's, as drawn and with each draw centred on its bag."""
     tiles = document["tiles"]
     figure, axes = _by_tile(list(tiles), f"winner less loser, tiles a game ({label})")
@@ -144,7 +148,7 @@ def counts(document: Document, label: str) -> Figure:
     return figure
 
 
-def interactions(summary: Document) -> Figure:
+def interactions(summary: "RunSummary") -> Figure:
     letters = list(summary["tiles"])
     matrix = np.array([[summary["jacobian"][row][name] for name in letters] for row in letters])
     limit = max(float(np.abs(matrix - np.diag(np.diag(matrix))).max()), 1e-3)
@@ -159,7 +163,7 @@ def interactions(summary: Document) -> Figure:
     return figure
 
 
-def trend(along: Trend) -> Figure:
+def trend(along: "Trend") -> Figure:
     """Each tile's change along one axis of a sweep. Up to four that moved clearly are named."""
     figure, axes = _figure(3.2)
     levels, labels = along.levels, [along.start, *(level.label for level in along.levels)]
@@ -180,7 +184,7 @@ def trend(along: Trend) -> Figure:
     return figure
 
 
-def cell_values(results: dict[str, Document]) -> Figure:
+def cell_values(results: dict[str, "RunOutcome"]) -> Figure:
     """Each cell's values, with the intervals of the fair ones."""
     letters = list(dict.fromkeys(name for result in results.values() for name in result["tiles"]))
     figure, axes = _by_tile(letters, "value")
@@ -200,7 +204,7 @@ def cell_values(results: dict[str, Document]) -> Figure:
     return figure
 
 
-def peoples_bids(columns: dict[str, Bids]) -> Figure:
+def record_bids(columns: dict[str, Bids]) -> Figure:
     """In the order of the last column, which has the most games."""
     last = list(columns.values())[-1]
     letters = sorted(last, key=lambda name: -(last[name] or [0])[0])
@@ -215,7 +219,7 @@ def peoples_bids(columns: dict[str, Bids]) -> Figure:
     return figure
 
 
-def lead(game: Document) -> Figure:
+def lead(game: ReviewedGame) -> Figure:
     """The first-named player's, after each turn of a review. The last includes the ending."""
     totals, gains = np.zeros((2, len(game["turns"]) + 1, 2))
     for turn in game["turns"]:

@@ -1,14 +1,17 @@
-"""People's bids in words and columns, for the terminal and the page alike."""
+"""The bids from records in words and columns, for the terminal and the page alike."""
+
+from typing import Any
 
 from analysis.measure.bids import BID_KEYS
-from analysis.measure.figures import Document
+from analysis.records.bids import RecordBids
 
 Bids = dict[str, tuple[float, float] | None]  # by tile: its bid and that one's standard error
 
 
-def bid_columns(document: Document) -> dict[str, Bids]:
+def bid_columns(document: RecordBids) -> dict[str, Bids]:
     """Each source's bids, by its heading. Games by rack are left out where they add none."""
-    key, columns = BID_KEYS[document["objective"]], {"whole games": document["tiles"]}
+    key = BID_KEYS[document["objective"]]
+    columns: dict[str, dict[str, Any]] = {"whole games": document["tiles"]}
     if document["by_rack"]["tiles"] and document["by_rack"]["games"] > document["games"]:
         columns["by rack"] = document["by_rack"]["tiles"]
     if document["simulated"]:
@@ -19,7 +22,7 @@ def bid_columns(document: Document) -> dict[str, Bids]:
     }
 
 
-def peoples_verdict(document: Document) -> list[str]:
+def records_verdict(document: RecordBids) -> list[str]:
     """What a reader of those columns must know."""
     files, by_rack = document["games"] + len(document["skipped_files"]), document["by_rack"]
     gain = "final spread" if document["objective"] == "spread" else "chance of winning"

@@ -1,6 +1,15 @@
 """A review in words and table cells, for the terminal and the page alike."""
 
-from analysis.measure.figures import Document
+from analysis.records.replay import Flaws
+from analysis.report.numbers import about
+from analysis.review.results import (
+    PlayerTotals,
+    Reviewed,
+    ReviewedDraw,
+    ReviewedGame,
+    ReviewedTurn,
+    Totals,
+)
 from analysis.review.verdicts import BOUNDS
 from sim.defaults import PLAYER
 
@@ -39,7 +48,7 @@ TOTAL_HEADINGS = (
 )
 
 
-def legend(document: Document) -> list[str]:
+def legend(document: Reviewed) -> list[str]:
     draws = [draw for game in document["games"] for draw in game["draws"] if draw["drawn"]]
     lines = [line.format(player=document["player"]) for line in _LEGEND]
     turns = (turn for game in document["games"] for turn in game["turns"])
@@ -50,7 +59,7 @@ def legend(document: Document) -> list[str]:
     return lines + [_HIDDEN] * any(draw["luck"] is None for draw in draws)
 
 
-def table_rows(game: Document) -> list[dict[str, str]]:
+def table_rows(game: ReviewedGame) -> list[dict[str, str]]:
     """The two opening draws, and then each turn with the draw that followed it."""
     draws = {draw["turn"]: draw for draw in game["draws"]}
     empty = dict.fromkeys(map(str.lower, HEADINGS), "")
@@ -61,7 +70,7 @@ def table_rows(game: Document) -> list[dict[str, str]]:
     return rows
 
 
-def _turn_cells(turn: Document) -> dict[str, str]:
+def _turn_cells(turn: ReviewedTurn) -> dict[str, str]:
     return {
         "turn": str(turn["turn"]),
         "player": turn["player"],
@@ -74,13 +83,13 @@ def _turn_cells(turn: Document) -> dict[str, str]:
     }
 
 
-def _best(turn: Document) -> str:
+def _best(turn: ReviewedTurn) -> str:
     if turn["best"] is None and turn["better"]:
         return f"{turn['better']} or better"
-    return "" if turn["best"] in (None, turn["played"]) else turn["best"]
+    return "" if turn["best"] == turn["played"] else turn["best"] or ""
 
 
-def _loss(turn: Document) -> str:
+def _loss(turn: ReviewedTurn) -> str:
     if turn["loss"] is not None:
         return f"{turn['loss']:.1f}"
     if not turn["loss_bounds"]:
@@ -88,25 +97,25 @@ def _loss(turn: Document) -> str:
     return "..".join("" if end is None else _short(end) for end in turn["loss_bounds"])
 
 
-def _draw_cells(draw: Document) -> dict[str, str]:
+def _draw_cells(draw: ReviewedDraw) -> dict[str, str]:
     if draw["luck"] is None:
         return {"drew": draw["drawn"] or "", "luck": "?"}
     luck = f"{round(draw['luck'], 1) + 0.0:+.1f}"
-    return {"drew": draw["drawn"], "luck": "~" * (not draw["is_bag_known"]) + luck}
+    return {"drew": draw["drawn"] or "", "luck": "~" * (not draw["is_bag_known"]) + luck}
 
 
 def _short(points: float) -> str:
     return f"{round(points, 1) + 0:g}"
 
 
-def total_rows(players: list[Document]) -> list[tuple[str, ...]]:
+def total_rows(players: list[PlayerTotals]) -> list[tuple[str, ...]]:
     """Under TOTAL_HEADINGS."""
     return [
         (
             player["name"],
             f"{player['games']:,}",
             "{turns_known:,} of {turns:,}".format(**player),
-            _amount(player, "loss_per_turn", ".1f"),
+            about(player, "loss_per_turn", ".1f"),
             "{draws_known:,} of {draws:,}".format(**player),
             _luck(player, "luck", "+,.0f"),
             _luck(player, "luck_per_draw", "+.2f"),
@@ -115,32 +124,35 @@ def total_rows(players: list[Document]) -> list[tuple[str, ...]]:
     ]
 
 
-def _amount(row: Document, key: str, style: str) -> str:
-    if row[key] is None:
-        return "?"
-    error = row.get(f"{key}_se")
-    return format(row[key], style) + (f" ± {error:{style.lstrip('+')}}" if error else "")
+def _luck(player: Totals, key: str, style: str) -> str:
+    return "~" * bool(player["draws_rough"]) + about(player, key, style)
 
 
-def _luck(player: Document, key: str, style: str) -> str:
-    return "~" * bool(player["draws_rough"]) + _amount(player, key, style)
+def flaw_lines(game: Flaws) -> list[str]:
+    wrong = "line {line}: the {what} is recorded as {recorded}, but is {computed}"
+    return [
+        *(wrong.format(**mismatch) for mismatch in game["mismatches"]),
+        *("line {line}: impossible: {cause}".format(**fault) for fault in game["impossible"]),
+        *("line {line}: racks disagree: {cause}".format(**doubt) for doubt in game["doubts"]),
+    ]
 
 
-def game_verdict(game: Document) -> list[str]:
+def game_verdict(game: ReviewedGame) -> list[str]:
     """A sentence for each player, for each move that threw a win or a tie away, and for phonies."""
     lines = []
     for player in game["players"]:
         play, luck = "no turn can be judged", "no draw's luck is known"
         if player["loss"] is not None:
-            play = f"moves lost {player['loss']:.0f}{_part(player, 'turns')}"
+            play = f"moves lost {player['loss']:.0f}{_part(player['turns_known'], player['turns'])}"
         if player["luck"] is not None:
-            luck = f"draws were worth {_luck(player, 'luck', '+.0f')}{_part(player, 'draws')}"
+            luck = f"draws were worth {_luck(player, 'luck', '+.0f')}"
+            luck += _part(player["draws_known"], player["draws"])
         lines.append(f"{player['name']} scored {_short(player['score'])}: {play}, and {luck}.")
     thrown = (turn for turn in game["turns"] if turn["best_outcome"] and turn["win_loss"])
     return [*lines, *map(_thrown_away, thrown), *_phony_lines(game)]
 
 
-def _phony_lines(game: Document) -> list[str]:
+def _phony_lines(game: ReviewedGame) -> list[str]:
     turns = [turn for turn in game["turns"] if turn["phonies"]]
     listed = "; ".join(f"{', '.join(turn['phonies'])} (turn {turn['turn']})" for turn in turns)
     line = f"Not in the lexicon: {listed}."
@@ -149,20 +161,19 @@ def _phony_lines(game: Document) -> list[str]:
     return [line] if turns else []
 
 
-def _thrown_away(turn: Document) -> str:
+def _thrown_away(turn: ReviewedTurn) -> str:
     kind, spread = "won" if turn["best_outcome"] == "win" else "tied", turn["final_spread"]
     played = _result(turn["outcome"], spread)
-    best = _result(turn["best_outcome"], None if spread is None else spread + turn["loss"])
+    best = _result(turn["best_outcome"], None if spread is None else spread + (turn["loss"] or 0))
     return (
         f"Turn {turn['turn']}: {turn['player']} threw away a {kind} game. With best play after it, "
         f"{turn['best'] or turn['better']} {best}, and {turn['played']} {played}."
     )
 
 
-def _result(outcome: str, spread: float | None) -> str:
-    return _RESULTS[outcome] + (f" by {_short(abs(spread))}" if spread else "")
+def _result(outcome: str | None, spread: float | None) -> str:
+    return _RESULTS[outcome or ""] + (f" by {_short(abs(spread))}" if spread else "")
 
 
-def _part(player: Document, things: str) -> str:
-    known, count = player[f"{things}_known"], player[things]
+def _part(known: int, count: int) -> str:
     return f" ({known} of {count} are known)" if known < count else ""

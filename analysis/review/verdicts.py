@@ -25,7 +25,7 @@ class Verdict:
 
     best: Move | None
     loss: float | None
-    method: str
+    method: str | None
     win_loss: float | None = None
     # With the bag empty.
     loss_bounds: tuple[float, float | None] | None = None
@@ -37,6 +37,9 @@ class Verdict:
     def grade(self) -> str | None:
         lost = self.win_loss
         return None if lost is None else next(g for g, most in _GRADES.items() if lost <= most)
+
+
+UNJUDGED = Verdict(None, None, None)
 
 
 def is_same(first: Move, second: Move) -> bool:

@@ -1,26 +1,41 @@
 """A sweep's cells side by side."""
 
-from typing import Any
+from typing import Any, TypedDict
 
 import polars as pl
 
-from analysis.measure.figures import Document
+from analysis.fair.summary import RunOutcome
+from analysis.measure.figures import FIGURES
+from analysis.sweep.scale import Scale
 
-FIGURES = (
-    "converged",
-    "error",
-    "total_games",
-    "mean_score",
-    "spread_sd",
-    "bingos_per_player",
-    "first_player_win_rate",
-    "luck_share",
-    "skill_win_rate",
-    "rack_luck_share",
-    "better_player_win_rate",
-    "player",
-    "stuck_game_rate",
-)
+_COLUMNS = "converged", "total_games", "player", *(key for key in FIGURES if key != "games")
+
+
+class CellResult(RunOutcome):
+    scale: Scale
+
+
+class Cell(TypedDict):
+    """`axes` holds its choice on each axis, as the file gave it."""
+
+    name: str
+    axes: dict[str, Any]
+    settings: dict[str, Any] | None
+
+
+class ComparedCell(Cell):
+    state: str
+    failure: str | None
+    lexicon: dict[str, Any] | None
+    result: CellResult | None
+
+
+class PlannedSweep(TypedDict):
+    cells: list[Cell]
+
+
+class SweepSummary(TypedDict):
+    cells: list[ComparedCell]
 
 
 def axis_text(value: Any) -> str:
@@ -29,13 +44,8 @@ def axis_text(value: Any) -> str:
     return " ".join(map(axis_text, value)) if isinstance(value, list) else str(value)
 
 
-def cell_label(cell: Document) -> str:
-    return ", ".join(f"{k} {axis_text(v)}" for k, v in cell["axes"].items()) or str(cell["name"])
-
-
-def cell_verdict(result: Document) -> str:
-    verdict = "converged" if result["converged"] else "not converged"
-    return f"the game has gone wrong ({verdict})" if result.get("warnings") else verdict
+def cell_label(cell: Cell) -> str:
+    return ", ".join(f"{k} {axis_text(v)}" for k, v in cell["axes"].items()) or cell["name"]
 
 
 def _inert(value: Any) -> str:
@@ -45,14 +55,16 @@ def _inert(value: Any) -> str:
     return f"'{text}" if is_formula else text
 
 
-def comparison_csv(cells: list[Document]) -> str:
+def comparison_csv(cells: list[ComparedCell]) -> str:
     """A row for each cell: its place in the grid, its figures, and each tile's value."""
     rows, keys = [], dict.fromkeys(key for cell in cells for key in cell["axes"])
     for cell in cells:
-        result = cell["result"] or {"tiles": {}}
         axes = {key: _inert(cell["axes"][key]) if key in cell["axes"] else None for key in keys}
-        figures = {key: result.get(key, axes.get(key)) for key in FIGURES}
-        values = {letter: tile["value"] for letter, tile in result["tiles"].items()}
-        figures["warnings"] = " ".join(result.get("warnings", ())) or None
-        rows.append({"cell": cell["name"], **axes, "state": cell["state"], **figures, **values})
+        row: dict[str, object] = {"cell": cell["name"], **axes, "state": cell["state"]}
+        row |= {key: axes.get(key) for key in (*_COLUMNS, "warnings")}
+        if result := cell["result"]:
+            row |= {key: result.get(key) for key in _COLUMNS}
+            row |= {letter: tile["value"] for letter, tile in result["tiles"].items()}
+            row["warnings"] = " ".join(result["warnings"]) or None
+        rows.append(row)
     return pl.DataFrame(rows, infer_schema_length=None).write_csv(float_precision=4)

@@ -4,16 +4,17 @@ import itertools
 import math
 import re
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from analysis.options.kinds import parse_duration
-from analysis.options.run import KEYWORDS, Settings
+from analysis.options.loading import located
+from analysis.options.run import RunSettings, TimeOptions
 from sim.errors import InputError, at_line
 from sim.formats.text import read_text
 
 MAX_CELLS = 1000
+_NAMED = ("lexicon", "tiles", "board", "values", "leaves", "vocabulary")  # by their files
 # Settings with a term for each tile, and how a key for one tile begins: `pin.Q`, `counts.S`.
 _BY_TILE = {"pins": "pin.", "counts": "counts."}
 # TOML would take `games = [2,500]` for two choices, and `total = [1,870]` too.
@@ -21,25 +22,21 @@ _SPLIT = re.compile(r"""(?m)^[ \t]*(?:games|total) *=[^#"'\n]*?\b(\d,\d{3}|\d\d,
 
 
 @dataclass(frozen=True)
-class Cell:
-    """`axes` holds the cell's value on each axis of the grid, as the file gave it."""
+class GridCell:
+    """`axes` holds the cell's choice on each axis of the grid, as the file gave it."""
 
     name: str
     axes: dict[str, Any]
-    settings: Settings
-
-    def document(self) -> dict[str, Any]:
-        settings = self.settings.model_dump(mode="json")
-        return {"name": self.name, "axes": self.axes, "settings": settings}
+    settings: RunSettings
 
 
 @dataclass(frozen=True)
 class Grid:
     """An axis is the settings that change together: those of the listed cells, or one of [grid]."""
 
-    cells: list[Cell]
+    cells: list[GridCell]
     max_time: float | None
-    axes: list[list[str]] = field(default_factory=list)
+    axes: list[list[str]]
 
 
 def read_grid(path: Path) -> Grid:
@@ -68,7 +65,7 @@ def _decimal(text: str) -> float | str:
 
 
 def _keyed(table: Any) -> dict[str, Any]:
-    """Keys as Settings spells them. A table of pins or counts becomes a key for each tile."""
+    """Keys as a manifest spells them. A table of pins or counts becomes a key for each tile."""
     if not isinstance(table, dict):
         raise InputError("base and grid must be tables: write [base] and [grid]")
     keyed: dict[str, Any] = {}
@@ -117,9 +114,9 @@ def _grid(top: dict[str, Any], folder: Path) -> Grid:
         crossed = dict(zip(axes, choices, strict=True))
         settings = _settings([{**top, **base}, own, crossed], folder)
         chosen = {_axis(key): choice for key, choice in (own | crossed).items()}
-        cells.append(Cell(_name(number, chosen), chosen, settings))
+        cells.append(GridCell(_name(number, chosen), chosen, settings))
     groups = [list(dict.fromkeys(map(_axis, keys))) for keys in (together, *zip(axes)) if keys]
-    return Grid(cells, None if budget is None else parse_duration(budget), groups)
+    return Grid(cells, TimeOptions(max_time=budget).max_time, groups)
 
 
 def _listed(top: dict[str, Any]) -> list[dict[str, Any]]:
@@ -135,7 +132,7 @@ def _listed(top: dict[str, Any]) -> list[dict[str, Any]]:
     return listed
 
 
-def _settings(layers: list[dict[str, Any]], folder: Path) -> Settings:
+def _settings(layers: list[dict[str, Any]], folder: Path) -> RunSettings:
     """Later layers override earlier ones, but pins add up, and so do counts. Files are relative to
     the sweep file."""
     merged = {key: value for layer in layers for key, value in layer.items()}
@@ -146,18 +143,18 @@ def _settings(layers: list[dict[str, Any]], folder: Path) -> Settings:
             added = [
                 term
                 for spelled in (given, layer.get(setting, ()))
-                for term in getattr(Settings.checked({setting: spelled}), setting)
+                for term in RunSettings.parsed(start.rstrip("."), spelled)
             ]
             overridden = {name.upper() for name, _ in added}
             kept = [term for term in kept if term[0].upper() not in overridden] + added
         merged = {k: v for k, v in merged.items() if not k.startswith(start)} | {setting: kept}
-    return Settings.checked(merged).located(folder)
+    return located(RunSettings.of(merged), folder)
 
 
 def _name(number: int, chosen: dict[str, Any]) -> str:
     """A directory name that is safe anywhere and hints at the cell."""
     words = [
-        Path(str(value)).stem if key in KEYWORDS else f"{key} {value}".replace("?", "blank")
+        Path(str(value)).stem if key in _NAMED else f"{key} {value}".replace("?", "blank")
         for key, value in chosen.items()
     ]
     hint = re.sub(r"[^A-Za-z0-9.-]+", "_", " ".join(words)).strip("_.")[:60]

@@ -4,13 +4,20 @@ Raising every value by about the same amount changes no bid. So fair values lie 
 a total or a pin only picks a point of it. Two sets are compared at the same point.
 """
 
+from typing import TypedDict
+
 import numpy as np
 from scipy.linalg import null_space
 
-from analysis.measure.figures import Document
+from analysis.fair.summary import RunSummary
 
 
-def scale_of(summary: Document) -> Document:
+class Scale(TypedDict):
+    mean_value: float
+    slopes: dict[str, float]
+
+
+def scale_of(summary: RunSummary) -> Scale:
     """Of a run: its tiles' mean value, and the curve's direction there. A tile's *slope* is how
     much its value rises, with no change in any bid, as that mean rises by one."""
     tiles = summary["tiles"]

@@ -5,8 +5,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from statistics import fmean
 
-from analysis.measure.figures import Document
-from analysis.sweep.comparison import axis_text
+from analysis.fair.summary import RunTile
+from analysis.sweep.comparison import CellResult, ComparedCell, axis_text
+from analysis.sweep.scale import Scale
 
 _SETTLED = ("converged", "constraints")  # only then are the values as good as they can be
 # The doubt in the part of a change that is put down to scale, as a share of that part.
@@ -27,7 +28,7 @@ class Shift:
 @dataclass(frozen=True)
 class Level:
     """One choice on an axis. `changes` are from its first choice, averaged over the `pairs` of
-    cells that differ in nothing else, and on one scale (`analysis.sweep.scale`). `means` are the mean
+    cells that differ in nothing else, and on one scale (see `scale`). `means` are the mean
     values of a tile under the first choice and under this one."""
 
     label: str
@@ -56,20 +57,19 @@ class Trend:
         return dict(sorted(sizes.items(), key=lambda item: -item[1]))
 
 
-def trends(cells: list[Document], axes: list[list[str]] | None = None) -> list[Trend]:
-    """An axis is the settings that change together: by default, each alone."""
-    axes = axes or [[key] for key in cells[0]["axes"]]
-    settled = [cell for cell in cells if (cell["result"] or {}).get("stop_reason") in _SETTLED]
-    return [trend for keys in axes if (trend := _trend(settled, keys))]
+def trends(cells: list[ComparedCell], axes: list[list[str]]) -> list[Trend]:
+    """An axis is the settings that change together."""
+    return [trend for keys in axes if (trend := _trend(cells, keys))]
 
 
-def _trend(cells: list[Document], keys: list[str]) -> Trend | None:
-    results: dict[str, dict[str, Document]] = defaultdict(dict)  # by choice, then by the others
+def _trend(cells: list[ComparedCell], keys: list[str]) -> Trend | None:
+    results: dict[str, dict[str, CellResult]] = defaultdict(dict)  # by choice, then by the others
     for cell in cells:
         own = {key: value for key, value in cell["axes"].items() if key in keys}
         rest = {key: value for key, value in cell["axes"].items() if key not in keys}
         label = axis_text(own[keys[0]]) if len(keys) == 1 and own else axis_text(own)
-        results[label or "base"][repr(rest)] = cell["result"]
+        if cell["result"] and cell["result"]["stop_reason"] in _SETTLED:
+            results[label or "base"][repr(rest)] = cell["result"]
     if len(results) < 2:
         return None
     (start, first), *later = results.items()
@@ -85,14 +85,14 @@ def _trend(cells: list[Document], keys: list[str]) -> Trend | None:
     return Trend(", ".join(keys), start, levels) if levels else None
 
 
-def _change(results: list[tuple[Document, Document]], letter: str) -> Shift:
+def _change(results: list[tuple[CellResult, CellResult]], letter: str) -> Shift:
     """Cells may share a seed, and then their noise. So more pairs are not taken to lessen it."""
     results = [pair for pair in results if all(letter in result["tiles"] for result in pair)]
     pairs = [(a["tiles"][letter], b["tiles"][letter]) for a, b in results]
     scaled = [_by_scale(a["scale"], b["scale"], letter) for a, b in results]
     points = fmean(after["value"] - before["value"] for before, after in pairs) - fmean(scaled)
 
-    def reach(tile: Document, is_up: bool) -> float:
+    def reach(tile: RunTile, is_up: bool) -> float:
         interval = tile["fair_value_interval"]
         return float(interval[is_up] - tile["value"] if interval else tile["value_noise"])
 
@@ -101,7 +101,7 @@ def _change(results: list[tuple[Document, Document]], letter: str) -> Shift:
     return Shift(points, noise + _SCALE_DOUBT * fmean(map(abs, scaled)))
 
 
-def _by_scale(before: Document, after: Document, letter: str) -> float:
+def _by_scale(before: Scale, after: Scale, letter: str) -> float:
     """How far the scale alone moves this tile's value, by the trapezoid rule."""
     slope = (before["slopes"][letter] + after["slopes"][letter]) / 2
     return float(slope * (after["mean_value"] - before["mean_value"]))

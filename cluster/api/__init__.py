@@ -11,10 +11,24 @@ Bad input raises `InputError`, and work that fails raises `RunError`. Nothing is
 
 import logging
 
-from cluster.api.designs import design
-from cluster.api.games import bench, evaluate, leaves, match
-from cluster.api.positions import endgame, moves, preendgame
-from cluster.api.records import replay, review
+from cluster.api.functions import (
+    bench,
+    design,
+    endgame,
+    evaluate,
+    launch,
+    leaves,
+    match,
+    moves,
+    preendgame,
+    prob,
+    replay,
+    report,
+    resume,
+    review,
+    status,
+    sweep,
+)
 from cluster.api.results import (
     DesignResult,
     DirectoryResult,
@@ -31,8 +45,6 @@ from cluster.api.results import (
     SweepResult,
     WordsResult,
 )
-from cluster.api.runs import launch, report, resume, status, sweep
-from cluster.api.words import prob
 from cluster.console.terminal import LOGGERS
 from sim.errors import IllegalError, InputError, RunError
 

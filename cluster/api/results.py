@@ -1,47 +1,58 @@
 """What the API's functions return. polars is imported only when a frame is asked for."""
 
+from __future__ import annotations
+
 import copy
 import functools
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from sim.errors import InputError
 
 if TYPE_CHECKING:
     import polars as pl
 
-Document = dict[str, Any]
+    from analysis.design.summary import DesignSummary  # noqa: F401
+    from analysis.fair.summary import RunSummary  # noqa: F401
+    from analysis.odds.chances import Chances  # noqa: F401
+    from analysis.records.bids import RecordBids  # noqa: F401
+    from analysis.records.replay import Replayed  # noqa: F401
+    from analysis.review.results import Reviewed  # noqa: F401
+    from analysis.sweep.comparison import PlannedSweep, SweepSummary  # noqa: F401
+    from cluster.queries.games import PlayedMatch  # noqa: F401
+
+_Keys = TypeVar("_Keys", bound=Mapping[str, Any], covariant=True)
 
 
-def _frame(rows: Iterable[Document]) -> "pl.DataFrame":
+def _frame(rows: Iterable[Mapping[str, Any]]) -> pl.DataFrame:
     import polars as pl
 
     return pl.DataFrame(list(rows), infer_schema_length=None, strict=False)
 
 
-def _tile_rows(document: Document) -> list[Document]:
-    return [{"letter": letter, **row} for letter, row in document["tiles"].items()]
+def _tile_rows(keys: Mapping[str, Any]) -> list[dict[str, Any]]:
+    return [{"letter": letter, **row} for letter, row in keys["tiles"].items()]
 
 
 @dataclass(eq=False, repr=False)
-class Result:
+class Result(Generic[_Keys]):
     """`result["key"]` is that key of the command's JSON."""
 
-    _document: Document
+    _keys: _Keys
 
-    def to_dict(self) -> Document:
+    def to_dict(self) -> _Keys:
         """What the command prints with `--json`."""
-        return copy.deepcopy(self._document)
+        return copy.deepcopy(self._keys)
 
     def __getitem__(self, key: str) -> Any:
-        return copy.deepcopy(self._document[key])
+        return copy.deepcopy(self._keys[key])
 
     def __repr__(self) -> str:
         figures = (
             f"{key}={'...' if isinstance(value, dict | list) else repr(value)}"
-            for key, value in self._document.items()
+            for key, value in self._keys.items()
         )
         return f"{type(self).__name__}({', '.join(figures)})"
 
@@ -51,146 +62,145 @@ class Result:
         return False
 
 
-@dataclass(eq=False, repr=False)
-class EvaluationResult(Result):
-    """`outcomes` has a row for each letter, seat and outcome: the sums behind the bids."""
+def _no_rows(table: str) -> pl.DataFrame:
+    raise InputError(f".{table} are those of self-play: `review` lists a record's turns and draws")
 
-    outcomes: "pl.DataFrame"
-    _rows: Callable[[str], "pl.DataFrame"] = field(repr=False)
+
+@dataclass(eq=False, repr=False)
+class EvaluationResult(Result[_Keys]):
+    """`outcomes` has a row for each letter, seat and outcome: the sums behind the bids. Without
+    `save_data`, the same games are played again for `games` and `draws`."""
+
+    outcomes: pl.DataFrame
+    _rows: Callable[[str], pl.DataFrame] = _no_rows
 
     @property
-    def tiles(self) -> "pl.DataFrame":
-        return _frame(_tile_rows(self._document))
+    def tiles(self) -> pl.DataFrame:
+        return _frame(_tile_rows(self._keys))
 
     @functools.cached_property
-    def games(self) -> "pl.DataFrame":
-        """A row for each game. Without `save_data`, the same games are played again for it."""
+    def games(self) -> pl.DataFrame:
         return self._rows("games")
 
     @functools.cached_property
-    def draws(self) -> "pl.DataFrame":
-        """A row for each draw and each letter in the bag. It is got in the same way as `games`."""
+    def draws(self) -> pl.DataFrame:
         return self._rows("draws")
 
 
-class RecordsResult(EvaluationResult):
+class RecordsResult(EvaluationResult["RecordBids"]):
     """Of `evaluate` with `records`."""
-
-    def __init__(self, document: Document, outcomes: "pl.DataFrame") -> None:
-        super().__init__(document, outcomes, self._refuse_rows)
-
-    @staticmethod
-    def _refuse_rows(table: str) -> "pl.DataFrame":
-        raise InputError(f".{table} are those of self-play: `review` lists a record's draws")
 
 
 @dataclass(eq=False, repr=False)
-class MatchResult(Result):
+class MatchResult(Result["PlayedMatch"]):
     sides: tuple[str, str]
 
 
 @dataclass(eq=False, repr=False)
-class DirectoryResult(Result):
+class DirectoryResult(Result[_Keys]):
     path: Path
 
 
-class RunResult(DirectoryResult):
+class RunResult(DirectoryResult["RunSummary"]):
     @property
-    def tiles(self) -> "pl.DataFrame":
-        return _frame(_tile_rows(self._document))
+    def tiles(self) -> pl.DataFrame:
+        return _frame(_tile_rows(self._keys))
 
     @functools.cached_property
-    def history(self) -> "pl.DataFrame":
+    def history(self) -> pl.DataFrame:
         """A row for each iteration and letter."""
-        from cluster.store.results import RunDirectory
+        from cluster.store.directory import Directory
+        from cluster.store.results import read_history
 
-        return RunDirectory(self.path).history()
+        return read_history(Directory(self.path))
 
 
-class DesignResult(DirectoryResult):
+class DesignResult(DirectoryResult["DesignSummary"]):
     @property
-    def tiles(self) -> "pl.DataFrame":
-        return _frame(_tile_rows(self._document))
+    def tiles(self) -> pl.DataFrame:
+        return _frame(_tile_rows(self._keys))
 
     @property
-    def changes(self) -> "pl.DataFrame":
+    def changes(self) -> pl.DataFrame:
         """A row for each step from the set before to the design."""
-        return _frame(self._document["changes"])
+        return _frame(self._keys["changes"])
 
 
-class SweepResult(DirectoryResult):
+class SweepResult(DirectoryResult["SweepSummary"]):
     @property
-    def cells(self) -> "pl.DataFrame":
+    def cells(self) -> pl.DataFrame:
         """A row for each cell, with its result's single figures where it has one."""
         return _frame(
             {key: cell.get(key) for key in ("name", "state", "failure")}
-            | {k: v for k, v in (cell.get("result") or {}).items() if not isinstance(v, dict)}
-            for cell in self._document["cells"]
+            | {k: v for k, v in dict(cell["result"] or {}).items() if not isinstance(v, dict)}
+            for cell in self._keys["cells"]
         )
 
     @property
-    def tiles(self) -> "pl.DataFrame":
+    def tiles(self) -> pl.DataFrame:
         """A row for each letter of each cell that has a result."""
-        cells = [cell for cell in self._document["cells"] if cell.get("result")]
-        return _frame({"cell": c["name"], **row} for c in cells for row in _tile_rows(c["result"]))
+        results = {cell["name"]: cell["result"] for cell in self._keys["cells"] if cell["result"]}
+        return _frame(
+            {"cell": name, **row} for name in results for row in _tile_rows(results[name])
+        )
 
     @property
     def has_failures(self) -> bool:
-        return any(cell["state"] == "failed" for cell in self._document["cells"])
+        return any(cell["state"] == "failed" for cell in self._keys["cells"])
 
 
-class SweepPlan(Result):
+class SweepPlan(Result["PlannedSweep"]):
     """The cells that a sweep would run."""
 
 
+BY_KIND: dict[str, type[RunResult | DesignResult | SweepResult]]
+BY_KIND = {"run": RunResult, "design": DesignResult, "sweep": SweepResult}
+
+
 @dataclass(eq=False, repr=False)
-class PositionResult(Result):
+class PositionResult(Result[_Keys]):
     """`diagram` is the position as lines of text: the board, the mover, her rack and the words."""
 
     diagram: list[str]
 
 
-class MovesResult(PositionResult):
+class MovesResult(PositionResult[_Keys]):
     @property
-    def moves(self) -> "pl.DataFrame":
-        return _frame(self._document["moves"])
+    def moves(self) -> pl.DataFrame:
+        return _frame(self._keys["moves"])
 
 
-class ReplayResult(Result):
+class ReplayResult(Result["Replayed"]):
     @property
-    def games(self) -> "pl.DataFrame":
-        return _frame(self._document["games"])
+    def games(self) -> pl.DataFrame:
+        return _frame(self._keys["games"])
 
     @property
     def has_failures(self) -> bool:
-        faults = (game["mismatches"] or game["impossible"] for game in self._document["games"])
-        return any(faults) or bool(self._document["skipped_files"])
+        faults = (game["mismatches"] or game["impossible"] for game in self._keys["games"])
+        return any(faults) or bool(self._keys["skipped_files"])
 
 
-class ReviewResult(Result):
-    def _by_game(self, key: str) -> "pl.DataFrame":
-        games = self._document["games"]
-        return _frame({"file": game["file"], **row} for game in games for row in game[key])
+class ReviewResult(Result["Reviewed"]):
+    @property
+    def turns(self) -> pl.DataFrame:
+        return _frame({"file": g["file"], **row} for g in self._keys["games"] for row in g["turns"])
 
     @property
-    def turns(self) -> "pl.DataFrame":
-        return self._by_game("turns")
+    def draws(self) -> pl.DataFrame:
+        return _frame({"file": g["file"], **row} for g in self._keys["games"] for row in g["draws"])
 
     @property
-    def draws(self) -> "pl.DataFrame":
-        return self._by_game("draws")
-
-    @property
-    def players(self) -> "pl.DataFrame":
+    def players(self) -> pl.DataFrame:
         """A row for each name, with its totals over all the games."""
-        return _frame(self._document["players"])
+        return _frame(self._keys["players"])
 
     @property
     def has_failures(self) -> bool:
-        return bool(self._document["skipped_files"])
+        return bool(self._keys["skipped_files"])
 
 
-class WordsResult(Result):
+class WordsResult(Result["Chances"]):
     @property
-    def words(self) -> "pl.DataFrame":
-        return _frame(self._document["words"])
+    def words(self) -> pl.DataFrame:
+        return _frame(self._keys["words"])

@@ -1,21 +1,26 @@
 """How the results of games under fixed values are shown."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from analysis.report.numbers import about
 from cluster.api import EvaluationResult, MatchResult, RecordsResult, Result
-from cluster.commands.records import show_peoples_bids
+from cluster.commands.records import show_record_bids
 from cluster.console.terminal import print_table, say
 from sim.defaults import PLAYER
 
+if TYPE_CHECKING:
+    from analysis.measure.results import Evaluated
+    from cluster.queries.games import Benchmark, LearnedLeaves
 
-def show_evaluation(result: EvaluationResult) -> None:
-    from analysis.fair.summary import game_line, players_line
-    from analysis.measure.health import gone_wrong
+
+def show_evaluation(result: EvaluationResult[Any]) -> None:
+    from analysis.measure.figures import FIGURES
+    from analysis.report.run_wording import figure_text, gone_wrong, players_line
 
     if isinstance(result, RecordsResult):
-        show_peoples_bids(result)
+        show_record_bids(result)
         return
-    document = result.to_dict()
+    document: Evaluated = result.to_dict()
     rows = (
         (
             letter,
@@ -28,35 +33,20 @@ def show_evaluation(result: EvaluationResult) -> None:
         for letter, tile in document["tiles"].items()
     )
     print_table(("tile", "value", "bid", "bid by spread", "winner drew", "loser drew"), rows)
-    _show_stages(document["stages"], list(document["tiles"]))
-    has_leaves = (document["skill_win_rate"], document["skill_win_rate_se"]) != (0.5, 0)
-    lines = [
-        "{games:,} games: error {error:.2f}; the first player wins {first_player_win_rate:.1%}.",
-        "Luck: single tiles explain {luck_share:.1%} of the spread's variance (its deviation is "
-        "{spread_sd:.1f})"
-        + ", and whole racks with their timing {rack_luck_share:.1%}"
-        * (document["rack_luck_share"] is not None)
-        + ".",
-        "Skill: a player who sees every play wins {better_player_win_rate:.1%} against one who "
-        "overlooks some"
-        + ", and one with leaves {skill_win_rate:.1%} against one without" * has_leaves
-        + ".",
-    ]
-    say("", *gone_wrong(document["warnings"]), players_line(document), game_line(document))
-    say(*(line.format(**document) for line in lines))
-
-
-def _show_stages(stages: list[dict[str, Any]], letters: list[str]) -> None:
-    def cell(tile: dict[str, float] | None) -> str:
-        return "{bid_spread:+.1f} ± {bid_spread_se:.1f}".format(**tile) if tile else ""
-
     say("", "Bids by spread, by the tiles in the bag before the draw:")
-    headings = ("{1}-{0}".format(*stage["bag"]) for stage in stages)
-    rows = ((name, *(cell(stage["tiles"].get(name)) for stage in stages)) for name in letters)
-    print_table(("tile", *headings), rows)
+    stages = document["stages"]
+    cells = (
+        (name, *(about(stage["tiles"].get(name, {}), "bid_spread", "+.1f", "") for stage in stages))
+        for name in document["tiles"]
+    )
+    print_table(("tile", *("{1}-{0}".format(*stage["bag"]) for stage in stages)), cells)
+    say("")
+    figures = ((FIGURES[key].label, figure_text(document, key)) for key in FIGURES)
+    print_table(("figure", ""), figures)
+    say("", *gone_wrong(document["warnings"]), players_line(document))
 
 
-def show_leaves(result: Result) -> None:
+def show_leaves(result: Result["LearnedLeaves"]) -> None:
     line = "Wrote {file} for the {player} player and the {lexicon} lexicon, from {games:,} games."
     say(line.format(**result.to_dict()))
 
@@ -71,7 +61,7 @@ def show_match(result: MatchResult) -> None:
     say(f"{first} wins {rate} against {second}, with the {result['lexicon']} lexicon.")
 
 
-def show_bench(result: Result) -> None:
+def show_bench(result: Result["Benchmark"]) -> None:
     rate = result["games_per_second"]
     line = (
         "{games:,} games, {rate} games/s, signature {signature}, player {player}, {lexicon} lexicon"

@@ -6,75 +6,69 @@ import logging
 import os
 import sys
 from collections.abc import Callable
-from typing import Annotated, Any
-
-import typer
+from typing import Any
 
 from cluster import api
-from cluster.commands import games as measure
-from cluster.commands import positions, records, runs, words
-from cluster.commands.generate import command
+from cluster.commands import games, odds, positions, records, runs
+from cluster.commands.parsing import parse, unknown
 from cluster.console import signals
-from cluster.console.terminal import forgive_lost_errors, reporting
+from cluster.console.terminal import forgive_lost_errors, print_json, reporting, say
 from sim.errors import InputError, RunError
 
-app = typer.Typer(
-    help="What should each Scrabble tile be worth, so that drawing it is "
-    "neither lucky nor unlucky?",
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+_HEAD = """usage: simctl COMMAND [options]
+
+What should each Scrabble tile be worth, so that drawing it is neither lucky
+nor unlucky? `simctl COMMAND --help` lists a command's options, and
+`simctl --version` prints the version."""
 # Each API function, and what shows its result, under the headings of `simctl --help`.
-_PANELS: dict[str, dict[Callable[..., api.Result], Callable[[Any], None]]] = {
+_PANELS: dict[str, dict[Callable[..., object], Callable[[Any], None]]] = {
     "Fair values": {
-        api.launch: runs.show_study,
-        api.design: runs.show_study,
-        api.resume: runs.show_study,
+        api.launch: runs.show_work,
+        api.design: runs.show_work,
+        api.resume: runs.show_work,
         api.status: runs.show_status,
         api.report: runs.show_report,
-        api.sweep: runs.show_study,
+        api.sweep: runs.show_work,
     },
     "Fixed values": {
-        api.evaluate: measure.show_evaluation,
-        api.leaves: measure.show_leaves,
-        api.match: measure.show_match,
-        api.bench: measure.show_bench,
+        api.evaluate: games.show_evaluation,
+        api.leaves: games.show_leaves,
+        api.match: games.show_match,
+        api.bench: games.show_bench,
     },
     "Positions and words": {
         api.moves: positions.show_moves,
         api.endgame: positions.show_endgame,
         api.preendgame: positions.show_preendgame,
-        api.prob: words.show_words,
+        api.prob: odds.show_words,
     },
     "Real games": {
         api.replay: records.show_replay,
         api.review: records.show_review,
     },
 }
-COMMANDS = {
-    function.__name__: app.command(rich_help_panel=panel)(command(function, show))
-    for panel, functions in _PANELS.items()
-    for function, show in functions.items()
-}
+_SHOWS = {function.__name__: show for panel in _PANELS.values() for function, show in panel.items()}
 
 log = logging.getLogger(__name__)
 
 
-def _print_version(is_asked: bool) -> None:
-    if is_asked:
-        print(f"simctl {importlib.metadata.version('fair-tiles')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _main_options(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
-    pass
+def _command(name: str = "--help", *words: str) -> int:
+    if name == "--version":
+        say(f"simctl {importlib.metadata.version('fair-tiles')}")
+    elif name in ("-h", "--help"):
+        print(_HEAD)
+        for panel, functions in _PANELS.items():
+            say("", f"{panel}:", *(f"  {one.__name__:<11} {one.__doc__}" for one in functions))
+    elif name not in _SHOWS:
+        raise unknown(name, "a command", _SHOWS)
+    else:
+        given = parse(function := getattr(api, name), list(words))
+        is_json, result = given.pop("json"), function(**given)
+        if is_json:
+            print_json(result.to_dict())
+        (runs.print_verdict if is_json else _SHOWS[name])(result)
+        return int(result.has_failures)
+    return 0
 
 
 def run(arguments: list[str]) -> int:
@@ -85,11 +79,10 @@ def run(arguments: list[str]) -> int:
 
 def _run(arguments: list[str]) -> int:
     try:
-        status = app(arguments or ["--help"], prog_name="simctl", standalone_mode=False)
+        status = _command(*arguments)
         sys.stdout.flush()
-    except typer.TyperException as error:
-        log.error(error.format_message())
-        return 2
+    except SystemExit:  # after a command's help
+        return 0
     except InputError as error:
         log.error(error)
         return 2
@@ -101,7 +94,7 @@ def _run(arguments: list[str]) -> int:
         return 1
     except signals.Interrupted as interruption:
         return interruption.status
-    return status or 0
+    return status
 
 
 def main() -> None:

@@ -1,12 +1,17 @@
 """How the study of one position is shown."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
+from analysis.report.numbers import about
 from cluster.api import PositionResult
 from cluster.console.terminal import print_table, say
 
+if TYPE_CHECKING:
+    from analysis.positions.moves import ListedMoves, SolvedEndgame
+    from analysis.preendgame.summary import MixedMove, SolvedPreendgame
 
-def show_moves(result: PositionResult) -> None:
+
+def show_moves(result: PositionResult["ListedMoves"]) -> None:
     document = result.to_dict()
     say(*result.diagram, "")
     rows = document["moves"]
@@ -14,32 +19,22 @@ def show_moves(result: PositionResult) -> None:
     if "rollouts" not in document:
         print_table(("move", "score", "equity"), cells)
         if not document["bag"]:
-            say(
-                "",
-                "With the bag empty this order is rough: `simctl endgame` is exact.",
-            )
+            say("", "With the bag empty this order is rough: `simctl endgame` is exact.")
         return
-    simulated = [
-        (_about(row, "win_rate", ".1%"), _about(row, "mean_equity", "+.1f")) for row in rows
-    ]
+    simulated = [(about(row, "win_rate", ".1%"), about(row, "mean_equity", "+.1f")) for row in rows]
     headings = "move", "score", "equity", "wins", "mean equity"
     print_table(headings, (a + b for a, b in zip(cells, simulated, strict=True)))
-    plies, deals = document["plies"], document["rollouts"]
+    plies, deals, rate = (result[key] for key in ("plies", "rollouts", "rollouts_per_second"))
     reach = f"for {plies} more turn{'s' * (plies > 1)}" if plies else "to the end"
     say(
         "",
         f"Each move met the same {deals:,} deal{'s' * (deals > 1)} of the unseen tiles, and static "
-        f"players went on {reach} ({document['rollouts_per_second']:,.0f} rollouts a second).",
+        f"players went on {reach} ({rate:,.0f} rollouts a second).",
         "Mean equity is the change in the mover's lead by then, with the tiles kept counted in.",
     )
 
 
-def _about(row: dict[str, Any], key: str, style: str) -> str:
-    error = row[f"{key}_se"]
-    return format(row[key], style) + (f" ± {error:{style.lstrip('+')}}" if error else "")
-
-
-def show_endgame(result: PositionResult) -> None:
+def show_endgame(result: PositionResult["SolvedEndgame"]) -> None:
     document = result.to_dict()
     say(*result.diagram, "")
     for number, text in enumerate(document["line"], 1):
@@ -54,7 +49,7 @@ def show_endgame(result: PositionResult) -> None:
         say(f"With best play the mover's result is a {document['outcome']}.")
 
 
-def _mix(moves: list[dict[str, Any]]) -> str:
+def _mix(moves: list["MixedMove"]) -> str:
     texts = (" or ".join([move["text"], *move.get("same_as", ())]) for move in moves)
     return ", ".join(
         f"{text} {move['probability']:.1%}" for text, move in zip(texts, moves, strict=True)
@@ -65,7 +60,7 @@ def _value(value: float | None, decimals: int = 3) -> str:
     return "unsolved" if value is None else f"{value + 0.0:+.{decimals}f}"
 
 
-def _show_equilibrium(document: dict[str, Any]) -> None:
+def _show_equilibrium(document: "SolvedPreendgame") -> None:
     draws = ", ".join(f"{d['tiles'] or 'none'} {_value(d['value'])}" for d in document["draws"])
     say(
         f"Play: {_mix(document['moves'])}",
@@ -74,7 +69,7 @@ def _show_equilibrium(document: dict[str, Any]) -> None:
     )
 
 
-def _show_bounds(document: dict[str, Any]) -> None:
+def _show_bounds(document: "SolvedPreendgame") -> None:
     low, high = map(_value, document["scope_value_bounds"])
     racks = len(document["racks"])
     scope = f", on average over the mover's {racks} racks" * (racks > 1)
@@ -86,7 +81,7 @@ def _show_bounds(document: dict[str, Any]) -> None:
     )
 
 
-def show_preendgame(result: PositionResult) -> None:
+def show_preendgame(result: PositionResult["SolvedPreendgame"]) -> None:
     document = result.to_dict()
     say(*result.diagram, "")
     (_show_equilibrium if document["exact"] else _show_bounds)(document)
@@ -97,12 +92,8 @@ def show_preendgame(result: PositionResult) -> None:
             say(f"  {rack['rack']}{value}: {_mix(rack['moves'])}")
     if document["replies"]:
         say("", "The opponent:")
-        say(
-            *(
-                f"  after {r['after']}, with {r['rack']}: {_mix(r['moves'])}"
-                for r in document["replies"]
-            )
-        )
+    for reply in document["replies"]:
+        say(f"  after {reply['after']}, with {reply['rack']}: {_mix(reply['moves'])}")
     say("", "Lines that matter:")
     for line in document["lines"]:
         ending = " {} to {}".format(*line["scores"]) if line["scores"] else ""

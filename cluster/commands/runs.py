@@ -1,35 +1,37 @@
 """How runs, designs and sweeps are shown."""
 
 import shlex
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cluster.api import DesignResult, DirectoryResult, Result, RunResult, SweepPlan, SweepResult
 from cluster.console.terminal import errors, print_table, printable, say
 
-
-def show_study(result: RunResult | DesignResult | SweepResult | SweepPlan) -> None:
-    if isinstance(result, RunResult):
-        _show_run(result)
-    elif isinstance(result, DesignResult):
-        _show_design(result)
-    elif isinstance(result, SweepResult):
-        _show_sweep(result)
-    else:
-        _show_plan(result)
+if TYPE_CHECKING:
+    from cluster.store.directory import Status
 
 
-def print_verdict(result: RunResult | DesignResult) -> None:
-    """On standard error, so that a person sees it beside the JSON."""
-    from analysis.design import summary as design_results
-    from analysis.fair import summary as results
+def show_work(result: RunResult | DesignResult | SweepResult | SweepPlan) -> None:
+    shows: dict[type, Any] = {
+        RunResult: _show_run,
+        DesignResult: _show_design,
+        SweepPlan: _show_plan,
+    }
+    shows.get(type(result), _show_sweep)(result)
 
-    verdict = results.verdict if isinstance(result, RunResult) else design_results.verdict
-    errors.print(printable(" ".join([*verdict(result.to_dict()), f"Results are in {result.path}"])))
+
+def print_verdict(result: Result[Any]) -> None:
+    """Of a run or a design. It goes to standard error, so that a person sees it beside the JSON."""
+    if isinstance(result, RunResult | DesignResult):
+        from analysis.report.run_wording import design_verdict, run_verdict
+
+        verdict: Any = run_verdict if isinstance(result, RunResult) else design_verdict
+        lines = *verdict(result.to_dict()), f"Results are in {result.path}"
+        errors.print(printable(" ".join(lines)))
 
 
 def _show_run(result: RunResult) -> None:
-    from analysis.fair.summary import verdict
     from analysis.measure.bids import BID_KEYS
+    from analysis.report.run_wording import run_verdict
 
     summary, path = result.to_dict(), result.path
     bid, is_sure = BID_KEYS[summary["objective"]], summary["converged"]
@@ -38,52 +40,55 @@ def _show_run(result: RunResult) -> None:
             letter,
             f"{tile['old_value']:g}",
             f"{tile['value']:.2f}",
-            *(["{:.2f} to {:.2f}".format(*tile["fair_value_interval"])] if is_sure else []),
+            *(["{:.2f} to {:.2f}".format(*tile["fair_value_interval"] or ())] if is_sure else []),
             f"{tile[bid]:+.2f}",
-            f"{tile[bid + '_se']:.2f}",
+            f"{tile.get(bid + '_se'):.2f}",
         )
         for letter, tile in summary["tiles"].items()
     )
     headings = "tile", "old value", "new value", *["95% interval"] * is_sure, "bid", "its s.e."
     print_table(headings, rows)
-    say("", *verdict(summary))
+    say("", *run_verdict(summary))
     say(
         f"The error, which is the mean size of a bid, is {summary['error']:.2f} after "
         f"{summary['iterations']} iterations and {summary['total_games']:,} games.",
         f"Results are in {path}; open report.html there.",
-        *_export_lines(summary),
+        *_export_lines(summary["exports"]),
     )
 
 
-def _export_lines(summary: dict[str, Any]) -> list[str]:
+def _export_lines(styles: list[str]) -> list[str]:
     from analysis.fair.exports import PROGRAMS
 
-    names = ", ".join(PROGRAMS[style] for style in summary["exports"])
+    names = ", ".join(PROGRAMS[style] for style in styles)
     return [f"The set is also written for {names}."] if names else []
 
 
 def _show_design(result: DesignResult) -> None:
-    from analysis.design.summary import verdict
+    from analysis.report.run_wording import design_verdict
 
     summary, path = result.to_dict(), result.path
     keys = "old_value", "value", "old_count", "count"
-    rows = ((name, *(f"{tile[key]:g}" for key in keys)) for name, tile in summary["tiles"].items())
+    rows = (
+        (name, *(f"{tile.get(key):g}" for key in keys)) for name, tile in summary["tiles"].items()
+    )
     print_table(("tile", "old value", "new value", "old count", "new count"), rows)
     command = ["simctl", "evaluate", "--tiles", str(path / "tiles.csv"), *summary["options"]]
     say(
         "",
-        *verdict(summary),
+        *design_verdict(summary),
         f"Results are in {path}: print tiles.pdf, and open report.html. To play the set:",
         f"  {shlex.join(command)}",
-        *_export_lines(summary),
+        *_export_lines(summary["exports"]),
     )
 
 
 def _show_sweep(sweep: SweepResult) -> None:
-    from analysis.sweep.comparison import cell_label, cell_verdict
+    from analysis.report.run_wording import cell_verdict
+    from analysis.sweep.comparison import cell_label
 
     rows, warnings, path = [], [], sweep.path
-    for cell in sweep["cells"]:
+    for cell in sweep.to_dict()["cells"]:
         result, figures = cell["result"], ("", "", "")
         if result:
             warnings += [f"{cell_label(cell)}: {line}" for line in result["warnings"]]
@@ -96,19 +101,19 @@ def _show_sweep(sweep: SweepResult) -> None:
 def _show_plan(plan: SweepPlan) -> None:
     from analysis.sweep.comparison import cell_label
 
-    cells = plan["cells"]
+    cells = plan.to_dict()["cells"]
     print_table(("cell", "settings"), ((c["name"], cell_label(c)) for c in cells), left=2)
     say(f"All {len(cells)} cells are ready to run.")
 
 
-def show_status(result: DirectoryResult) -> None:
+def show_status(result: DirectoryResult["Status"]) -> None:
     document = result.to_dict()
     say(f"{result.path}: {_status_line(document)}")
     for cell in document.get("cells", ()):
         say(f"  {cell['name']}: {_status_line(cell)}")
 
 
-def _status_line(status: dict[str, Any]) -> str:
+def _status_line(status: "Status") -> str:
     parts = [status["state"], status.get("stage")]
     if status["state"] in ("finished", "stopped") and "converged" in status:
         parts.append("converged" if status["converged"] else "not converged")
@@ -118,13 +123,10 @@ def _status_line(status: dict[str, Any]) -> str:
         parts.append(f"tolerance {status['tolerance']:g}")
     if status.get("goal"):
         parts.append(f"on its way to tolerance {status['goal']:g}")
-    for key, name in (
-        ("iterations", "iteration"),
-        ("trials", "candidate"),
-        ("total_games", "game"),
-    ):
-        if key in status:
-            parts.append(f"{status[key]:,} {name}{'s' * (status[key] != 1)}")
+    counts = status.get("iterations"), status.get("trials"), status.get("total_games")
+    for count, name in zip(counts, ("iteration", "candidate", "game"), strict=True):
+        if count is not None:
+            parts.append(f"{count:,} {name}{'s' * (count != 1)}")
     if "luck_share" in status:
         parts.append(f"luck {status['luck_share']:.1%}")
     if status.get("error") is not None:
@@ -134,5 +136,5 @@ def _status_line(status: dict[str, Any]) -> str:
     return ", ".join(filter(None, [*parts, status.get("failure")]))
 
 
-def show_report(result: Result) -> None:
+def show_report(result: Result[Any]) -> None:
     say(f"Wrote {result['report']}")

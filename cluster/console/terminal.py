@@ -56,7 +56,7 @@ class _Lines(logging.Handler):
         line = printable(record.getMessage())
         if record.levelno < logging.WARNING:
             errors.print(line)
-        elif line not in self._warned or record.name.startswith("cluster.execution.on_ray.pool"):
+        elif line not in self._warned or getattr(record, "repeats", False):
             self._warned.add(line)  # a sweep reads one file for many cells
             errors.print(f"{record.levelname.lower()}: {line}")
 

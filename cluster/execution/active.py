@@ -11,7 +11,7 @@ from cluster.execution.tasks import Executor
 
 
 class ActiveExperiment(Generic[StateType]):
-    """What `driver.Driver` drives. It keeps nothing: `cluster.runs.run.Run` adds a directory.
+    """What `driver.Driver` drives. It keeps nothing: `cluster.runs.committing` adds a directory.
 
     `name` tells it from the others that share its executor. `played` is the part of the state's
     batch that is already done.

@@ -19,7 +19,6 @@ from sim.leaves.model import RackModel
 from sim.leaves.samples import Forecasts, Samples, no_forecasts
 from sim.lexicon.tables import lexicon_tables
 from sim.multisets import LeaveTable
-from sim.players import earlier
 from sim.selfplay.shard import Conditions, ShardResult
 from sim.selfplay.tally import Tally
 
@@ -136,9 +135,8 @@ class Job:
     @functools.cached_property
     def _conditions(self) -> Conditions:
         conditions = self.batch.conditions
-        if not self.game.has_earlier_players:
-            return conditions
-        first, second = map(earlier, conditions.players)
+        names = {self.game.player: self.game.played_as}
+        first, second = (names.get(name) or name for name in conditions.players)
         return replace(conditions, players=(first, second))
 
     @functools.cached_property

@@ -1,14 +1,16 @@
 """Where the work runs: in this process, on an embedded Ray, or on the user's cluster."""
 
 import contextlib
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from analysis.options.commands import WorkOptions
 from cluster.console import signals
-from cluster.defaults import MAX_WAIT_SECONDS
 from cluster.execution.local import LocalExecutor
-from cluster.execution.on_ray.runtime import ray_runtime
+from cluster.execution.on_ray.runtime import cluster_address, ray_runtime
 from cluster.execution.tasks import Executor
+from sim.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,14 @@ class Placement:
 
     workers: int | None = None
     address: str | None = None
-    max_wait: float = MAX_WAIT_SECONDS
+    max_wait: float = math.inf
+
+    @staticmethod
+    def of(options: WorkOptions) -> "Placement":
+        if options.workers == 0 and options.address not in (None, "local"):
+            raise InputError("workers=0 plays in this process, so it takes no address")
+        address = None if options.workers == 0 else cluster_address(options.address)
+        return Placement(options.workers, address, options.max_wait)
 
     @contextlib.contextmanager
     def executor(self) -> Iterator[Executor]:

@@ -1,43 +1,83 @@
-"""Conducting the experiments under fixed values. They keep no run directory."""
+"""Games under fixed values: `evaluate`, `leaves`, `match` and `bench`."""
 
 import contextlib
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 
 import polars as pl
 
-from analysis.measure.bids import match_result
-from analysis.measure.figures import Document
+from analysis.measure.bids import WinRate, match_result
 from analysis.measure.game_rows import FRAMES
+from analysis.measure.results import Evaluated, Vocabulary, WhoPlays, who_plays
+from analysis.options import commands
+from analysis.options.game import GameOptions
+from analysis.options.loading import load_game
 from analysis.play.batches import Batch, match_batch
-from analysis.play.evaluation import Evaluation, FixedState, OneBatch, OutlookGames
+from analysis.play.evaluation import (
+    Evaluation,
+    EvaluationState,
+    OneBatch,
+    OutlookGames,
+    fewer_if_slow,
+)
 from analysis.play.warm_up import WarmUp
-from analysis.review.games import Reviewer
-from analysis.review.judge import Judge
+from cluster.console import signals
 from cluster.console.progress import Progress
 from cluster.execution.driver import Driver, conduct, driver_for
 from cluster.execution.local import LocalExecutor
 from cluster.execution.placement import Placement
-from cluster.queries.learned import learned_outlook, learned_tables, learning_key, leaves_of
-from cluster.store.outputs import write_new
-from cluster.store.parquet import saving_data
+from cluster.queries.learned import learning_key, leaves_of, outlook_for
+from cluster.store.outputs import make_room, write_new
+from cluster.store.parquet import data_paths, read_data, saving_data
+from sim.defaults import PLAYER
+from sim.errors import InputError
 from sim.formats.gcg_header import gcg_header
-from sim.game import Game
+from sim.formats.leaves import WRITABLE, leaves_bytes
+from sim.lexicon.vocabulary import PEOPLE
 from sim.multisets import LeaveTable
-from sim.play.outlook import Outlook
 from sim.players import PLAYERS
 from sim.selfplay.shard import Conditions, Extras, ShardResult
 
 
+class LearnedLeaves(WhoPlays):
+    file: str
+    games: int
+
+
+class PlayedMatch(WinRate):
+    players: list[str]
+    vocabularies: list[Vocabulary | None]
+    lexicon: str
+
+
+class Benchmark(WhoPlays):
+    games: int
+    games_per_second: float
+    signature: str
+
+
 def evaluate(
-    experiment: Evaluation, placement: Placement, records: Sequence[Path], data: Path | None
-) -> FixedState:
-    """The first games are also written to `records` as GCG, and all to `data` as Parquet."""
+    options: commands.EvaluateOptions,
+) -> tuple[Evaluated, pl.DataFrame, Callable[[str], pl.DataFrame]]:
+    """Also the sums behind the bids, and what gives a table of `FRAMES` by its name."""
+    if options.report or options.hidden_racks:
+        raise InputError("--report and --hidden-racks go with --records")
+    game, placement, data = load_game(options), Placement.of(options), options.save_data
+    games, folder = options.games or fewer_if_slow(commands.GAMES, game.player), options.save_games
+    records = (
+        [folder / f"game-{n + 1:04}.gcg" for n in range(min(options.sample, games))]
+        if folder
+        else []
+    )
+    make_room([*records, *(data_paths(data).values() if data else ())])
     extras = Extras(rows=data is not None, transcripts=len(records))
-    game, tiles = experiment.game, experiment.game.rules.tiles
+    experiment = Evaluation(
+        game, games, options.seed, options.objective, options.endgame_depth, extras
+    )
     header = gcg_header(game.rules, game.values, game.lexicon.name, game.lexicon.digest)
-    with saving_data(data, tiles) if data else contextlib.nullcontext() as save_rows:
+    saving = saving_data(data, game.rules.tiles) if data else contextlib.nullcontext()
+    with signals.outliving_terminal(bool(records or data)), saving as save_rows:
 
         def save(shard: ShardResult) -> None:
             for number, text in enumerate(shard.transcripts, shard.games.start):
@@ -45,12 +85,15 @@ def evaluate(
             if save_rows:
                 save_rows(shard)
 
-        return conduct(replace(experiment, extras=extras), placement, save)
+        state = conduct(experiment, placement, save)
+    rows = functools.partial(_rows_again, experiment, state)
+    rows = functools.partial(read_data, data.absolute()) if data else rows
+    return experiment.result(state), experiment.measured(state).outcomes, rows
 
 
-def rows_again(experiment: Evaluation, state: FixedState, table: str) -> pl.DataFrame:
-    """An evaluation's "games" or "draws". A game depends only on its number, so rows that were not
-    saved are had by playing the same games again, here."""
+def _rows_again(experiment: Evaluation, state: EvaluationState, table: str) -> pl.DataFrame:
+    """A game depends only on its number, so rows that were not saved are had by playing the same
+    games again, here."""
     game, frames = experiment.game, []
     batch = replace(experiment, extras=Extras(rows=True)).batches(state.warm_up.learner)[0]
 
@@ -62,56 +105,62 @@ def rows_again(experiment: Evaluation, state: FixedState, table: str) -> pl.Data
     return pl.concat(frames)
 
 
-def learn_leaves(game: Game, placement: Placement, games: int, seed: int) -> tuple[LeaveTable, int]:
-    """The table, and how many games it took."""
-    state = conduct(warm_up := WarmUp(game, seed, games), placement)
-    return warm_up.tables(state)[0], state.games
+def learn_leaves(options: commands.LeavesOptions) -> LearnedLeaves:
+    if (path := options.out).suffix.lower() not in WRITABLE:
+        raise InputError(f"{path}: a leave table is written as {' or '.join(WRITABLE)}")
+    game, placement = load_game(options), Placement.of(options)
+    make_room([path])
+    with signals.outliving_terminal():
+        state = conduct(warm_up := WarmUp(game, options.seed, options.games), placement)
+        write_new(path, leaves_bytes(warm_up.tables(state)[0], game.rules.tiles, path.suffix))
+    return {"file": str(path), "games": state.games, **who_plays(game)}
 
 
-def reviewer_for(game: Game, seed: int, endgame_seconds: float, hidden_racks: bool) -> Reviewer:
-    leaves, forecasts = learned_tables(game, seed)
-    outlook = learned_outlook(game, leaves) if _needs_outlook(game) else Outlook()
-    judge = Judge(game, leaves, outlook, seed)
-    return Reviewer(game, judge, forecasts, endgame_seconds, hidden_racks)
-
-
-def match(sides: tuple[Game, Game], games: int, seed: int, placement: Placement) -> Document:
-    """Paired games. The sides may differ in their players, their vocabularies and their leaves,
-    which each learns from her own games if she has none."""
-    first, second = sides
-    with driver_for(first, placement) as driver:
-        tables = []
+def match(options: commands.MatchOptions) -> PlayedMatch:
+    """Paired games. A side that has no leaves learns them from her own games."""
+    given, names = (options.leaves_a, options.leaves_b), options.players or (PLAYER, PLAYER)
+    if given.count(None) == 1 or not (options.players or options.leaves_a):
+        raise InputError("give two leave tables, or --players A,B, or both")
+    # Against a player who knows every word, the vocabulary is the other's alone.
+    limited, both = set(PEOPLE) & set(names) or names, GameOptions.within(options)
+    first, second = sides = [
+        load_game(both.changed(player=name, leaves=leaves, vocabulary=known))
+        for name, leaves in zip(names, given, strict=True)
+        for known in [options.vocabulary if name in limited else None]
+    ]
+    games, seed = options.games or fewer_if_slow(commands.GAMES, *names), options.seed
+    with driver_for(first, Placement.of(options)) as driver:
         learned: dict[str, LeaveTable] = {}
         for side in sides:
             if side.leaves is None and (key := learning_key(side)) not in learned:
-                warm_up = WarmUp(side, seed)
-                learned[key] = warm_up.tables(driver.complete(warm_up))[0]
-            tables.append(learned[learning_key(side)] if side.leaves is None else side.leaves)
-        players = first.player, second.player
-        batch = match_batch("match", first.values, seed, games, tables[0], tables[1], players)
+                learned[key] = (warm_up := WarmUp(side, seed)).tables(driver.complete(warm_up))[0]
+        tables = [learned[learning_key(s)] if s.leaves is None else s.leaves for s in sides]
+        batch = match_batch("match", first.values, seed, games, tables[0], tables[1], names)
         if second.words.digest != first.words.digest:
             batch = replace(batch, rival_words=second.words)
-        looking = [pair for pair in zip(sides, tables, strict=True) if _needs_outlook(pair[0])]
-        if looking:
-            sample = OutlookGames(*looking[0])
+        for seat in [seat for seat in range(2) if PLAYERS[names[seat]].has_outlook][:1]:
+            sample = OutlookGames(sides[seat], tables[seat])
             outlook = sample.outlook(driver.complete(sample))
             batch = replace(batch, conditions=replace(batch.conditions, outlook=outlook))
         tally = driver.complete(OneBatch(first, batch))
     assert tally is not None
-    return match_result(tally)
+    return {
+        **match_result(tally),
+        "players": list(names),
+        "vocabularies": [who_plays(side)["vocabulary"] for side in sides],
+        "lexicon": first.lexicon.name,
+    }
 
 
-def _needs_outlook(game: Game) -> bool:
-    return PLAYERS[game.player].has_outlook
-
-
-def benchmark(game: Game, games: int, seed: int = 0, plain: bool = False) -> Document:
-    """What an actor does is on the clock: tallies, ghost draws and samples, and unless `plain`,
-    the ghosts' bingos and second endings."""
-    leaves, executor = leaves_of(game), LocalExecutor()
-    conditions = Conditions(game.values, seed, "bench", players=(game.player,) * 2, is_plain=plain)
-    if _needs_outlook(game):
-        conditions = replace(conditions, outlook=learned_outlook(game, leaves))
+def bench(options: commands.BenchOptions) -> Benchmark:
+    """All that an actor does is on the clock."""
+    game, executor = load_game(options.changed(leaves=options.leaves)), LocalExecutor()
+    games, leaves = (
+        options.games or fewer_if_slow(commands.BENCH_GAMES, game.player),
+        leaves_of(game),
+    )
+    conditions = Conditions(game.values, options.seed, "bench", players=(game.player,) * 2)
+    conditions = replace(conditions, is_plain=options.plain, outlook=outlook_for(game, leaves))
     batch = Batch("bench", conditions, games, leaves, extras=Extras(samples=True))
     with Progress() as progress:
         driver = Driver(executor, progress)
@@ -119,5 +168,5 @@ def benchmark(game: Game, games: int, seed: int = 0, plain: bool = False) -> Doc
         executor.seconds = 0
         tally = driver.complete(OneBatch(game, batch))
     assert tally is not None
-    rate = games / executor.seconds
-    return {"games": games, "games_per_second": rate, "signature": f"{tally.signature:016x}"}
+    rate, signature = games / executor.seconds, f"{tally.signature:016x}"
+    return {"games": games, "games_per_second": rate, "signature": signature, **who_plays(game)}

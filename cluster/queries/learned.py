@@ -16,7 +16,7 @@ from sim.game import Game
 from sim.leaves.samples import Forecasts
 from sim.multisets import LeaveTable
 from sim.play.outlook import Outlook
-from sim.players import stand_in
+from sim.players import PLAYERS, stand_in
 
 log = logging.getLogger(__name__)
 
@@ -48,6 +48,11 @@ def learned_tables(game: Game, seed: int) -> tuple[LeaveTable, Forecasts]:
     given = () if game.leaves is None else (game.leaves,)
     arrays = cached("learned", digest(learning_key(game), str(seed), *given), learn)
     return arrays["leaves"], arrays["forecasts"]
+
+
+def outlook_for(game: Game, leaves: LeaveTable) -> Outlook:
+    """Only a player who weighs her chance of winning needs to learn one."""
+    return learned_outlook(game, leaves) if PLAYERS[game.player].has_outlook else Outlook()
 
 
 def learned_outlook(game: Game, leaves: LeaveTable) -> Outlook:

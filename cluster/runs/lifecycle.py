@@ -1,24 +1,23 @@
-"""Starting and resuming one run."""
+"""The one start-or-resume, for runs, designs and sweeps."""
 
 import contextlib
+import itertools
 import logging
 import math
+import re
 import time
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol, TypedDict
 
-from analysis.fair.search import ValueSearch
-from analysis.options.run import Settings
+from analysis.options.commands import DirectoryOptions, ResumeOptions, StartOptions
 from cluster.console import signals
-from cluster.execution.actor import engine_version
-from cluster.execution.driver import driver_for
 from cluster.execution.placement import Placement
-from cluster.console.signals import Interrupted
-from cluster.store.directory import STATUS, Directory, Document
-from cluster.store.results import RunDirectory
-from cluster.store.manifest import refuse_other_work, wanted
-from cluster.runs.committing import KeptExperiment
-from cluster.runs.run import Run, is_short_of
+from cluster.runs import design, run, sweep
+from cluster.store.checkpoint import LostStateError
+from cluster.store.differences import refuse_other_work
+from cluster.store.directory import REPORT, Directory, Stored, local_path, result_names
+from cluster.store.inputs import check_originals
+from cluster.store.mirror.urls import public_url
 from sim.errors import InputError, RunError
 
 if TYPE_CHECKING:
@@ -27,148 +26,148 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
+class Kind(Protocol):
+    """A module that knows one kind of work."""
+
+    def check(self, manifest: Stored) -> None:
+        """Refuse, before anything is written, what could not be played."""
+
+    def lay_out(self, directory: Directory, manifest: Stored) -> None: ...
+
+    def carry_on(self, directory: Directory, placement: Placement, seconds: float) -> Any:
+        """To its end, or that of its time. Returns its summary."""
+
+    def write_report(self, directory: Directory) -> object: ...
+
+
+KINDS: dict[str, Kind] = {"run": run, "design": design, "sweep": sweep}
+
+
+def start(manifest: Stored, options: StartOptions) -> tuple[Any, Path]:
+    """Returns the summary and the directory. With `resume`, the same work goes on if it has begun."""
+    kind, placement, url = KINDS[manifest["kind"]], Placement.of(options), options.mirror
+    directory = Directory(_new_path(manifest["kind"], options))
+    is_begun = options.resume and _find(directory, url, manifest)
+    if not is_begun:
+        directory.refuse_if_used(manifest)
+        kind.check(manifest)
+        mirror = _writable_mirror(url, directory, manifest)
+    with directory.locked():
+        if is_begun:
+            mirror = _own_mirror(url, directory)
+        else:
+            directory.refuse_if_used(manifest)
+            kind.lay_out(directory, manifest | {"mirror": url})
+        return _carry_on(directory, mirror, placement, _budget(manifest)), directory.path
+
+
+def resume(options: ResumeOptions) -> tuple[str, Any, Path]:
+    """Returns the kind of work, its summary and its directory."""
+    placement, url = Placement.of(options), options.mirror
+    if "://" in options.source:
+        url, path = options.source, local_path(options.out or _fetched_to(options.source))
+    elif options.out:
+        raise InputError("--out goes with the URL of a mirror; a directory is resumed in place")
+    else:
+        path = local_path(Path(options.source))
+    if not _find(directory := Directory(path), url) and url and not directory.has_manifest:
+        raise InputError(f"{public_url(url)} holds no run or sweep")
+    if (manifest := directory.manifest())["kind"] == "design" and options.tolerance:
+        raise InputError("--tolerance goes with a run or a sweep; a design has none")
+    with directory.locked():
+        mirror, seconds = _own_mirror(url, directory), options.max_time or _budget(manifest)
+        check_originals(directory)
+        summary = _carry_on(directory, mirror, placement, seconds, options.tolerance)
+    return manifest["kind"], summary, path
+
+
+class WrittenReport(TypedDict):
+    report: str
+
+
+def report(options: DirectoryOptions) -> WrittenReport:
+    directory = Directory(local_path(options.path))
+    KINDS[directory.manifest()["kind"]].write_report(directory)
+    return {"report": str(directory.path / REPORT)}
+
+
+def _budget(manifest: Stored) -> float:
+    return manifest.get("settings", manifest)["max_time"] or math.inf
+
+
+def _carry_on(
+    directory: Directory,
+    mirror: "Mirror | None",
+    placement: Placement,
+    seconds: float,
+    tolerance: float | None = None,
+) -> Any:
+    """The work outlives its terminal, keeps its mirror up to date, and says how to go on."""
+    hint = f"continue with `simctl resume {directory.path}`"
+    following = mirror.following(directory) if mirror else contextlib.nullcontext()
+    with signals.outliving_terminal(), following:
+        try:
+            directory.set_goal(tolerance)
+            return KINDS[directory.manifest()["kind"]].carry_on(directory, placement, seconds)
+        except (signals.Interrupted, KeyboardInterrupt):
+            log.info(f"Interrupted; {hint}")
+            raise
+        except LostStateError:
+            raise
+        except (RunError, OSError) as error:
+            raise RunError(f"{error}; the work up to the last commit is kept: {hint}") from error
+
+
+def _fetched_to(url: str) -> Path:
+    return Path("runs", Path(public_url(url)).name)
+
+
+def _new_path(kind: str, options: StartOptions) -> Path:
+    if options.out:
+        return local_path(options.out)
+    if options.resume:
+        if options.mirror in (None, "none"):
+            raise InputError("--resume needs --out or --mirror, to know where to look")
+        return _fetched_to(options.mirror or "")
+    stem = f"{kind}-{time.strftime('%Y%m%d-%H%M%S')}"
+    paths = (Path("runs", stem + (f"-{n}" if n > 1 else "")) for n in itertools.count(1))
+    return next(path for path in paths if not path.exists())
+
+
+def _find(directory: Directory, url: str | None, wanted: Stored | None = None) -> bool:
+    """Whether there is work to go on with, in the directory or else in the mirror. It must be that
+    of the `wanted` manifest, if there is one."""
+    where, manifest = str(directory.path), directory.whole_manifest()
+    if mirror := None if manifest else _mirror_at(url, directory):
+        where, manifest = mirror.url, mirror.manifest()
+    if manifest and wanted:
+        refuse_other_work(where, manifest, wanted, "Give the same settings, or another place")
+    if manifest and mirror:
+        with directory.locked():
+            directory.adopt(manifest, mirror.url)
+    return bool(manifest)
+
+
 def _mirror_at(url: str | None, directory: Directory) -> "Mirror | None":
     if url is None or url == "none":
         return None
     from cluster.store.mirror.sync import Mirror
 
-    mirror = Mirror(url)
-    return None if mirror.is_itself(directory) else mirror
+    return None if (mirror := Mirror(url)).is_itself(directory) else mirror
 
 
-def open_mirror(
-    url: str | None, directory: Directory, more_names: Sequence[str] = ()
-) -> "Mirror | None":
+def _writable_mirror(url: str | None, directory: Directory, manifest: Stored) -> "Mirror | None":
     if mirror := _mirror_at(url, directory):
         mirror.refuse_other_run(directory)
-        mirror.check_writable(more_names)
+        mirror.check_writable(result_names(manifest))
     return mirror
 
 
-def stored_manifest(
-    directory: Directory, url: str | None, work: Document | None = None
-) -> Document | None:
-    """The manifest of the work to go on with, from the directory or else from the mirror. If `work`
-    is given, it must be that. None if there is neither."""
-    where, manifest = str(directory.path), directory.whole_manifest()
-    mirror = None if manifest else _mirror_at(url, directory)
-    if mirror:
-        where, manifest = mirror.url, mirror.manifest()
-    if manifest and work:
-        refuse_other_work(where, manifest, work, "Give the same settings, or another place")
-    if manifest and mirror:
-        with directory.locked():
-            directory.adopt(manifest, mirror.url)
-    return manifest
-
-
-def mirror_of(directory: Directory, url: str | None) -> "Mirror | None":
+def _own_mirror(url: str | None, directory: Directory) -> "Mirror | None":
     """The one that is given, or else the one that the work began with."""
     try:
-        return open_mirror(
-            url or directory.manifest().get("mirror"), directory, directory.result_names
-        )
+        manifest = directory.manifest()
+        return _writable_mirror(url or manifest.get("mirror"), directory, manifest)
     except InputError as error:
         hint = "--mirror URL gives it again, with any password, and --mirror none does without"
         raise InputError(str(error) if url else f"{error}; {hint}") from None
-
-
-@contextlib.contextmanager
-def keeping(directory: Directory, mirror: "Mirror | None") -> Iterator[None]:
-    """Within this the work outlives its terminal, and the mirror is kept up to date."""
-    following = mirror.following(directory) if mirror else contextlib.nullcontext()
-    with signals.outliving_terminal(), following:
-        yield
-
-
-@contextlib.contextmanager
-def resumable(directory: Directory, mirror: "Mirror | None") -> Iterator[None]:
-    """Keep the mirror up to date, and say how to go on if the work is cut short."""
-    hint = f"continue with `simctl resume {directory.path}`"
-    try:
-        with keeping(directory, mirror):
-            yield
-    except (Interrupted, KeyboardInterrupt):
-        log.info(f"Interrupted; {hint}")
-        raise
-    except (RunError, OSError) as error:
-        raise RunError(f"{error}; the work up to the last commit is kept: {hint}") from error
-
-
-def launch(
-    settings: Settings,
-    directory: RunDirectory,
-    placement: Placement,
-    mirror_url: str | None = None,
-    resume: bool = False,
-) -> Document:
-    """Returns the run's summary. With `resume`, the same work goes on if it has begun."""
-    if resume and stored_manifest(directory, mirror_url, {"kind": "run", **wanted(settings)}):
-        with directory.locked():
-            mirror, budget = mirror_of(directory, mirror_url), settings.max_time or math.inf
-            return _go_on(directory, placement, mirror, budget)
-    directory.refuse_if_used()
-    game = settings.load()
-    ValueSearch(settings, game)  # refuses contradictory constraints
-    mirror = open_mirror(mirror_url, directory)
-    with directory.locked():
-        directory.refuse_if_used()
-        directory.create(settings, game, mirror_url)
-        return _go_on(directory, placement, mirror, None)
-
-
-def resume_run(
-    directory: RunDirectory,
-    placement: Placement,
-    mirror: "Mirror | None",
-    max_time: float | None,
-    tolerance: float | None = None,
-) -> Document:
-    """The directory must be locked. A run turns to a looser `tolerance` at once, and to a
-    tighter one when it has finished."""
-    directory.check_originals()
-    return _go_on(directory, placement, mirror, max_time, tolerance)
-
-
-def _go_on(
-    directory: RunDirectory,
-    placement: Placement,
-    mirror: "Mirror | None",
-    max_time: float | None,
-    tolerance: float | None = None,
-) -> Document:
-    with keeping(directory, mirror):
-        directory.set_goal(tolerance)
-        run, goal, began = Run(directory, max_time=max_time), directory.goal, time.monotonic()
-        run.loosen(goal)
-        summary = drive(run, placement)
-        left = (run.max_time or math.inf) - (time.monotonic() - began)
-        if not is_short_of(goal, summary["tolerance"], summary["converged"]):
-            return summary
-        if left > 0:
-            run = Run(directory, max_time=left)
-            run.extend(goal)
-            return drive(run, placement)
-        directory.write_json(STATUS, directory.status(False) | {"state": "stopped", "goal": goal})
-        log.warning(
-            f"time ran out before the run could turn to tolerance {goal:g}, so this result is at "
-            f"{summary['tolerance']:g}; `simctl resume {directory.path}` goes on to {goal:g}"
-        )
-    return summary
-
-
-def drive(run: KeptExperiment[Any], placement: Placement) -> Document:
-    """To its end, or that of its time. Returns its summary."""
-    if run.directory.manifest().get("engine") != engine_version() and not run.is_done:
-        log.warning("this run began under another version of simctl; it goes on under this one")
-    with resumable(run.directory, None):
-        if run.is_done:
-            run.finish()
-        else:
-            run.write_status("running")
-            with driver_for(run.experiment.game, placement) as driver:
-                driver.drive([run])
-        if run.failure:
-            raise run.failure
-    assert run.summary is not None
-    return run.summary

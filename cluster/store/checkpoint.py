@@ -1,25 +1,28 @@
 """A run's whole state as one checksummed file.
 
-The file is an .npz archive. Its member `tree` is the document of `cluster.store.schema` as JSON,
+The file is an .npz archive. Its member `tree` is the tree of `cluster.store.schema` as JSON,
 in which `{"array": "7"}` stands for the archive's member 7.
 """
 
 import json
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, Generic
 
 import numpy as np
 
+from analysis.design.experiment import DesignState
 from analysis.fair.search import State
 from analysis.play.experiment import StateType
 from cluster.execution.jobs import Played
-from cluster.store import design_schema, schema
-from cluster.store.directory import FORMAT_VERSION, check_version
+from cluster.store import schema
+from cluster.store.directory import FORMAT_VERSION, STATES, Directory, check_version
 from cluster.store.migrations import checkpoints as migrations
 from sim.cache import Arrays, pack_arrays, read_arrays
+from sim.errors import RunError
 
-_SCHEMAS: dict[str, Any] = {"run": schema, "design": design_schema}
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,29 +33,54 @@ class Checkpoint(Generic[StateType]):
     played: Played | None = None
 
 
-def pack(checkpoint: Checkpoint[Any]) -> bytes:
+class LostStateError(RunError):
+    """Both copies of a state are damaged."""
+
+
+def commit(directory: Directory, saved: Checkpoint[Any]) -> None:
+    """It is written twice, so that damage to either copy loses nothing."""
+    directory.upgrade()
+    data = pack(saved)
+    for name in STATES:
+        directory.write(name, data)
+
+
+def last_commit(directory: Directory) -> Checkpoint[Any] | None:
+    present = [directory.path / name for name in STATES if (directory.path / name).exists()]
+    for path in present:
+        if (arrays := read_arrays(path)) and "tree" in arrays:
+            return unpack(arrays)
+        log.warning(f"{path} is damaged or truncated")
+    if present:
+        advice = f"delete {' and '.join(STATES)} to resume from the start"
+        raise LostStateError(f"no copy of the state in {directory.path} is whole; {advice}")
+    return None
+
+
+def pack(saved: Checkpoint[Any]) -> bytes:
     arrays: Arrays = {}
 
     def set_aside(array: Any) -> dict[str, str]:
         arrays[name := str(len(arrays))] = array
         return {"array": name}
 
-    kind = "run" if isinstance(checkpoint.state, State) else "design"
-    document = {"kind": kind, **_SCHEMAS[kind].write(checkpoint.state, checkpoint.played)}
-    tree = json.dumps({"format_version": FORMAT_VERSION, **document}, default=set_aside).encode()
-    return pack_arrays({**arrays, "tree": np.frombuffer(tree, dtype=np.uint8)})
+    kind = "run" if isinstance(saved.state, State) else "design"
+    tree = {"format_version": FORMAT_VERSION, "kind": kind, **schema.write(saved.state)}
+    text = json.dumps(tree | {"unfinished_batch": schema.write(saved.played)}, default=set_aside)
+    return pack_arrays({**arrays, "tree": np.frombuffer(text.encode(), dtype=np.uint8)})
 
 
 def unpack(arrays: Arrays) -> Checkpoint[Any]:
     """From any version of the format. The first did not state its number."""
-    document = json.loads(
+    tree = json.loads(
         arrays["tree"].tobytes(),
         object_hook=lambda node: arrays[node["array"]] if "array" in node else node,
     )
-    version = document.get("format_version", 1)
+    version = tree.get("format_version", 1)
     check_version(version, "the run's state")
-    document = migrations.migrate(document, version)
-    return Checkpoint(*_SCHEMAS[document["kind"]].read(document))
+    tree = migrations.migrate(tree, version)
+    state = schema.read(State if tree["kind"] == "run" else DesignState, tree)
+    return Checkpoint(state, schema.read(Played, tree["unfinished_batch"]))
 
 
 @dataclass(frozen=True, order=True)

@@ -7,13 +7,13 @@ import itertools
 import json
 import logging
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, cast
 
 from filelock import FileLock, Timeout
 
-from cluster.store.migrations.checkpoints import migrate_manifest
+from cluster.store.migrations.manifests import migrate
 from cluster.store.mirror.urls import public_url
 from sim.cache import write_atomically
 from sim.errors import InputError
@@ -23,15 +23,10 @@ FORMAT_VERSION = 6
 MANIFEST, STATUS, SUMMARY, REPORT = "manifest.json", "status.json", "summary.json", "report.html"
 SPARE_MANIFEST, STATE, SPARE_STATE = "manifest.spare.json", "state.npz", "state.spare.npz"
 MANIFESTS, STATES = (MANIFEST, SPARE_MANIFEST), (STATE, SPARE_STATE)
-VALUES, LEAVES, HISTORY, COMPARISON = (
-    "values.csv",
-    "leaves.klv2",
-    "history.parquet",
-    "comparison.csv",
-)
+VALUES, LEAVES, HISTORY = "values.csv", "leaves.klv2", "history.parquet"
+TILES, SHEETS, COMPARISON = "tiles.csv", "tiles.pdf", "comparison.csv"
 LOCK, CELLS, INPUTS, EARLIER = ".lock", "cells", "inputs", "earlier"
 RUN_RESULTS = (VALUES, *FILE_NAMES.values(), LEAVES, HISTORY, REPORT, SUMMARY)
-TILES, SHEETS = "tiles.csv", "tiles.pdf"
 DESIGN_RESULTS = (TILES, SHEETS, *FILE_NAMES.values(), LEAVES, REPORT, SUMMARY)
 SWEEP_RESULTS = (COMPARISON, REPORT, SUMMARY)
 # What new work would overwrite. Every other file in a directory is the user's, and is left alone.
@@ -39,9 +34,41 @@ RESERVED = (*MANIFESTS, *STATES, *RUN_RESULTS, COMPARISON, STATUS)
 _WRITTEN = "|".join(map(re.escape, (*RESERVED, *DESIGN_RESULTS)))
 _SCRATCH = re.compile(rf"\.({_WRITTEN})\.\d+\.tmp")  # of `write_atomically`
 
-Document = dict[str, Any]
+Stored = dict[str, Any]  # a manifest, or a part of one
 
 log = logging.getLogger(__name__)
+
+
+class Status(TypedDict, total=False):
+    state: str  # waiting, running, interrupted, stopped (for time), failed or finished
+    updated: str
+    stage: str | None
+    player: str
+    total_games: int
+    games_per_second: int
+    failure: str | None
+    warnings: list[str]
+    converged: bool  # these five are a run's
+    tolerance: float
+    goal: float | None
+    iterations: int
+    error: float | None
+    trials: int  # a design's
+    luck_share: float
+    kind: str
+    cells: list["Status"]
+    name: str  # a cell's
+    axes: dict[str, Any]
+
+
+def local_path(path: Path) -> Path:
+    if re.match(r"\w\w+::?/", str(path)):  # it is not quoted, since it may hold a password
+        raise InputError("this needs a directory, not a URL; `simctl resume URL` fetches a mirror")
+    return path
+
+
+def result_names(manifest: Stored) -> tuple[str, ...]:
+    return {"design": DESIGN_RESULTS, "sweep": SWEEP_RESULTS}.get(manifest["kind"], RUN_RESULTS)
 
 
 def now() -> str:
@@ -56,7 +83,7 @@ def check_version(version: object, what: object) -> None:
         )
 
 
-def parse_json(data: bytes | None) -> Document | None:
+def parse_json(data: bytes | None) -> Stored | None:
     """None if it is missing or damaged."""
     with contextlib.suppress(ValueError):
         document = json.loads(data or b"")
@@ -64,7 +91,7 @@ def parse_json(data: bytes | None) -> Document | None:
     return None
 
 
-def parse_manifest(data: bytes | None, where: object) -> Document | None:
+def parse_manifest(data: bytes | None, where: object) -> Stored | None:
     """None if it is missing or damaged. A manifest may come from a mirror, and names files. Its
     settings are brought up to the current format, and its `format_version` stays as stored."""
     manifest = parse_json(data)
@@ -77,8 +104,8 @@ def parse_manifest(data: bytes | None, where: object) -> Document | None:
         names = [f"{CELLS}/{cell['name']}" for cell in runs if is_sweep]
         names += [entry["copy"] for run in runs for entry in run.get("inputs", {}).values()]
         is_whole = all("settings" in run for run in runs)
-        migrate_manifest(manifest, runs)
-    except (KeyError, TypeError, AttributeError):
+        migrate(manifest, runs)
+    except (LookupError, TypeError, AttributeError):
         return None
     inside = re.compile(rf"({CELLS}|{INPUTS})/\w[^/\\]*")
     return manifest if is_whole and all(inside.fullmatch(str(name)) for name in names) else None
@@ -94,9 +121,10 @@ class Directory:
         self.path = path
 
     def write(self, name: str, data: bytes | str) -> None:
+        (self.path / name).parent.mkdir(parents=True, exist_ok=True)
         write_atomically(self.path / name, data.encode() if isinstance(data, str) else data)
 
-    def write_json(self, name: str, document: Document) -> None:
+    def write_json(self, name: str, document: object) -> None:
         self.write(name, json.dumps(document, indent=1, allow_nan=False) + "\n")
 
     def read(self, name: str) -> bytes | None:
@@ -104,44 +132,38 @@ class Directory:
             return (self.path / name).read_bytes()
         return None
 
-    def read_json(self, name: str) -> Document | None:
+    def read_json(self, name: str) -> Stored | None:
         """None if the file is missing or damaged."""
         return parse_json(self.read(name))
-
-    def summary(self) -> Document | None:
-        """A run's, if it is there and whole."""
-        summary = self.read_json(SUMMARY) or {}
-        return summary if {"tiles", "converged", "tolerance"} <= summary.keys() else None
-
-    @property
-    def result_names(self) -> tuple[str, ...]:
-        """A run's, or a design's."""
-        is_design = (self.whole_manifest() or {}).get("kind") == "design"
-        return DESIGN_RESULTS if is_design else RUN_RESULTS
 
     def earlier_results(self) -> list[str]:
         folders = (earlier_names(number) for number in itertools.count(1))
         kept = itertools.takewhile(lambda names: (self.path / names[-1]).exists(), folders)
         return list(itertools.chain(*kept))
 
-    def refuse_if_used(self, more_names: Iterable[str] = ()) -> None:
+    def refuse_if_used(self, planned: Stored) -> None:
+        """If the work of this manifest would overwrite anything."""
         if self.path.exists() and not self.path.is_dir():
             raise InputError(f"{self.path}: not a directory")
         if manifest := self.whole_manifest():
-            kind = "design" if manifest["kind"] == "design" else "run"
             raise InputError(
-                f"{self.path} already holds a {kind}: continue it with --resume or "
+                f"{self.path} already holds a {manifest['kind']}: continue it with --resume or "
                 "`simctl resume`, or give another --out"
             )
-        for path in (self.path / name for name in (*RESERVED, *more_names)):
-            if path.exists() or path.is_symlink():
-                raise InputError(f"{path} would be overwritten: give another --out")
+        cells = (f"{CELLS}/{cell['name']}" for cell in planned.get("cells", ()))
+        taken = [self.path / name for name in (*RESERVED, *result_names(planned), *cells)]
+        # An equal copy of an input is one that a killed driver left, or the very file given.
+        for entry in planned.get("inputs", {}).values():
+            if hashlib.sha256(self.read(entry["copy"]) or b"").hexdigest() != entry["sha256"]:
+                taken.append(self.path / entry["copy"])
+        for path in (path for path in taken if path.exists() or path.is_symlink()):
+            raise InputError(f"{path} would be overwritten: give another --out")
 
     @property
     def has_manifest(self) -> bool:
         return any((self.path / name).exists() for name in MANIFESTS)
 
-    def write_manifest(self, kind: str, contents: Document) -> None:
+    def write_manifest(self, kind: str, contents: Stored) -> None:
         """The spare is written first, so that even one copy shows the directory to be simctl's."""
         manifest = {"format_version": None, "kind": kind, "created": now(), **contents}
         manifest["format_version"] = FORMAT_VERSION
@@ -150,22 +172,11 @@ class Directory:
         for name in reversed(MANIFESTS):
             self.write_json(name, manifest)
 
-    def adopt(self, manifest: Document, mirror: str) -> None:
+    def adopt(self, manifest: Stored, mirror: str) -> None:
         """Become a copy of a mirror. Its manifest is enough: `resume` fetches the rest."""
         if not (self.path / SPARE_MANIFEST).exists():
-            cells = [f"{CELLS}/{cell['name']}" for cell in manifest.get("cells", ())]
-            self.refuse_if_used(DESIGN_RESULTS if manifest["kind"] == "design" else cells)
-            self.refuse_other_inputs(manifest.get("inputs", {}))
+            self.refuse_if_used(manifest)
         self.write_manifest(manifest["kind"], manifest | {"mirror": mirror})
-
-    def refuse_other_inputs(self, inputs: Document) -> None:
-        """An equal copy is one that a killed driver left, or the very file that was given."""
-        for entry in inputs.values():
-            data = self.read(entry["copy"])
-            if data is not None and hashlib.sha256(data).hexdigest() != entry["sha256"]:
-                raise InputError(
-                    f"{self.path / entry['copy']} would be overwritten: give another --out"
-                )
 
     def upgrade(self) -> None:
         """Call this before writing to a directory that may be of an earlier format, so that an
@@ -189,11 +200,11 @@ class Directory:
             goals = [*manifest.get("goals", []), tolerance]
             self.write_manifest(manifest["kind"], manifest | {"goals": goals})
 
-    def whole_manifest(self) -> Document | None:
+    def whole_manifest(self) -> Stored | None:
         copies = (parse_manifest(self.read(name), self.path) for name in MANIFESTS)
         return next(filter(None, copies), None)
 
-    def manifest(self) -> Document:
+    def manifest(self) -> Stored:
         if not self.has_manifest:
             raise InputError(f"{self.path}: not the directory of a run, a design or a sweep")
         if (manifest := self.whole_manifest()) is None:
@@ -235,29 +246,29 @@ class Directory:
         except OSError:  # a read-only copy
             return False
 
-    def write_status(self, state: str, **details: Any) -> None:
-        self.write_json(STATUS, {"state": state, "updated": now(), **details})
+    def write_status(self, status: Status) -> None:
+        self.write_json(STATUS, status | {"updated": now()})
 
-    def status(self, is_live: bool) -> Document:
-        """`state` is waiting, running, interrupted, stopped (for time), failed or finished."""
-        status = self.read_json(STATUS)
+    def status(self, is_live: bool) -> Status:
+        status: Any = self.read_json(STATUS)
         if status is None or not isinstance(status.get("state"), str):
             summary = self.read_json(SUMMARY) or {}
-            known: Document = {
-                key: summary[key]
-                for key in ("converged", "total_games", "iterations", "trials", "warnings")
-                if key in summary
-            }
+            known = {key: summary[key] for key in Status.__annotations__ if key in summary}
             ended = "stopped" if summary.get("stop_reason") == "time" else "finished"
-            status = {"state": ended if summary else "waiting", **known}
-        if status["state"] == "running" and not is_live:
-            status["state"] = "interrupted"
-        return status
+            status = {**known, "state": ended if summary else "waiting"}
+        is_dead = status["state"] == "running" and not is_live
+        return cast(Status, status | {"state": "interrupted"} if is_dead else status)
 
-    def cell_statuses(self) -> list[Document]:
-        """For a sweep."""
-        cells = [(c, Directory(self.path / CELLS / c["name"])) for c in self.manifest()["cells"]]
-        return [
-            {"name": cell["name"], "axes": cell["axes"], **place.status(place.is_live)}
-            for cell, place in cells
-        ]
+    def cell(self, cell: Stored) -> "Directory":
+        return Directory(self.path / CELLS / cell["name"])
+
+    def whole_status(self) -> Status:
+        """With its kind, and a sweep's with that of each cell."""
+        manifest = self.manifest()
+        status: Status = {"kind": manifest["kind"], **self.status(self.is_live)}
+        for cell in manifest.get("cells", ()):
+            own = self.cell(cell).status(self.cell(cell).is_live)
+            status.setdefault("cells", []).append(
+                {"name": cell["name"], "axes": cell["axes"], **own}
+            )
+        return status

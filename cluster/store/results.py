@@ -1,98 +1,154 @@
-"""One run's directory, and its results."""
+"""The result files of runs and designs. All follow from the state, and can be written again."""
 
 import contextlib
 import io
+from pathlib import Path
+from typing import Any
 
 import polars as pl
 
-from analysis.fair import summary as results
+from analysis.design.experiment import Design, DesignState
+from analysis.design.summary import DesignSummary
+from analysis.design.summary import summary as design_summary
+from analysis.fair.exports import styles_for
 from analysis.fair.search import State, ValueSearch
-from analysis.options.run import Settings
-from cluster.store.directory import (
-    HISTORY,
-    REPORT,
-    RUN_RESULTS,
-    SUMMARY,
-    VALUES,
-    Document,
-    earlier_names,
-)
-from cluster.store.inputs import KeptDirectory
-from cluster.store.manifest import describe, is_literal
+from analysis.fair.summary import RunSummary, history, summary
+from analysis.options.design import DesignSettings
+from analysis.options.game import GameOptions
+from analysis.options.run import RunSettings
+from analysis.play.batches import LeaveSource
+from analysis.report.run_wording import rules_lines
+from cluster.store import directory as names
+from cluster.store import inputs
+from cluster.store.checkpoint import last_commit
+from cluster.store.directory import Directory
+from cluster.store.migrations import results as migrations
 from cluster.store.parquet import read_frame
+from sim.defaults import STANDARD
 from sim.errors import InputError
-from sim.formats.tilesets import FILE_NAMES
+from sim.formats.leaves import leaves_bytes
+from sim.formats.tilesets import FILE_NAMES, tiles_csv, tiles_text
 from sim.formats.values import values_csv
-from sim.multisets import LeaveTable
+from sim.game import Game
+from sim.leaves.classes import rack_classes
+from sim.leaves.model import RackModel, expand
+from sim.rules.editions import EDITIONS
+from sim.rules.ruleset import Values
 
 
-class RunDirectory(KeptDirectory):
-    kind = "run"
+def read_summary(directory: Directory) -> Any:
+    """A run's or a design's, of any format. None if it is missing or damaged."""
+    with contextlib.suppress(KeyError, TypeError, InputError):
+        stored = directory.read_json(names.SUMMARY)
+        return migrations.summary(stored, directory.whole_manifest() or {})
+    return None
 
-    def create_cell(self, cell: Document) -> None:
-        """From its entry in the sweep's manifest. Whatever is left of the cell stays."""
-        settings, literally = Settings.checked(cell["settings"]), is_literal(cell)
-        inputs = cell.get("inputs") or describe(settings, self.path)["inputs"]
-        files = {role: self._input(entry) for role, entry in inputs.items()}
-        work = {"settings": cell["settings"], "inputs": inputs, "literally": literally}
-        work["inherited"] = cell.get("inherited", [])
-        self._lay_out(work, settings.with_files(files).load(literally), None)
 
-    def study(self) -> ValueSearch:
-        return ValueSearch(*self._load(Settings))
+def read_history(directory: Directory) -> pl.DataFrame:
+    return migrations.history(read_frame(directory.path / names.HISTORY))
 
-    def write_results(
-        self, study: ValueSearch, state: State, leaves: LeaveTable | None = None
-    ) -> Document:
-        """Everything here follows from the state, so it can be written again at any time.
-        `leaves` are the state's, if they are at hand."""
-        from analysis.report.pages import run_report
 
-        assert state.final is not None
-        tiles, values = study.tiles, state.final.values
-        summary, history = results.summary(study, state), results.history(study, state)
-        self.write(VALUES, values_csv(values, tiles))
-        self._export(study.game, values, study.leaves(state) if leaves is None else leaves)
-        history.write_parquet(parquet := io.BytesIO())
-        self.write(HISTORY, parquet.getvalue())
-        self.write(REPORT, run_report(summary, history, self.manifest()))
-        self.write_json(SUMMARY, summary)
-        return summary
+def write_run(
+    directory: Directory, search: ValueSearch, state: State, leaves: LeaveSource
+) -> RunSummary:
+    assert state.final is not None
+    result, iterations = summary(search, state), history(search, state)
+    directory.write(names.VALUES, values_csv(state.final.values, search.tiles))
+    _export(directory, search.game, state.final.values, leaves)
+    iterations.write_parquet(parquet := io.BytesIO())
+    directory.write(names.HISTORY, parquet.getvalue())
+    _write_run_report(directory, result, iterations)
+    directory.write_json(names.SUMMARY, result)
+    return result
 
-    def keep_results(self, number: int) -> None:
-        """Copy the result, before the run is carried on for the `number`-th time. Its exports are
-        moved, since the next result may have none."""
-        names = zip(RUN_RESULTS, earlier_names(number), strict=True)
-        copies = {
-            copy: (self.path / name).read_bytes()
-            for name, copy in names
-            if name not in FILE_NAMES.values() or (self.path / name).exists()
-        }
-        for copy, data in copies.items():
-            if self.read(copy) not in (None, data):
-                raise InputError(f"{self.path / copy} would be overwritten: move it away")
-        for copy, data in copies.items():
-            (self.path / copy).parent.mkdir(parents=True, exist_ok=True)
-            self.write(copy, data)
-        for name in FILE_NAMES.values():
-            (self.path / name).unlink(missing_ok=True)
 
-    def history(self) -> pl.DataFrame:
-        return read_frame(self.path / HISTORY)
+def rewrite_run_report(directory: Directory) -> None:
+    """Of the result if there is one, else of the run as far as it has come."""
+    with contextlib.suppress(InputError):
+        if result := read_summary(directory):
+            return _write_run_report(directory, result, read_history(directory))
+    search, saved = ValueSearch(*inputs.load(directory, RunSettings)), last_commit(directory)
+    if saved is None or not saved.state.rounds:
+        raise InputError(f"{directory.path}: no iteration has finished, so there is no report yet")
+    state = search.so_far(saved.state)
+    return _write_run_report(directory, summary(search, state), history(search, state))
 
-    def rewrite_report(self) -> None:
-        """Of the result if there is one, else of the run as far as it has come."""
-        from analysis.report.pages import run_report
 
-        summary, history = self.summary(), None
-        with contextlib.suppress(InputError):
-            history = self.history()
-        if summary is None or history is None:
-            study, saved = self.study(), self.last_commit()
-            if saved is None or not saved.state.rounds:
-                raise InputError(
-                    f"{self.path}: no iteration has finished, so there is no report yet"
-                )
-            state = study.so_far(saved.state)
-            summary, history = results.summary(study, state), results.history(study, state)
-        self.write(REPORT, run_report(summary, history, self.manifest()))
+def _write_run_report(directory: Directory, result: RunSummary, iterations: pl.DataFrame) -> None:
+    from analysis.report.pages import run_report  # matplotlib is slow to import
+
+    manifest = directory.manifest()
+    settings = RunSettings.of(manifest["settings"])
+    directory.write(names.REPORT, run_report(result, iterations, manifest, settings))
+
+
+def keep_results(directory: Directory, number: int) -> None:
+    """Copy a run's result, before it is carried on for the `number`-th time. Its exports are
+    moved, since the next result may have none."""
+    pairs = zip(names.earlier_names(number), names.RUN_RESULTS, strict=True)
+    copies = {copy: data for copy, name in pairs if (data := directory.read(name))}
+    for copy, data in copies.items():
+        if directory.read(copy) not in (None, data):
+            raise InputError(f"{directory.path / copy} would be overwritten: move it away")
+    for copy, data in copies.items():
+        directory.write(copy, data)
+    for name in FILE_NAMES.values():
+        (directory.path / name).unlink(missing_ok=True)
+
+
+def write_design(directory: Directory, design: Design, state: DesignState) -> DesignSummary:
+    from analysis.report.sheets import tiles_pdf
+
+    files = {
+        role: path
+        if inputs.is_intact(path := Path(entry["path"]), entry)
+        else inputs.found(directory, entry).absolute()
+        for role, entry in directory.manifest()["inputs"].items()
+    }
+    result = design_summary(design, state, GameOptions.within(design.settings).changed(**files))
+    winner = design.winner(state)
+    trial = state.trials[winner.number]
+    game = design.space.game_of(trial.plan, trial.values)
+    directory.write(names.TILES, tiles_csv(game.rules.tiles, game.values))
+    notes = [
+        f"Playing all seven tiles scores {result['bingo_bonus']:g} more.",
+        *rules_lines(result),
+    ]
+    size, title = design.settings.tile_size, f"New tiles for {_title(design.settings)}"
+    directory.write(names.SHEETS, tiles_pdf(game.rules.tiles, size, title, notes))
+    _export(directory, game, game.values, winner.evaluation.warm_up.learner.model)
+    write_design_report(directory, result)
+    directory.write_json(names.SUMMARY, result)
+    return result
+
+
+def _title(settings: DesignSettings) -> str:
+    return EDITIONS[settings.edition].title if settings.tiles == STANDARD else "your own game"
+
+
+def write_design_report(directory: Directory, result: DesignSummary | None = None) -> None:
+    from analysis.report.pages import design_report
+
+    if not (result := result or read_summary(directory)):
+        raise InputError(
+            f"{directory.path}: the design has no result yet, and so no report. For the best set "
+            "so far, stop it and run `simctl resume` with --max-time 1s"
+        )
+    manifest = directory.manifest()
+    settings = DesignSettings.of(manifest["settings"])
+    directory.write(names.REPORT, design_report(result, manifest, settings, _title(settings)))
+
+
+def _export(directory: Directory, game: Game, values: Values, leaves: LeaveSource) -> None:
+    """The files that other programs read. One that an earlier result left, of other values, would
+    pass for this one's."""
+    tiles, styles = game.rules.tiles, styles_for(game.rules, values)
+    for style, name in FILE_NAMES.items():
+        text = tiles_text(tiles, values, style)
+        if style in styles:
+            directory.write(name, text)
+        elif directory.read(name) != text.encode():
+            (directory.path / name).unlink(missing_ok=True)
+    if isinstance(leaves, RackModel):
+        leaves = expand(leaves, rack_classes(game.words, tiles), tiles)[0]
+    directory.write(names.LEAVES, leaves_bytes(leaves, tiles, ".klv2"))

@@ -16,7 +16,7 @@ _MAX_SCORE = 1e6
 
 
 def cgp_rules(text: str) -> FileRules:
-    return _split(text)[1].stated
+    return _split(text)[1].rules
 
 
 def _split(text: str) -> tuple[list[str], CgpOptions]:

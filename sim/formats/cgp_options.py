@@ -51,14 +51,14 @@ class CgpOptions:
             log.warning(f"CGP: {shown(self._unknown)} is not a known option, and is ignored")
 
     @property
-    def stated(self) -> FileRules:
+    def rules(self) -> FileRules:
         bonus = self._given.get("bb")
         try:
-            amount = None if bonus is None else parse_number(bonus, MAX_VALUE)
+            options = (("bingo_bonus", parse_number(bonus, MAX_VALUE)),) if bonus else ()
         except InputError as error:
             raise InputError(f"CGP: bb: {error}") from None
         lexicon, tile_set, board, variant = map(self._given.get, ("lex", "ld", "bdn", "var"))
-        return FileRules(lexicon, tile_set, board, variant, amount)
+        return FileRules(lexicon, tile_set, board, variant, options)
 
     @property
     def hides_opponent(self) -> bool:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import PurePath
+from typing import Any
 
 from sim.defaults import EDITION
 from sim.errors import InputError, shown
@@ -32,14 +33,11 @@ class FileRules:
     tile_set: str | None = None
     board: str | None = None
     variant: str | None = None
-    bingo_bonus: float | None = None
+    options: tuple[tuple[str, Any], ...] = ()  # such as `bingo_bonus`, by their names
     # Only simctl's own records state these. `words` begins the hash of the lexicon's words.
     words: str | None = None
     tiles: TileSet | None = None
     layout: Layout | None = None
-    blanks: str | None = None
-    blank_penalty: float | None = None
-    leftover: str | None = None
 
     def edition(self) -> str:
         """The one that has its tiles."""

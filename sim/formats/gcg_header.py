@@ -9,19 +9,19 @@ MAGPIE a note before the first move:
 """
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from sim.constants import MAX_VALUE
-from sim.defaults import BAG, DEALT, EDITION, SIGNED, ZERO
-from sim.errors import InputError, at_line, shown
+from sim.defaults import DEALT, EDITION
+from sim.errors import InputError, at_line
 from sim.formats.file_rules import FileRules, field_name
 from sim.formats.layouts import parse_layout
-from sim.formats.text import format_number, parse_number
+from sim.formats.text import format_number
 from sim.formats.tilesets import parse_tiles, tiles_csv
 from sim.rules.editions import EDITIONS
-from sim.rules.ruleset import Rules, Values
+from sim.rules.ruleset import SIMPLE_RULES, Rules, Values
 
 OWN_LINE = "#description simctl"
 _PRAGMAS = {
@@ -32,11 +32,11 @@ _PRAGMAS = {
 }
 _OWN = re.compile(rf"{OWN_LINE.replace(' ', ' +')} +([a-z-]+) +(.+)")
 _PLAIN, _ROW = ".", ";"  # a board's plain square, and what parts the rows of a table
-_CHOICES = {"blanks": (BAG, DEALT), "leftover": (ZERO, SIGNED)}
 _HASH_LENGTH = 12
 
 
-def gcg_rules(text: str, path: Path) -> FileRules:
+def gcg_rules(text: str, path: Path, parse_option: Callable[[str, str], Any]) -> FileRules:
+    """`parse_option` reads a rule that is one word or number, given its option's name."""
     named: dict[str, Any] = {}
     own: dict[str, Any] = {}
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
@@ -45,18 +45,16 @@ def gcg_rules(text: str, path: Path) -> FileRules:
             named[_PRAGMAS[pragma.lower()]] = rest[0]
         elif found := _OWN.fullmatch(line):
             try:
-                own |= _own_rule(found[1], found[2])
+                if (name := found[1].replace("-", "_")) in ("blanks", *SIMPLE_RULES):
+                    own["options"] = *own.get("options", ()), (name, parse_option(name, found[2]))
+                own |= _own_rule(name, found[2])
             except InputError as error:
                 raise at_line(path, number, error) from None
     return FileRules(**named | own)
 
 
 def _own_rule(name: str, text: str) -> dict[str, Any]:
-    """As fields of `FileRules`. The values are read with the record, and other words are no rule."""
-    if name in _CHOICES and text not in _CHOICES[name]:
-        raise InputError(f"{name}: {shown(text)} is not {' or '.join(_CHOICES[name])}")
-    if name in ("bingo-bonus", "blank-penalty"):
-        return {name.replace("-", "_"): parse_number(text, MAX_VALUE)}
+    """As fields of `FileRules`. The values are read with the record."""
     if name == "tiles":
         return {"tiles": parse_tiles(text.replace(_ROW, "\n"), Path("its tiles"))}
     if name == "board":
@@ -64,7 +62,7 @@ def _own_rule(name: str, text: str) -> dict[str, Any]:
         return {"layout": parse_layout(rows, Path("its board"))}
     if name == "edition":
         return {"tile_set": text}
-    return {name: text} if name in ("lexicon", "words", *_CHOICES) else {}
+    return {name: text} if name in ("lexicon", "words") else {}
 
 
 def gcg_header(rules: Rules, values: Values, lexicon: str, words_hash: str) -> str:
@@ -99,10 +97,9 @@ def _changes(rules: Rules, usual: Rules) -> dict[str, str]:
     if layout != usual.layout:
         rows = (row.replace(" ", _PLAIN) for row in layout.rows)
         changes["board"] = _ROW.join(["{},{}".format(*layout.start), *rows])
-    if rules.bingo_bonus != usual.bingo_bonus:
-        changes["bingo-bonus"] = format_number(rules.bingo_bonus)
     if rules.tiles.dealt:
         changes["blanks"] = DEALT
-    if rules.blank_penalty:
-        changes["blank-penalty"] = format_number(rules.blank_penalty)
+    for name in SIMPLE_RULES:
+        if (rule := getattr(rules, name)) != getattr(usual, name):
+            changes[name.replace("_", "-")] = rule if isinstance(rule, str) else format_number(rule)
     return changes

@@ -21,19 +21,20 @@ _MANY_WORDS = 1000  # enough to tell by its letters that a lexicon is not of thi
 _LEAST_ALTERNATION = 0.2
 
 
-def parse_lexicon(
-    data: bytes, path: Path, tiles: TileSet, literally: bool = False
-) -> tuple[Words, str]:
-    """The playable words, sorted, and a warning about the rest (empty if there are none).
-
-    `literally` takes each line's first word as it stands, and a graph's alphabet on trust."""
+def parse_lexicon(data: bytes, path: Path, tiles: TileSet) -> tuple[Words, str]:
+    """The playable words, sorted, and a warning about the rest (empty if there are none)."""
     notes: list[str] = []
-    if path.suffix.lower() == ".kwg":
-        groups = _kwg_groups(data, path, tiles, literally)
-    elif path.suffix.lower() == ".dawg":
-        groups = _dawg_groups(data, path, tiles, literally)
+    if read_graph := GRAPHS.get(path.suffix.lower()):
+        groups, names_letters = read_graph(data, path, tiles)
+        if not names_letters:
+            _check_alphabet(groups, path, tiles)
     else:
-        groups = _text_groups(decode(data, path), path, tiles, notes, literally)
+        groups = _text_groups(decode(data, path), path, tiles, notes)
+    return playable_words(groups, path, notes), "; ".join(notes)
+
+
+def playable_words(groups: list[Words], path: Path, notes: list[str]) -> Words:
+    """`groups` has a matrix of letters for each length of word."""
     total = sum(map(len, groups))
     if total > MAX_WORDS:
         raise InputError(f"{path}: more than the limit of {MAX_WORDS:,} words")
@@ -53,7 +54,7 @@ def parse_lexicon(
             f"(not 2 to {BOARD_SIZE} letters, or letters that the tile set lacks)",
         )
     ordered = np.unique(words.view(f"V{WORD_BYTES}"))
-    return ordered.view(np.uint8).reshape(-1, WORD_BYTES), "; ".join(notes)
+    return ordered.view(np.uint8).reshape(-1, WORD_BYTES)
 
 
 def spell_words(words: Words, tiles: TileSet) -> list[str]:
@@ -61,18 +62,15 @@ def spell_words(words: Words, tiles: TileSet) -> list[str]:
     return [row[: row[LENGTH]].tobytes().decode("latin-1").translate(names) for row in words]
 
 
-def _kwg_groups(data: bytes, path: Path, tiles: TileSet, on_trust: bool) -> list[Words]:
+def _kwg_groups(data: bytes, path: Path, tiles: TileSet) -> tuple[list[Words], bool]:
     groups = parse_kwg(data, path).unfold(path)
     for group in groups:
         if group.size and not 1 <= group.min() <= group.max() <= len(tiles.letters):
             raise _other_alphabet(path, f"it has more letters than the set's {len(tiles.letters)}")
-    groups = [group - 1 for group in groups]
-    if not on_trust:
-        _check_alphabet(groups, path, tiles)
-    return groups
+    return [group - 1 for group in groups], False
 
 
-def _dawg_groups(data: bytes, path: Path, tiles: TileSet, on_trust: bool) -> list[Words]:
+def _dawg_groups(data: bytes, path: Path, tiles: TileSet) -> tuple[list[Words], bool]:
     graph, names, count = parse_dawg(data, path)
     numbers = np.full(256, NO_LETTER, dtype=np.uint8)
     for label, name in enumerate(names or tiles.letters):
@@ -81,9 +79,13 @@ def _dawg_groups(data: bytes, path: Path, tiles: TileSet, on_trust: bool) -> lis
     groups = [numbers[group] for group in graph.unfold(path)]
     if count is not None and count != (found := sum(map(len, groups))):
         raise InputError(f"{path}: damaged: its header says {count:,} words, it holds {found:,}")
-    if not (names or on_trust):
-        _check_alphabet(groups, path, tiles)
-    return groups
+    return groups, bool(names)
+
+
+GRAPHS = {
+    ".kwg": _kwg_groups,
+    ".dawg": _dawg_groups,
+}  # each also says if its file names the letters
 
 
 def _other_alphabet(path: Path, sign: str) -> InputError:
@@ -111,14 +113,12 @@ def _check_alphabet(groups: list[Words], path: Path, tiles: TileSet) -> None:
         raise _other_alphabet(path, f"it has fewer letters than the set's {len(tiles.letters)}")
 
 
-def _text_groups(
-    text: str, path: Path, tiles: TileSet, notes: list[str], literally: bool
-) -> list[Words]:
+def _text_groups(text: str, path: Path, tiles: TileSet, notes: list[str]) -> list[Words]:
     if text.count("\n") > 2 * MAX_WORDS:
         raise InputError(f"{path}: more than the limit of {MAX_WORDS:,} words")
     speller, seen = Speller(tiles), dict[str, int]()
     repeats, simplified = [], []
-    for number, given in listed_words(text, path, notes, literally):
+    for number, given in listed_words(text, path, notes):
         word = tiles.upper(given)
         if word in seen:
             repeats.append(f"line {number} repeats {shown(word)} from line {seen[word]}")
@@ -127,14 +127,11 @@ def _text_groups(
         notes.append(f"{len(repeats):,} repeated words count once ({repeats[0]})")
     coded = []
     for word, number in seen.items():
-        simple = word if literally else speller.simplified(word)
+        simple = speller.simplified(word)
         if simple != word:
             simplified.append(f"line {number}: {shown(word)} is {shown(simple)}")
         coded.append(speller.coded(simple))
-    groups = []
-    for length, words in itertools.groupby(sorted(coded, key=len), key=len):
-        joined = bytearray().join(words)
-        groups.append(np.frombuffer(joined, dtype=np.uint8).reshape(-1, max(length, 1)))
+    groups = by_length(coded)
     if simplified:
         _check_accents(groups, path, tiles, simplified[0])
         notes.append(
@@ -142,6 +139,13 @@ def _text_groups(
             f"({simplified[0]})"
         )
     return groups
+
+
+def by_length(coded: list[bytes]) -> list[Words]:
+    return [
+        np.frombuffer(bytearray().join(words), dtype=np.uint8).reshape(-1, max(length, 1))
+        for length, words in itertools.groupby(sorted(coded, key=len), key=len)
+    ]
 
 
 def _check_accents(groups: list[Words], path: Path, tiles: TileSet, example: str) -> None:

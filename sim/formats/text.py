@@ -6,8 +6,6 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
-import chardet
-
 from sim.errors import InputError, at_line, shown
 
 MEGABYTE = 1 << 20
@@ -55,6 +53,8 @@ def plain(text: str) -> str:
 
 def decode(data: bytes, path: Path) -> str:
     """UTF-8, UTF-16 or Latin-1, with any line ending, as text with `\\n`."""
+    import chardet  # slow to import
+
     encoding = chardet.detect(
         data.translate(_NO_CONTROLS),
         max_bytes=LARGE_FILE,

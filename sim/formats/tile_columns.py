@@ -28,24 +28,21 @@ Cells = dict[str, str]  # a row, by the keys of _HEADINGS
 log = logging.getLogger(__name__)
 
 
-def tile_rows(text: str, path: Path, literally: bool) -> Iterator[tuple[int, Cells]]:
-    """`literally` takes no notice of a header, nor of an empty cell after a tile's name."""
+def tile_rows(text: str, path: Path) -> Iterator[tuple[int, Cells]]:
     rows, titles = list(table_rows(text, path)), []
     width = max((len(cells) for _, cells in rows[-5:]), default=0)
-    while rows and not _is_tile_row(rows[0][1], 0 if literally else width):
+    while rows and not _is_tile_row(rows[0][1], width):
         titles.append(rows.pop(0))
     if not rows:
         raise InputError(
             f"{path}: no tile rows: give a header such as tile,count,value, or use MAGPIE's, "
             "Macondo's, Quackle's or wolges's format"
         )
-    score_first = _is_quackle([cells for _, cells in rows], text, literally)
-    header = _header(titles[-1], width, path) if titles and not literally else None
+    score_first = _is_quackle([cells for _, cells in rows], text)
+    header = _header(titles[-1], width, path) if titles else None
     for line, cells in rows:
         try:
-            named = (
-                _by_header(cells, header) if header else _by_place(cells, score_first, literally)
-            )
+            named = _by_header(cells, header) if header else _by_place(cells, score_first)
         except InputError as error:
             raise at_line(path, line, error) from None
         yield line, named
@@ -101,19 +98,19 @@ def _has_lower(cells: list[str]) -> bool:
     return len(cells) > 1 and cells[1].casefold() == cells[0].casefold()
 
 
-def _is_quackle(rows: list[list[str]], text: str, literally: bool) -> bool:
+def _is_quackle(rows: list[list[str]], text: str) -> bool:
     """Quackle puts the score before the count. Its blank row, of three cells, gives it away."""
     for cells in rows:
         if _is_blank(cells[0]):
             # Among Macondo's rows of four, three cells are a blank without its vowel flag.
-            return len(cells) == 3 and (literally or max(map(len, rows)) != 4)
+            return len(cells) == 3 and max(map(len, rows)) != 4
     return len(rows[0]) == 5 and not any(mark in text.strip().split("\n")[-1] for mark in ",;")
 
 
-def _by_place(cells: list[str], score_first: bool, literally: bool) -> Cells:
+def _by_place(cells: list[str], score_first: bool) -> Cells:
     name, *rest = cells
     # A cell after the name is its lower case only if all the numbers follow it.
-    may_be_lower = len(rest) > 3 or literally or _has_lower(cells)
+    may_be_lower = len(rest) > 3 or _has_lower(cells)
     lower = rest.pop(0) if rest and not is_number(rest[0]) and may_be_lower else ""
     if _is_blank(name) and len(rest) == 2:
         rest.append("0")

@@ -30,14 +30,13 @@ class _Tile(NamedTuple):
     aliases: list[str]
 
 
-def read_tiles(path: Path, literally: bool = False) -> TileSet:
-    """Row order numbers the letters, as the lexicon and leave formats expect. For `literally` see
-    `sim.formats.tile_columns.tile_rows`."""
-    return parse_tiles(read_text(path), path, literally)
+def read_tiles(path: Path) -> TileSet:
+    """Row order numbers the letters, as the lexicon and leave formats expect."""
+    return parse_tiles(read_text(path), path)
 
 
-def parse_tiles(text: str, path: Path, literally: bool = False) -> TileSet:
-    rows = list(tile_rows(text, path, literally))
+def parse_tiles(text: str, path: Path) -> TileSet:
+    rows = list(tile_rows(text, path))
     is_dotted = any({"İ", "\u0131"} & set(cells.values()) for _, cells in rows)
     found: dict[str, tuple[int, _Tile]] = {}
     for line, cells in rows:

@@ -8,12 +8,11 @@ from sim.formats.text import format_number, is_number, parse_number, read_text, 
 from sim.rules.ruleset import Values
 from sim.rules.tiles import ENGLISH, VALETT, TileSet
 
-NAMED_VALUES = ("standard", "valett")
 _LETTER_HEADINGS = {"letter", "letters", "tile", "tiles"}
 _VALUE_HEADINGS = {"value", "values", "points", "score"}
 
 
-def load_values(source: str, tiles: TileSet) -> tuple[float, ...]:
+def load_values(source: str | Path, tiles: TileSet) -> tuple[float, ...]:
     """`standard`, `valett` or a file, as points for each tile."""
     if source == "standard":
         return tuple(map(float, tiles.face_values))

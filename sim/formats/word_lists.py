@@ -28,39 +28,37 @@ Line = tuple[int, str]
 Tokens = list[str]
 
 
-def listed_words(text: str, path: Path, notes: list[str], literally: bool) -> Iterator[Line]:
+def listed_words(text: str, path: Path, notes: list[str]) -> Iterator[Line]:
     """Each word with the number of its line. `notes` gets what the user should be told."""
     lines = list(content_lines(text))
-    if literally:
-        return _first_words(_below_titles(lines, notes))
     if header := _header(lines[:_HEAD]):
         return _column(text, path, header)
     is_counted = bool(lines) and lines[0][1].isdecimal()  # as Hunspell's files are
     if (is_counted or path.suffix.lower() == ".dic") and any("/" in t for _, t in _sample(lines)):
         notes.append("read as Hunspell's stems: the forms that their flags stand for are left out")
-        return _first_words([(number, line.split("/")[0]) for number, line in lines[is_counted:]])
+        return first_words([(number, line.split("/")[0]) for number, line in lines[is_counted:]])
     lines, is_cut = [(n, line.lstrip(",;|")) for n, line in lines], False
     for is_extra, what in _BEFORE_THE_WORD.items():
         rows = [row for _, line in _sample(lines) if len(row := _tokens(line)) > 1]
         if _is_column(is_extra, rows):
             lines, is_cut = [(n, _without_first(line, is_extra)) for n, line in lines], True
             notes.append(f"read the words that follow {what}")
-    entries = _below_titles(lines, notes)
-    return _first_words(entries) if is_cut else _laid_out(entries, path, notes)
+    entries = below_titles(lines, notes)
+    return first_words(entries) if is_cut else _laid_out(entries, path, notes)
 
 
 def _sample(lines: list[Line]) -> list[Line]:
     return lines[:: 1 + len(lines) // _SAMPLE]
 
 
-def _below_titles(lines: list[Line], notes: list[str]) -> list[Line]:
+def below_titles(lines: list[Line], notes: list[str]) -> list[Line]:
     head = [(number, line) for number, line in lines[:_HEAD] if _split(line)[0]]
     titles = _title_lines([line for _, line in head])
     notes += [f"read line {number}, {shown(line)}, as a title" for number, line in head[:titles]]
     return lines[lines.index(head[titles]) :] if titles else lines
 
 
-def _first_words(entries: list[Line]) -> Iterator[Line]:
+def first_words(entries: list[Line]) -> Iterator[Line]:
     words = ((number, line if line.isalpha() else _split(line)[0]) for number, line in entries)
     return (entry for entry in words if entry[1])
 
@@ -101,7 +99,7 @@ def _laid_out(entries: list[Line], path: Path, notes: list[str]) -> Iterator[Lin
             return ((number, word) for number, line in entries for word in _tokens(line))
         elif 2 * len(firsts) <= len(seconds):
             raise at_line(path, number, f"the first column repeats, as no words would: {_ADVICE}")
-    return _first_words(entries)
+    return first_words(entries)
 
 
 def _tokens(line: str) -> Tokens:

@@ -33,8 +33,8 @@ _GRADED = {
     # The three others are in no spell checker, but whoever has been left with a Q has learned them.
     "casual": _Known(35, 60, others=(b"jo", b"qi", b"za")),
     "club": _Known(60, 60, learned=2),
+    "earlier casual": _Known(35, 35),
 }
-_EARLIER = _GRADED | {"casual": _Known(35, 35)}  # in work that was begun before format 6
 # A vocabulary and a lexicon must share this much of the shorter. Common English words and French
 # share 19% to 27%.
 _LEAST_SHARED = 0.3
@@ -43,33 +43,29 @@ _LEAST_ENGLISH = 0.5  # of a lexicon, that the built-in one must hold
 log = logging.getLogger(__name__)
 
 
-def load_vocabulary(
-    path: Path | None,
-    player: str,
-    lexicon: Lexicon,
-    tiles: TileSet,
-    literally: bool = False,
-    is_earlier: bool = False,
+def known_words(
+    listed: Path | Lexicon | None, player: str, lexicon: Lexicon, tiles: TileSet
 ) -> Lexicon | None:
-    """The file's words, or else the player's own. None if she knows the whole lexicon."""
-    if path is not None:
-        return _given(load_lexicon(path, tiles, literally), path, lexicon)
-    if not (words := (_EARLIER if is_earlier else _GRADED).get(player)):
+    """Those that are listed, or else the player's own. None if she knows the whole lexicon."""
+    if listed is not None:
+        return _given(load_lexicon(listed, tiles) if isinstance(listed, Path) else listed, lexicon)
+    if not (words := _GRADED.get(player)):
         return None
     key = digest(source_digest(), lexicon.digest, repr((words, tiles.spellings)))
     known = cached("vocabulary", key, lambda: _graded(words, player, lexicon, tiles))["words"]
     return Lexicon(player, known)
 
 
-def _given(listed: Lexicon, path: Path, lexicon: Lexicon) -> Lexicon:
+def _given(listed: Lexicon, lexicon: Lexicon) -> Lexicon:
     known, total = lexicon.words[_is_in(lexicon.words, listed.words)], len(listed.words)
     if len(known) < _LEAST_SHARED * min(total, len(lexicon.words)):
         raise InputError(
-            f"{path}: only {len(known):,} of its {total:,} words are in the {lexicon.name} "
+            f"{listed.name}: only {len(known):,} of its {total:,} words are in the {lexicon.name} "
             "lexicon; give --lexicon a list of the same language"
         )
     if len(known) < total:
-        log.warning(f"{path}: {total - len(known):,} of its {total:,} words are not in the lexicon")
+        lacking = f"{total - len(known):,} of its {total:,} words"
+        log.warning(f"{listed.name}: {lacking} are not in the lexicon")
     return Lexicon(listed.name, known)
 
 

@@ -32,19 +32,19 @@ class Lexicon:
         return digest(self.words)
 
 
-def load_lexicon(path: Path | None, tiles: TileSet, literally: bool = False) -> Lexicon:
-    """`None` is the built-in list. For `literally` see `sim.formats.lexica.parse_lexicon`."""
+def load_lexicon(path: Path | None, tiles: TileSet) -> Lexicon:
+    """`None` is the built-in list."""
     source = path or BUILT_IN_WORDS
     data = read_bytes(source, LARGE_FILE)
     name = path.name if path else BUILT_IN
 
     def build() -> Arrays:
         content = data if path else lzma.decompress(data)
-        words, warning = parse_lexicon(content, path or Path(name), tiles, literally)
+        words, warning = parse_lexicon(content, path or Path(name), tiles)
         return {"words": words, "warning": np.array(warning)}
 
     content_hash = hashlib.sha256(data).hexdigest()
-    terms = source.suffix.lower(), tiles.spellings, tiles.vowels, literally
+    terms = source.suffix.lower(), tiles.spellings, tiles.vowels
     key = digest(source_digest(), content_hash, repr(terms))
     arrays = cached("words", key, build)
     if warning := str(arrays["warning"]):

@@ -20,11 +20,6 @@ PLAYERS: dict[str, type[Player]] = {
 }
 
 
-def earlier(name: str) -> str:
-    """Who plays in her place in work that was begun before format 6."""
-    return f"earlier {name}" if f"earlier {name}" in PLAYERS else name
-
-
 def stand_in(name: str) -> str:
     """The player herself, unless she is slow."""
     return PLAYERS[name].stand_in or name

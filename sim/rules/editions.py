@@ -5,7 +5,6 @@ Letters stand in the order that the field's .kwg and .klv2 files number them.
 
 from dataclasses import dataclass, replace
 
-from sim.errors import InputError, shown
 from sim.rules.layout import mirrored
 from sim.rules.ruleset import Rules
 from sim.rules.tiles import TileSet, names_of
@@ -104,9 +103,3 @@ EDITIONS = {
     "dutch": Edition("Dutch Scrabble", "Dutch", Rules(_DUTCH)),
     "polish": Edition("Polish Scrabble", "Polish", Rules(_POLISH)),
 }
-
-
-def edition_named(name: str) -> Edition:
-    if name not in EDITIONS:
-        raise InputError(f"{shown(name)} is not an edition: {', '.join(EDITIONS)}")
-    return EDITIONS[name]

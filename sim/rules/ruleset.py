@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from sim.constants import MAX_MOVE_SCORE, MAX_VALUE, POINT, RACK_SIZE
 from sim.defaults import BINGO_BONUS, SIGNED, ZERO
-from sim.errors import InputError, shown
+from sim.errors import InputError
 from sim.rules.layout import LETTER_PREMIUMS, STANDARD, WORD_PREMIUMS, Layout
 from sim.rules.tiles import ENGLISH, TileSet
 
@@ -32,16 +32,8 @@ class Rules:
     tiles: TileSet = ENGLISH
     layout: Layout = STANDARD
     bingo_bonus: float = BINGO_BONUS
-    blank_penalty: float = 0  # off the bonus, for each blank that a bingo places
+    blank_penalty: float = 0  # off the bonus for each blank in a bingo. Bounds need it not negative
     leftover: str = ZERO  # see `leftover_weights`
-
-    def __post_init__(self) -> None:
-        if not abs(self.bingo_bonus) <= MAX_VALUE:
-            raise InputError(f"the bingo bonus must lie between -{MAX_VALUE} and {MAX_VALUE}")
-        if not 0 <= self.blank_penalty <= MAX_VALUE:  # the search's bounds leave it out
-            raise InputError(f"the blank penalty must lie between 0 and {MAX_VALUE}")
-        if self.leftover not in (ZERO, SIGNED):
-            raise InputError(f"leftover: {shown(self.leftover)} is neither {ZERO} nor {SIGNED}")
 
     def leftover_weights(self, values: Values) -> NDArray[np.int32]:
         """How many times its value each tile counts if it is left on a rack at the end. A negative
@@ -65,6 +57,10 @@ class Rules:
                     f"the value {value:g} of {name} is too large: this board's premiums allow "
                     f"{self.largest_value:g} either side of zero"
                 )
+
+
+# Those that are one word or number. Options and saved games have them by the same names.
+SIMPLE_RULES = tuple(field.name for field in fields(Rules) if field.name not in ("tiles", "layout"))
 
 
 def _heaviest_play(lane: str) -> int:

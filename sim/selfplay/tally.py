@@ -28,7 +28,7 @@ SUMS = np.dtype(
         ("score", np.float64),  # of both players
         ("spread", np.float64),
         ("spread_squared", np.float64),
-        ("first_wins", np.float64),  # a tie is half
+        ("first_player_wins", np.float64),  # a tie is half
         ("bingos", np.float64),
         ("turns", np.float64),
         ("exchanges", np.float64),
@@ -40,7 +40,7 @@ SUMS = np.dtype(
         # For standard errors: whole games' series and their products. Here a game's surprise is the
         # first player's less the second's.
         ("series", np.float64, (SERIES, MAX_KINDS)),
-        ("products", np.float64, (SERIES, MAX_KINDS, MAX_KINDS)),
+        ("series_products", np.float64, (SERIES, MAX_KINDS, MAX_KINDS)),
         ("usage", np.float64, (MAX_KINDS, MAX_KINDS)),  # surprise x times scored
         # What replays add to `series` for spent tiles (`recorders.replays`), and to its squares.
         ("spent", np.float64, (2, SERIES, MAX_KINDS)),
@@ -52,7 +52,7 @@ SUMS = np.dtype(
         ("stage_spread_squared", np.float64, (STAGES, RACK_LUCK + 1)),
         # Over turns (`recorders.standings`): [i, j] sums tiles in the bag ** i x miss ** j.
         ("standings", np.float64, (3, 3)),
-        # For bids: sums by the drawer's seat and outcome. They become rows (`analysis.measure.shards`).
+        # For bids: sums by the drawer's seat and outcome. The driver makes rows of them.
         ("drawn", np.float64, (2, len(OUTCOMES), MAX_KINDS)),
         ("seat_series", np.float64, (2, len(OUTCOMES), SERIES, MAX_KINDS)),
     ]
@@ -89,7 +89,7 @@ class Tally:
 def _mirrors() -> NDArray[np.intp]:
     """For each place in `flat`, the one across its matrix's diagonal, or itself."""
     places = Tally(np.arange(SUMS.itemsize // 8, dtype=np.float64))
-    for name in ("products", "stage_products"):
+    for name in ("series_products", "stage_products"):
         places.sums[name] = places.sums[name].swapaxes(1, 2).copy()
     return places.flat.astype(np.intp)
 

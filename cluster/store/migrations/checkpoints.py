@@ -1,6 +1,6 @@
-"""From a checkpoint or a manifest of any released format to the current one, a version at a time.
+"""From a checkpoint of any released format to the current one, a version at a time.
 
-A step turns one version's document into the next one's (see `cluster.store.schema`). It imports
+A step turns one version's tree into the next one's (see `cluster.store.schema`). It imports
 no class of the product and spells out the layouts that it reads, so it never needs changing.
 """
 
@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-Document = dict[str, Any]
+Tree = dict[str, Any]
 
 # Format 1 kept a tally as one flat array of these parts, in this order.
 _TALLY_1 = {
@@ -64,7 +64,7 @@ def _from_1(node: Any) -> Any:
     return fields
 
 
-def _tally_from_1(flat: Any) -> Document:
+def _tally_from_1(flat: Any) -> Tree:
     ends = np.cumsum([math.prod(shape) for shape in _TALLY_1.values()])
     parts = zip(_TALLY_1.items(), np.split(flat, ends[:-1]), strict=True)
     tally = {key: part.reshape(shape) for (key, shape), part in parts}
@@ -75,13 +75,13 @@ def _tally_from_1(flat: Any) -> Document:
     return tally | {"seat_series": seat_series}
 
 
-def _from_2(document: Document) -> Document:
-    return document | {"extensions": []}
+def _from_2(tree: Tree) -> Tree:
+    return tree | {"extensions": []}
 
 
 # What format 4 adds to each kind of node, which is known by a key that only it has. Until then the
 # player was always static, who needs no outlook, and no sums were kept by stage.
-_ADDED_4: dict[str, Document] = {
+_ADDED_4: dict[str, Tree] = {
     "purpose": {"player": "static"},
     "turn_score": {
         "outlook": {"drift": 0.0, "last_variance": 1.0, "tile_variance": 0.0, "spread_sd": 1.0}
@@ -100,13 +100,13 @@ _ADDED_4: dict[str, Document] = {
 
 
 # Until format 5 no directory held a design, and games' endings were not counted.
-_ADDED_5: dict[str, Document] = {
+_ADDED_5: dict[str, Tree] = {
     "signature": {"endings": np.zeros(2)},
     "next_step": {"kind": "run"},
 }
 
 
-def _with(added: dict[str, Document], node: Any) -> Any:
+def _with(added: dict[str, Tree], node: Any) -> Any:
     if isinstance(node, list):
         return [_with(added, part) for part in node]
     if not isinstance(node, dict):
@@ -115,8 +115,8 @@ def _with(added: dict[str, Document], node: Any) -> Any:
     return {key: _with(added, value) for key, value in node.items()} | more
 
 
-# The step from each version to the next.
-STEPS: dict[int, Callable[[Document], Document]] = {
+# The step from each version to the next. Format 6 changed only the manifest.
+STEPS: dict[int, Callable[[Tree], Tree]] = {
     1: _from_1,
     2: _from_2,
     3: functools.partial(_with, _ADDED_4),
@@ -124,15 +124,7 @@ STEPS: dict[int, Callable[[Document], Document]] = {
 }
 
 
-def migrate_manifest(manifest: Document, runs: list[Document]) -> None:
-    """Format 6 changed the rule for leftover tiles. The `runs` of an earlier one get the old rule
-    spelled out, and named as `inherited`, since no line that began them gave it. Runs with that
-    mark also keep the casual and club players as they were. The checkpoint is format 5's."""
-    for run in runs if manifest["format_version"] < 6 else ():
-        run |= {"settings": run["settings"] | {"leftover": "signed"}, "inherited": ["leftover"]}
-
-
-def migrate(document: Document, version: int) -> Document:
+def migrate(tree: Tree, version: int) -> Tree:
     while version in STEPS:
-        document, version = STEPS[version](document), version + 1
-    return document
+        tree, version = STEPS[version](tree), version + 1
+    return tree

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import psutil
 
-from cluster.store.directory import Document, now, parse_json
+from cluster.store.directory import Stored, now, parse_json
 from cluster.store.mirror.remote import Remote
 from sim.errors import InputError, RunError
 
@@ -37,7 +37,7 @@ def _machine() -> str | None:
     return None
 
 
-def _has_died_here(holder: Document) -> bool:
+def _has_died_here(holder: Stored) -> bool:
     if holder.get("machine") is None or holder["machine"] != _machine():
         return False
     try:

@@ -17,22 +17,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from cluster.store import checkpoint
-from cluster.store.directory import (
-    CELLS,
-    EARLIER,
-    INPUTS,
-    MANIFESTS,
-    RESERVED,
-    STATES,
-    STATUS,
-    SWEEP_RESULTS,
-    Directory,
-    Document,
-    earlier_names,
-    parse_json,
-    parse_manifest,
-)
-from cluster.store.manifest import refuse_other_work, sha256
+from cluster.store import directory as files
+from cluster.store.differences import refuse_other_work
+from cluster.store.directory import CELLS, MANIFESTS, STATES, STATUS, Directory, Stored, parse_json
+from cluster.store.inputs import is_intact
 from cluster.store.mirror.lease import LEASE, UNCLAIMED, Lease
 from cluster.store.mirror.remote import Remote
 from sim.errors import InputError, RunError
@@ -51,7 +39,7 @@ def _as_bad_input() -> Iterator[None]:
         raise InputError(str(error)) from None
 
 
-def _input_entries(work: Document | None) -> list[Document]:
+def _input_entries(work: Stored | None) -> list[Stored]:
     return list((work or {}).get("inputs", {}).values())
 
 
@@ -66,7 +54,7 @@ class Mirror:
         with _as_bad_input():
             return self._remote.is_at(directory.path)
 
-    def manifest(self) -> Document | None:
+    def manifest(self) -> Stored | None:
         """None if the mirror is unused."""
         with _as_bad_input():
             manifest = self._manifest("")
@@ -75,8 +63,10 @@ class Mirror:
                 raise InputError(f"{self.url}: both copies of its manifest are damaged")
         return manifest
 
-    def _manifest(self, folder: str) -> Document | None:
-        copies = {n: parse_manifest(self._remote.get(folder + n), self.url) for n in MANIFESTS}
+    def _manifest(self, folder: str) -> Stored | None:
+        copies = {
+            n: files.parse_manifest(self._remote.get(folder + n), self.url) for n in MANIFESTS
+        }
         self._worse |= {folder + name for name, copy in copies.items() if copy is None}
         return next(filter(None, copies.values()), None)
 
@@ -91,12 +81,12 @@ class Mirror:
             )
         refuse_other_work(self.url, theirs, directory.manifest(), "Give another --mirror")
 
-    def check_writable(self, more_names: Iterable[str] = ()) -> None:
+    def check_writable(self, more_names: Iterable[str]) -> None:
         """Where simctl has not been before, nothing may bear the name of one of its files."""
         with _as_bad_input():
             if self._remote.has(LEASE):
                 return
-            names = *RESERVED, *more_names, CELLS, INPUTS, EARLIER
+            names = *files.RESERVED, *more_names, CELLS, files.INPUTS, files.EARLIER
             for name in names if self.manifest() is None else ():
                 if self._remote.has(name):
                     raise InputError(
@@ -122,16 +112,20 @@ class Mirror:
     def _fetch_run(self, folder: str, place: Directory) -> None:
         status, manifest = self._remote.get(folder + STATUS), self._manifest(folder)
         if manifest and place.whole_manifest() is None:
-            place.path.mkdir(parents=True, exist_ok=True)
             place.write_manifest(manifest["kind"], manifest)
         for entry in _input_entries(manifest):
             path = place.path / entry["copy"]
-            if path.is_file() and sha256(path) == entry["sha256"]:
+            if is_intact(path, entry):
                 self._note_sent([path])
             else:
                 self._fetch(folder, place, [entry["copy"]])
         is_finished = (parse_json(status) or {}).get("state") == "finished"
-        if folder and is_finished and status == place.read(STATUS) and place.summary():
+        if (
+            folder
+            and is_finished
+            and status == place.read(STATUS)
+            and place.read_json(files.SUMMARY)
+        ):
             self._note_sent(place.path / name for name in _progress_names(place))
             return  # a sweep's many finished cells need not travel again
         data, theirs = self._best_state(folder)
@@ -141,7 +135,9 @@ class Mirror:
                 f"{place.path} and its mirror {self.url} were carried on to different tolerances: "
                 "resume the mirror into another --out, or this directory with --mirror none"
             )
-        earlier = [name for n in range(len(theirs.tolerances)) for name in earlier_names(n + 1)]
+        earlier = [
+            name for n in range(len(theirs.tolerances)) for name in files.earlier_names(n + 1)
+        ]
         self._fetch(folder, place, [n for n in earlier if not (place.path / n).exists()])
         self._note_sent(place.path / name for name in earlier)
         if theirs > ours:
@@ -149,9 +145,7 @@ class Mirror:
             for name in STATES:
                 place.write(name, data)
         if theirs >= ours:
-            wanted = [
-                n for n in place.result_names if theirs > ours or not (place.path / n).exists()
-            ]
+            wanted = [n for n in _results(place) if theirs > ours or not (place.path / n).exists()]
             self._fetch(folder, place, wanted)
             if status and (theirs > ours or not place.read(STATUS)):
                 place.write(STATUS, status)
@@ -168,7 +162,6 @@ class Mirror:
     def _fetch(self, folder: str, place: Directory, names: Iterable[str]) -> None:
         for name in names:
             if (data := self._remote.get(folder + name)) is not None:
-                (place.path / name).parent.mkdir(parents=True, exist_ok=True)
                 place.write(name, data)
                 self._note_sent([place.path / name])
 
@@ -185,7 +178,7 @@ class Mirror:
         for folder, place in runs:
             self._send(folder, place, _progress_names(place))
         if directory.manifest()["kind"] == "sweep":
-            self._send("", directory, [*SWEEP_RESULTS, STATUS])
+            self._send("", directory, [*files.SWEEP_RESULTS, STATUS])
 
     def _send(self, folder: str, place: Directory, names: Sequence[str]) -> None:
         changed = {}
@@ -254,5 +247,9 @@ def _runs(directory: Directory) -> list[tuple[str, Directory]]:
     return [(folder, Directory(directory.path / folder)) for folder in folders]
 
 
+def _results(place: Directory) -> Sequence[str]:
+    return files.result_names(place.whole_manifest() or {"kind": "run"})
+
+
 def _progress_names(place: Directory) -> list[str]:
-    return [*place.earlier_results(), *STATES, *place.result_names, STATUS]
+    return [*place.earlier_results(), *STATES, *_results(place), STATUS]

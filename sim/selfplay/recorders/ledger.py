@@ -213,11 +213,11 @@ def close_ledger(ledger: Record, sums: Record, spread: float, usage: Array) -> N
     for index in range(SERIES):
         _add_scaled(sums.series[index], series[index], 1.0)
         for tile in range(ledger.kinds):
-            _add_scaled(sums.products[index, tile], series[index], series[index, tile])
+            _add_scaled(sums.series_products[index, tile], series[index], series[index, tile])
     sums.games += 1
     sums.spread += spread
     sums.spread_squared += spread * spread
-    sums.first_wins += 0.5 * (LOST - outcome)
+    sums.first_player_wins += 0.5 * (LOST - outcome)
     for is_reduced in range(2):
         density = ledger.density if is_reduced else _density(ledger, spread)
         sums.density[is_reduced] += density

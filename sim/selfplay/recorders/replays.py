@@ -90,7 +90,7 @@ def add_pair(total: Tally, first: Tally, again: Tally, weight: float, is_spent: 
     sums["replays"] += 1
     # Errors need the square of what the deal counts as, which is more than its squares count as.
     more, series = weight * (weight - 1), moved["series"][:SURPRISE]
-    sums["products"][:SURPRISE] += more * series[:, :, None] * series[:, None, :]
+    sums["series_products"][:SURPRISE] += more * series[:, :, None] * series[:, None, :]
     sums["density_squared"] += more * moved["density"] ** 2
     sums["stage_spread_squared"] += more * moved["stage_spread"].sum(axis=0) ** 2
     spent = weight * moved["series"] * is_spent

@@ -76,7 +76,7 @@ def test_the_second_ending_takes_out_noise_and_changes_nothing_else(selfplay, ta
     np.testing.assert_array_equal(once["series"][:, PLAIN], twice["series"][:, PLAIN])
     kinds = selfplay.engine.rules.tiles.kinds
     assert abs(deviations((twice["series"] - once["series"])[:, REDUCED, :kinds])).max() < 3.7
-    squares = [np.einsum("nsii->s", s["products"][:, REDUCED]) for s in (once, twice)]
+    squares = [np.einsum("nsii->s", s["series_products"][:, REDUCED]) for s in (once, twice)]
     assert (squares[1] < 0.9 * squares[0]).all()
 
 
@@ -89,7 +89,7 @@ def test_the_ghosts_bingos_take_out_noise_and_change_nothing_else(selfplay, tall
         np.testing.assert_array_equal(before[name], after[name])
     kinds = selfplay.engine.rules.tiles.kinds
     assert abs(deviations((after["series"] - before["series"])[:, REDUCED, :kinds])).max() < 3.7
-    squares = [np.einsum("nsii->s", s["products"][:, REDUCED]) for s in (before, after)]
+    squares = [np.einsum("nsii->s", s["series_products"][:, REDUCED]) for s in (before, after)]
     assert (squares[1] < 0.9 * squares[0]).all()
 
 

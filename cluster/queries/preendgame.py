@@ -8,9 +8,11 @@ import time
 from collections import deque
 from typing import Any
 
+from analysis.options.commands import PreendgameOptions
+from analysis.positions.opening import OpenedPosition
 from analysis.preendgame.equilibrium import DoubleOracle
-from analysis.preendgame.scope import Deals
-from analysis.preendgame.summary import Document, Summary
+from analysis.preendgame.scope import deals, parse_scope
+from analysis.preendgame.summary import EquilibriumSummary, SolvedPreendgame
 from analysis.preendgame.tree import Endgame, Tree
 from cluster.console.progress import Progress
 from cluster.execution import actor
@@ -18,9 +20,9 @@ from cluster.execution.actor import Shared
 from cluster.execution.placement import Placement
 from cluster.execution.tasks import Executor, Task
 from sim.cache import cache_root, digest, source_digest
-from sim.endgame.solver import Solver
 from sim.formats.cgp import format_cgp
 from sim.game import Game
+from sim.search.engine import engine_for
 
 _FIRST_SECONDS = 60.0  # an endgame that takes longer waits for the others, then gets 8 times more
 
@@ -128,16 +130,17 @@ class _Endgames:
         self._failure = error
 
 
-def solve_preendgame(
-    game: Game, tree: Tree, deals: Deals, placement: Placement, max_time: float | None = None
-) -> Document:
-    deadline = time.monotonic() + (max_time or float("inf"))
+def solve(opened: OpenedPosition, options: PreendgameOptions) -> SolvedPreendgame:
+    game, start, placement = opened.game, opened.position, Placement.of(options)
+    scope = parse_scope(start, game.rules, options.racks, options.opponent_racks, options.moves)
+    tree = Tree(engine_for(game), start, scope.moves)
+    dealt, deadline = deals(tree, scope), time.monotonic() + (options.max_time or float("inf"))
     with contextlib.ExitStack() as stack:
         endgames = _Endgames(game, tree, placement, stack)
-        search = DoubleOracle(tree, deals, endgames.results)
+        search = DoubleOracle(tree, dealt, endgames.results)
         for number, wanted in enumerate(search.requests(), 1):
             if not endgames.solve(wanted, f"round {number}", deadline):
                 log.info("Out of time. Solved endgames are kept: run this again to go on.")
                 break
-    summary = Summary(tree, deals, endgames.results, search.equilibrium())
-    return summary.document(Solver(tree.engine))
+    summary = EquilibriumSummary(tree, dealt, endgames.results, search.equilibrium())
+    return summary.result(scope, game.lexicon.name)

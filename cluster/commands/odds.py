@@ -1,21 +1,24 @@
 """How words' chances are shown."""
 
-from typing import Any
+from typing import TYPE_CHECKING, cast
 
-from cluster.api import Result
+from cluster.api import WordsResult
 from cluster.console.terminal import errors, printable, say
 
+if TYPE_CHECKING:
+    from analysis.odds.chances import WordChance
 
-def show_words(result: Result) -> None:
+
+def show_words(result: WordsResult) -> None:
     document = result.to_dict()
     if "probability" in document:
-        say(_line(document | {"word": "Any bingo"}))
+        say(_line(cast("WordChance", {**document, "word": "Any bingo"})))
     say(*map(_line, document["words"]))
     if document["lexicon"]:  # beside the list, which other programs may read line by line
         errors.print(printable(f"Lexicon: {document['lexicon']}"))
 
 
-def _line(row: dict[str, Any]) -> str:
+def _line(row: "WordChance") -> str:
     line = f"{row['rank']:>6}  " if "rank" in row else ""
     line += "{word}  {probability:.6g}  ({ways:,} of {draws:,} draws of {draw})".format(**row)
     if "simulated" in row:

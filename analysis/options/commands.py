@@ -1,0 +1,194 @@
+"""The options of each command."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from analysis.options import game
+from analysis.options.declaration import REQUIRED, Options, Parsed, argument, option
+from analysis.options.design import DesignSettings
+from analysis.options.game import GameOptions, LexiconOptions, RuleOptions, Source
+from analysis.options.kinds import DURATION, SWITCH, Kind, path, several, text, whole
+from analysis.options.run import OBJECTIVE, WORK, Objective, RunSettings, SeedOptions, TimeOptions
+from sim.defaults import NONE
+from sim.errors import InputError
+
+GAMES, BENCH_GAMES = 100_000, 10_000  # with the first, the rarest tile's bid is known to about 0.3
+LIKELIEST = 10  # words that `prob --bingo` lists
+
+_File = Parsed[str | Path, Path]
+_NewFile = Parsed[str | Path | None, Path | None]
+_Files = Parsed[str | Path | Iterable[str | Path], tuple[Path, ...]]
+_Text = Parsed[str | Path, str]
+_Duration = Parsed[str | float, float]
+_FOLDER, _RECORDS = path("DIR"), several(path("PATH"))
+
+
+def _games(usual: int) -> Any:
+    return option("The games to play.", whole(1), usually=f"{usual}; fewer for a slow player")
+
+
+def _two_players(given: Any) -> Any:
+    names = several(game.PLAYER).parse(given.split(",") if isinstance(given, str) else given)
+    if len(names) != 2:
+        raise InputError("it takes two names, as in strong,static")
+    return names
+
+
+class CommandOptions(Options):
+    progress: bool = option("Show progress and warnings on standard error.", SWITCH, False)
+
+
+class WorkOptions(CommandOptions, panel=WORK):
+    workers: int | None = option(
+        "The most cores to use. 0 plays in this process, without Ray.", whole(0), usually="all"
+    )
+    address: str | None = option(
+        "A Ray cluster to join.",
+        text("auto|HOST:PORT"),
+        usually="RAY_ADDRESS, else a Ray of its own",
+    )
+    # Enough for a cloud's first machine to boot and be set up.
+    max_wait: _Duration = option("How long to wait with no worker.", DURATION, 1800.0, "30m")
+
+
+class MirrorOptions(WorkOptions, panel=WORK):
+    mirror: str | None = option("Keep a copy there, as in s3://bucket/name.", text("URL"))
+
+
+class StartOptions(MirrorOptions):
+    out: _NewFile = option("The directory to write.", _FOLDER, usually="a new one under runs/")
+    resume: bool = option("Go on if --out or --mirror holds this same work.", SWITCH, False)
+
+
+class LaunchOptions(RunSettings, StartOptions):
+    pass
+
+
+class DesignOptions(DesignSettings, StartOptions):
+    pass
+
+
+class SweepOptions(TimeOptions, StartOptions):
+    file: _File = argument(
+        "A TOML file with base settings and a grid.", path("FILE"), kw_only=False
+    )
+    dry_run: bool = option("Only check and list the cells.", SWITCH, False)
+
+
+class ResumeOptions(TimeOptions, MirrorOptions):
+    source: _Text = argument("A directory, or the URL of its mirror.", text("DIR"), kw_only=False)
+    out: _NewFile = option("Where to fetch a mirror to.", _FOLDER)
+    tolerance: float | None = option(
+        "Go on to this tolerance. A result so far is kept.", RunSettings.declared["tolerance"].kind
+    )
+
+
+class DirectoryOptions(CommandOptions):
+    path: _File = argument("The directory of a run, a design or a sweep.", _FOLDER, kw_only=False)
+
+
+class _ReportOptions(CommandOptions):
+    report: _NewFile = option("Also write a page about the records.", path("FILE.html"))
+    hidden_racks: bool = option(
+        "Also use draws made while the other rack is hidden, which are biased.", SWITCH, False
+    )
+
+
+class EvaluateOptions(_ReportOptions, GameOptions, SeedOptions, WorkOptions):
+    games: int | None = _games(GAMES)
+    objective: Objective = option(
+        "What a lucky tile raises.", OBJECTIVE, "win", "win; spread with --records"
+    )
+    endgame_depth: int = option("Search so many turns once the bag is empty.", whole(0, 6), 0)
+    save_games: _NewFile = option("Write the first games there as GCG.", _FOLDER)
+    sample: int = option("How many games to save as GCG.", whole(1), 10)
+    save_data: _NewFile = option("Write every game and draw there as Parquet.", _FOLDER)
+    records: _Files = option("Use these .gcg files or folders, and no self-play.", _RECORDS, ())
+
+
+class LeavesOptions(RuleOptions, LexiconOptions, game.PlayerOptions, SeedOptions, WorkOptions):
+    out: _File = option("The table to write: .klv2 or .csv.", path("FILE"), REQUIRED)
+    games: int = option("About how many games to learn from.", whole(1), 300_000)
+
+
+class MatchOptions(RuleOptions, LexiconOptions, game.VocabularyOptions, SeedOptions, WorkOptions):
+    leaves_a: Source = argument(
+        "The first side's leaves: a file, learn or none.", game.LEAVES, kw_only=False, default=None
+    )
+    leaves_b: Source = argument("The second side's.", game.LEAVES, kw_only=False, default=None)
+    players: Parsed[str | Iterable[str] | None, tuple[str, str] | None] = option(
+        "Two kinds of player, as in strong,static. Without leaves, each learns her own.",
+        Kind(_two_players, "A,B", lambda names: [",".join(names)]),
+    )
+    games: int | None = _games(GAMES)
+
+
+class BenchOptions(GameOptions, SeedOptions, CommandOptions):
+    games: int | None = _games(BENCH_GAMES)
+    leaves: Source = replace(GameOptions.declared["leaves"], default=NONE)  # type: ignore[assignment]
+    plain: bool = option("Leave out the searches that only make bids less noisy.", SWITCH, False)
+
+
+class _TurnOptions(RuleOptions, CommandOptions):
+    turn: int | None = option("In a record: the turns already played.", whole(0), usually="all")
+
+
+class PositionOptions(_TurnOptions, LexiconOptions):
+    position: _Text = argument("A CGP string, or a .gcg file.", text("POSITION"), kw_only=False)
+    rack: str | None = option("The mover's rack, with ? for a blank.", text("TILES"))
+
+
+class MovesOptions(PositionOptions, game.LeaveOptions, SeedOptions):
+    top: int = option("How many moves to list; 0 is all.", whole(0), 10)
+    simulate: int | None = option("Weigh each listed move by N rollouts.", whole(1, 1_000_000))
+    plies: int | None = option(
+        "The turns of a rollout after the move.", whole(1, 100), usually="2, and late in a game all"
+    )
+
+
+class EndgameOptions(PositionOptions, TimeOptions):
+    outcome: bool = option("Find only win, tie or loss, which is faster.", SWITCH, False)
+
+
+class PreendgameOptions(PositionOptions, TimeOptions, WorkOptions, panel="The scope"):
+    racks: str | None = option(
+        "What the opponent thinks the mover may hold.", text("A,B"), usually="the actual rack"
+    )
+    opponent_racks: str | None = option("What the opponent may hold.", text("A,B"), usually="any")
+    moves: str | None = option('The first moves: "8K DITZ,H11 DITZ".', text("A,B"), usually="all")
+
+
+class _RecordOptions(Options):
+    files: _Files = argument("Game records (.gcg), or folders of them.", _RECORDS, kw_only=False)
+
+
+class ReplayOptions(_RecordOptions, _TurnOptions):
+    pass
+
+
+class ReviewOptions(_RecordOptions, _ReportOptions, GameOptions, SeedOptions):
+    endgame_time: _Duration = option(
+        "The most work for each game's endgame, as a typical core's time.", DURATION, 30.0, "30s"
+    )
+
+
+class ProbOptions(game.CountOptions, LexiconOptions, SeedOptions, CommandOptions):
+    words: Parsed[str | int | Iterable[str | int] | None, tuple[str, ...]] = argument(
+        "Words, or a length to rank all such words.",
+        several(Kind(str, "WORD")),
+        kw_only=False,
+        default=(),
+    )
+    bingo: bool = option("Give the chance that a full rack spells any word.", SWITCH, False)
+    draw: int | None = option(
+        "The tiles to draw.", whole(0), usually="up to 7 in hand, or to the word's length"
+    )
+    blanks: bool = option("Whether a blank can stand for a letter.", SWITCH, True)
+    held: str = option("The tiles already in hand.", text("TILES"), "")
+    gone: str = option("The tiles no longer in the bag.", text("TILES"), "")
+    simulate: int | None = option("Also estimate it from N random draws.", whole(1))
+    top: int | None = option(
+        "List so many of each length; 0 is all.", whole(0), usually=f"all; {LIKELIEST} with --bingo"
+    )

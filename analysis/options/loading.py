@@ -1,0 +1,81 @@
+"""The one loader: from options to a game, by way of the files that they name.
+
+Each function takes any command's options, and uses those of `GameOptions` that are among them.
+"""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from analysis.options.declaration import Options
+from analysis.options.game import GameOptions
+from sim.defaults import DEALT, LEARN, NONE, STANDARD
+from sim.errors import InputError
+from sim.formats.layouts import read_layout
+from sim.formats.leaves import no_leaves, read_leaves
+from sim.formats.tilesets import read_tiles
+from sim.formats.values import load_values
+from sim.game import Game
+from sim.lexicon.named import lexicon_file
+from sim.lexicon.vocabulary import known_words
+from sim.lexicon.words import Lexicon, load_lexicon
+from sim.rules.editions import EDITIONS
+from sim.rules.ruleset import SIMPLE_RULES, Rules
+from sim.rules.tiles import TileSet
+
+_Options = TypeVar("_Options", bound=Options)
+
+
+def located(options: _Options, folder: Path = Path()) -> _Options:
+    """With its files taken to lie in this folder, and a lexicon's name looked up."""
+    files = {role: folder / path.expanduser() for role, path in files_of(options).items()}
+    if isinstance(name := options.given.get("lexicon"), str):
+        return options.changed(**files, lexicon=lexicon_file(name, folder))
+    return options.changed(**files)
+
+
+def files_of(options: Options) -> dict[str, Path]:
+    given = GameOptions.within(options).given
+    return {role: value for role, value in given.items() if isinstance(value, Path)}
+
+
+def load_rules(options: Options) -> Rules:
+    given = GameOptions.within(options)
+    usual = EDITIONS[given.edition].rules
+    tiles = read_tiles(given.tiles) if isinstance(given.tiles, Path) else given.tiles
+    layout = read_layout(given.board) if isinstance(given.board, Path) else given.board
+    tiles, changes = usual.tiles if tiles == STANDARD else tiles, dict[int, int]()
+    for name, count in given.counts:
+        if changes.setdefault(tile := tiles.tile(name), count) != count:
+            raise InputError(f"counts: {name} is given as both {changes[tile]} and {count}")
+    counts = tuple(changes.get(tile, count) for tile, count in enumerate(tiles.counts))
+    return Rules(
+        replace(tiles, counts=counts, dealt=2 * (given.blanks == DEALT)),
+        usual.layout if layout == STANDARD else layout,
+        **{name: getattr(given, name) for name in SIMPLE_RULES},
+    )
+
+
+def load_words(options: Options, tiles: TileSet) -> Lexicon:
+    given = located(GameOptions.within(options))
+    if isinstance(given.lexicon, Lexicon):
+        return given.lexicon
+    language = EDITIONS[given.edition].language
+    if "lexicon" not in given.given and language != "English":
+        raise InputError(
+            f"the {given.edition} edition needs {language} words, and none are built in: "
+            "give a word list, a .kwg or a .dawg with --lexicon"
+        )
+    return load_lexicon(given.given.get("lexicon"), tiles)
+
+
+def load_game(options: Options) -> Game:
+    given, rules = GameOptions.within(options), load_rules(options)
+    tiles, leaves = rules.tiles, None
+    rules.check_values(values := load_values(given.values, tiles))
+    lexicon = load_words(given, tiles)
+    if given.leaves != LEARN:
+        leaves = no_leaves(tiles) if given.leaves == NONE else read_leaves(given.leaves, tiles)
+    listed = None if given.vocabulary == STANDARD else given.vocabulary
+    known = known_words(listed, given.player, lexicon, tiles)
+    return Game(rules, lexicon, values, leaves, given.player, known)

@@ -1,0 +1,141 @@
+"""Evaluations, runs and designs in words and table cells, for the terminal and the pages alike."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from analysis.measure.figures import FIGURES
+from analysis.measure.results import MeasuredGames
+from analysis.report.numbers import about
+from sim.defaults import DEALT
+
+if TYPE_CHECKING:  # their optimizer is slow to import
+    from analysis.design.summary import DesignSummary
+    from analysis.fair.summary import RunOutcome
+
+_REASONS = {
+    "constraints": "its limits allow no fairer values",  # where a summary does not name them
+    "stalled": "no pin or bound binds, but the bids that remain hardly respond to the values",
+    "iterations": "it reached its cap on iterations",
+    "time": "it ran out of time",
+    None: "it has not finished",
+}
+
+
+def figure_text(figures: Mapping[str, Any] | None, key: str) -> str:
+    """A match between equals, such as that of no leaves against none, shows nothing."""
+    if not figures or (figures.get(key), figures.get(f"{key}_se")) == (0.5, 0):
+        return "\u2013"
+    return about(figures, key, FIGURES[key].style, "\u2013")
+
+
+def gone_wrong(warnings: list[str]) -> list[str]:
+    """As one paragraph, or none."""
+    return [" ".join(["The game has gone wrong.", *warnings])] if warnings else []
+
+
+def players_line(result: MeasuredGames[Any]) -> str:
+    line, games = f"Both sides are the {result['player']} player", result["games"]
+    if known := result["vocabulary"]:
+        line += f", who knows {known['words']:,} words"
+    line += f" {'of' if known else 'with'} the {result['lexicon']} lexicon"
+    if not (own := result["player_games"]):
+        return f"{line}, but she has not played yet: these figures are the static player's."
+    if own < games:
+        return f"{line}. Static players played all {games:,} deals, and she replayed {own:,}."
+    return f"{line}."
+
+
+def _game_line(result: MeasuredGames[Any]) -> str:
+    line = (
+        "A game takes {turns} turns. A player scores {mean_score}, with {bingos_per_player} bingos "
+        "and {exchanges_per_player} exchanges."
+    ) + " {stuck_game_rate} of the games are stuck." * (result["stuck_game_rate"] is not None)
+    return line.format(**{key: figure_text(result, key) for key in FIGURES})
+
+
+def run_verdict(run: "RunOutcome") -> list[str]:
+    """What a reader of this summary must know, as sentences."""
+    tolerance = f"{run['tolerance']:g}"
+    if run["converged"]:
+        spoilt = "Do not use these values as they are. The bids have converged"
+        line = (
+            f"{spoilt if run['warnings'] else 'Converged'}: in {run['games']:,} fresh games, every "
+            f"tile's bid lies within {tolerance} of zero, with 95% confidence for all tiles at "
+            "once."
+        )
+    else:
+        reason = _REASONS[run["stop_reason"]]
+        if binding := run["binding_limits"]:
+            listed = " and ".join(filter(None, [", ".join(binding[:-1]), binding[-1]]))
+            reason = f"fairer values are ruled out by {listed}"
+        line = f"The run has not converged: {reason}. Its values have no intervals."
+    lines = [*gone_wrong(run["warnings"]), line, players_line(run), _game_line(run)]
+    if earlier := run["earlier"]:
+        ending = "converged" if earlier[-1]["converged"] else "stopped"
+        lines.append(
+            f"Its tolerance is now {tolerance}. It had {ending} at tolerance "
+            f"{earlier[-1]['tolerance']:g} after {earlier[-1]['total_games']:,} games, and that "
+            f"result is kept in earlier/{len(earlier)}. All its checks together have spent "
+            f"{run['risk_spent']:.2%} of the 5% risk."
+        )
+    if unfair := run["unfair"]:
+        listed = ", ".join(f"{name} {bid:+.1f}" for name, bid in unfair.items())
+        lines.append(f"Tiles that stay unfair, with their bids in points: {listed}.")
+    if run["blanks"] == DEALT and run["tiles"]["?"]["count"] == 2:
+        lines.append("Each player is dealt a blank. That is no draw, so the blank has no bid.")
+    if unfair.get("?", 0) > 0 and min(row["value"] for row in run["tiles"].values()) >= 0:
+        lines.append("With no negative values the blank stays lucky, and keeps most of the luck.")
+    if (check := run["leave_check"]) and check["win_rate"] + 3 * check["win_rate_se"] < 0.5:
+        lines.append(
+            f"The final leaves won only {check['win_rate']:.1%} against the table before them, "
+            "so do not trust these values."
+        )
+    return lines
+
+
+def cell_verdict(run: "RunOutcome") -> str:
+    verdict = "converged" if run["converged"] else "not converged"
+    return f"the game has gone wrong ({verdict})" if run["warnings"] else verdict
+
+
+def rules_lines(design: "DesignSummary") -> list[str]:
+    """What the players of this set must do differently."""
+    dealing = "Before the first draw, give each player one blank. Each then draws six tiles."
+    penalty = "The bonus for playing seven tiles is {blank_penalty:g} less for each blank in them."
+    lines = [dealing] * (design["blanks"] == DEALT)
+    return lines + [penalty.format(**design)] * bool(design["blank_penalty"])
+
+
+def limit_rows(design: "DesignSummary") -> list[tuple[str, str, str, bool]]:
+    """Each limit's figure, its bound, what the set gives, and whether that keeps it."""
+    rows = []
+    for key, limit in design["limits"].items():
+        side, bound = ("least", limit["least"]) if "least" in limit else ("most", limit["most"])
+        label, style = FIGURES[key].label, FIGURES[key].style
+        rows.append(
+            (label, f"at {side} {bound:{style}}", f"{limit['after']:{style}}", limit["kept"])
+        )
+    return rows
+
+
+def design_verdict(design: "DesignSummary") -> list[str]:
+    """What a reader of this summary must know, as sentences."""
+    before, after = design["before"], design["after"]
+    lines = [
+        *gone_wrong(design["warnings"]),
+        f"The luck of single tiles goes from {before['luck_share']:.1%} to "
+        f"{after['luck_share']:.1%} of the spread's variance, in {after['games']:,} fresh games.",
+        *rules_lines(design),
+        players_line(after),
+        _game_line(after),
+    ]
+    if missed := ["{0}: {2}, not {1}.".format(*row) for row in limit_rows(design) if not row[3]]:
+        lines.append(" ".join(["No set that was tried keeps every limit.", *missed]))
+    else:
+        lines.append("It keeps the limits on bingos, exchanges, stuck games and the better player.")
+    if design["stop_reason"] == "time":
+        lines.append(
+            f"The search ran out of time after {design['trials']} candidates, so these figures "
+            "are rough. `simctl resume` goes on with it."
+        )
+    return lines

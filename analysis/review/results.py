@@ -1,0 +1,137 @@
+"""What `review` prints, and its totals for each player. docs/records.md explains the keys."""
+
+import math
+from collections.abc import Sequence
+from typing import TypedDict
+
+import numpy as np
+
+from analysis.records.replay import Flaws, SkippedFile
+
+
+class ReviewedTurn(TypedDict):
+    turn: int
+    player: str
+    seat: int
+    rack: str
+    is_rack_known: bool
+    played: str
+    score: float
+    total: float
+    is_withdrawn: bool
+    is_phony: bool
+    phonies: list[str]
+    cgp: str
+    best: str | None
+    loss: float | None
+    method: str | None
+    loss_bounds: list[float | None] | None
+    better: str | None
+    win_loss: float | None
+    grade: str | None
+    best_outcome: str | None
+    outcome: str | None
+    final_spread: float | None
+    note: str | None
+    luck: float | None
+
+
+class ReviewedDraw(TypedDict):
+    turn: int
+    player: str
+    seat: int
+    drawn: str | None
+    luck: float | None
+    is_bag_known: bool
+
+
+class Totals(TypedDict):
+    name: str
+    loss: float | None
+    turns: int
+    turns_known: int
+    luck: float | None
+    draws: int
+    draws_known: int
+    draws_rough: int
+
+
+class GameTotals(Totals):
+    score: float
+
+
+class PlayerTotals(Totals):
+    games: int
+    loss_per_turn: float | None
+    loss_per_turn_se: float | None
+    luck_per_draw: float | None
+    luck_per_draw_se: float | None
+
+
+class ReviewedGame(Flaws):
+    lexicon: str
+    turns: list[ReviewedTurn]
+    draws: list[ReviewedDraw]
+    players: list[GameTotals]
+
+
+class Reviewed(TypedDict):
+    player: str
+    lexicon: str
+    games: list[ReviewedGame]
+    players: list[PlayerTotals]
+    skipped_files: list[SkippedFile]
+    report: str | None
+
+
+def totals(name: str, turns: list[ReviewedTurn], draws: list[ReviewedDraw]) -> Totals:
+    """Over those of a player's turns and draws that the records show."""
+    losses = [turn["loss"] for turn in turns if turn["loss"] is not None]
+    lucks = [draw["luck"] for draw in draws if draw["luck"] is not None]
+    return {
+        "name": name,
+        "loss": round(sum(losses), 3) if losses else None,
+        "turns": len(turns),
+        "turns_known": len(losses),
+        "luck": round(sum(lucks), 3) if lucks else None,
+        "draws": len(draws),
+        "draws_known": len(lucks),
+        "draws_rough": sum(d["luck"] is not None and not d["is_bag_known"] for d in draws),
+    }
+
+
+def players_totals(games: Sequence[ReviewedGame]) -> list[PlayerTotals]:
+    """By name, whoever played most games first."""
+    by_name: dict[str, list[tuple[ReviewedGame, int]]] = {}
+    for game in games:
+        for seat, player in enumerate(game["players"]):
+            by_name.setdefault(player["name"], []).append((game, seat))
+    rows: list[PlayerTotals] = []
+    for name, seats in sorted(by_name.items(), key=lambda item: -len(item[1])):
+        turns = [turn for game, seat in seats for turn in game["turns"] if turn["seat"] == seat]
+        draws = [draw for game, seat in seats for draw in game["draws"] if draw["seat"] == seat]
+        own = [game["players"][seat] for game, seat in seats]
+        loss = _rate([(one["loss"], one["turns_known"]) for one in own])
+        luck = _rate([(one["luck"], one["draws_known"]) for one in own])
+        rows.append(
+            PlayerTotals(
+                **totals(name, turns, draws),
+                games=len(seats),
+                loss_per_turn=loss[0],
+                loss_per_turn_se=loss[1],
+                luck_per_draw=luck[0],
+                luck_per_draw_se=luck[1],
+            )
+        )
+    return rows
+
+
+def _rate(games: list[tuple[float | None, int]]) -> tuple[float | None, float | None]:
+    """A ratio estimator: from each game's amount and count, the mean for one and its error."""
+    if not (size := len(known := np.array([game for game in games if game[1]]))):
+        return None, None
+    total, count = known.sum(axis=0).tolist()
+    misses = known @ [1, -total / count]
+    return total / count, math.sqrt(
+        misses @ misses * size / (size - 1)
+    ) / count if size > 1 else None

@@ -1,0 +1,201 @@
+"""A function for each command. Each imports its work when it is called, so that `--help` is quick.
+
+`public` gives it the options of a class in `analysis.options.commands` as its parameters.
+"""
+
+import contextlib
+import functools
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+
+from analysis.options import commands
+from analysis.options.design import DesignSettings
+from analysis.options.run import RunSettings
+from cluster.api import results
+from cluster.console.terminal import reporting
+from sim.errors import RunError
+
+if TYPE_CHECKING:
+    from analysis.positions.moves import ListedMoves, SolvedEndgame
+    from analysis.preendgame.summary import SolvedPreendgame
+    from cluster.queries.games import Benchmark, LearnedLeaves
+    from cluster.runs.lifecycle import WrittenReport
+    from cluster.store.directory import Status
+
+_Given = ParamSpec("_Given")
+_Options = TypeVar("_Options", bound=commands.CommandOptions)
+_Result = TypeVar("_Result")
+
+
+def public(
+    kind: Callable[_Given, _Options],
+) -> Callable[[Callable[[_Options], _Result]], Callable[_Given, _Result]]:
+    def wrap(function: Callable[[_Options], _Result]) -> Callable[_Given, _Result]:
+        @functools.wraps(function, ["__module__", "__name__", "__qualname__", "__doc__"])
+        def call(*arguments: _Given.args, **keywords: _Given.kwargs) -> _Result:
+            try:
+                options = kind(*arguments, **keywords)
+                with reporting() if options.progress else contextlib.nullcontext():
+                    return function(options)
+            except BrokenPipeError:
+                raise
+            except OSError as error:
+                raise RunError(str(error)) from error
+
+        declared: Any = kind
+        vars(call).update(options=kind, __signature__=declared.signature())
+        return call
+
+    return wrap
+
+
+@public(commands.LaunchOptions)
+def launch(options: commands.LaunchOptions) -> results.RunResult:
+    """Find fair tile values by self-play."""
+    from cluster.runs.lifecycle import start
+    from cluster.store.inputs import plan_of
+
+    return results.RunResult(
+        *start({"kind": "run", **plan_of(RunSettings.within(options))}, options)
+    )
+
+
+@public(commands.DesignOptions)
+def design(options: commands.DesignOptions) -> results.DesignResult:
+    """Find the best set to print: whole values, counts, and rules for the blanks."""
+    from cluster.runs.lifecycle import start
+    from cluster.store.inputs import plan_of
+
+    plan = plan_of(DesignSettings.within(options))
+    return results.DesignResult(*start({"kind": "design", **plan}, options))
+
+
+@public(commands.SweepOptions)
+def sweep(options: commands.SweepOptions) -> results.SweepResult | results.SweepPlan:
+    """Run a grid of launches on one pool of workers."""
+    from analysis.sweep.grid import read_grid
+    from cluster.runs.lifecycle import start
+    from cluster.runs.sweep import dry_run, manifest_of
+
+    manifest = manifest_of(read_grid(options.file), options.max_time)
+    if options.dry_run:
+        return results.SweepPlan(dry_run(manifest))
+    return results.SweepResult(*start(manifest, options))
+
+
+@public(commands.ResumeOptions)
+def resume(
+    options: commands.ResumeOptions,
+) -> results.RunResult | results.DesignResult | results.SweepResult:
+    """Continue a run, a design or a sweep."""
+    from cluster.runs import lifecycle
+
+    kind, summary, path = lifecycle.resume(options)
+    return results.BY_KIND[kind](summary, path)
+
+
+@public(commands.DirectoryOptions)
+def status(options: commands.DirectoryOptions) -> "results.DirectoryResult[Status]":
+    """Show the progress of a run, a design or a sweep, live or ended."""
+    from cluster.store.directory import Directory, local_path
+
+    return results.DirectoryResult(Directory(local_path(options.path)).whole_status(), options.path)
+
+
+@public(commands.DirectoryOptions)
+def report(options: commands.DirectoryOptions) -> "results.DirectoryResult[WrittenReport]":
+    """Write report.html again."""
+    from cluster.runs import lifecycle
+
+    return results.DirectoryResult(lifecycle.report(options), options.path)
+
+
+@public(commands.EvaluateOptions)
+def evaluate(options: commands.EvaluateOptions) -> results.EvaluationResult[Any]:
+    """Measure each tile's bid under fixed values, in self-play or in real games."""
+    from cluster.queries import games, record_bids
+
+    if "records" in options.given:
+        return results.RecordsResult(*record_bids.evaluate(options))
+    return results.EvaluationResult(*games.evaluate(options))
+
+
+@public(commands.LeavesOptions)
+def leaves(options: commands.LeavesOptions) -> "results.Result[LearnedLeaves]":
+    """Learn a leave table from nothing."""
+    from cluster.queries import games
+
+    return results.Result(games.learn_leaves(options))
+
+
+@public(commands.MatchOptions)
+def match(options: commands.MatchOptions) -> results.MatchResult:
+    """Play paired games between two players or leave tables: the same deal, seats swapped."""
+    from cluster.queries import games
+
+    sides = str(options.leaves_a or "learn"), str(options.leaves_b or "learn")
+    return results.MatchResult(games.match(options), sides)
+
+
+@public(commands.BenchOptions)
+def bench(options: commands.BenchOptions) -> "results.Result[Benchmark]":
+    """Time one core on the work that every worker does."""
+    from cluster.queries import games
+
+    return results.Result(games.bench(options))
+
+
+@public(commands.MovesOptions)
+def moves(options: commands.MovesOptions) -> "results.MovesResult[ListedMoves]":
+    """Rank a position's moves by score plus leave, or by simulation."""
+    from analysis.positions.opening import open_position
+    from cluster.queries.moves import moves
+
+    return results.MovesResult(moves(opened := open_position(options), options), opened.diagram())
+
+
+@public(commands.EndgameOptions)
+def endgame(options: commands.EndgameOptions) -> "results.PositionResult[SolvedEndgame]":
+    """Solve a position with the bag empty."""
+    from analysis.positions.moves import solved_endgame
+    from analysis.positions.opening import open_position
+
+    opened = open_position(options)
+    solved = solved_endgame(
+        opened.game, opened.position, options.max_time or math.inf, options.outcome
+    )
+    return results.PositionResult(solved, opened.diagram())
+
+
+@public(commands.PreendgameOptions)
+def preendgame(options: commands.PreendgameOptions) -> "results.MovesResult[SolvedPreendgame]":
+    """Find equilibrium play, bluffs included, with one or two tiles in the bag."""
+    from analysis.positions.opening import open_position
+    from cluster.queries.preendgame import solve
+
+    return results.MovesResult(solve(opened := open_position(options), options), opened.diagram())
+
+
+@public(commands.ProbOptions)
+def prob(options: commands.ProbOptions) -> results.WordsResult:
+    """The exact chance that a draw can spell a word, or any bingo."""
+    from analysis.odds.chances import WordOdds
+
+    return results.WordsResult(WordOdds(options).result())
+
+
+@public(commands.ReplayOptions)
+def replay(options: commands.ReplayOptions) -> results.ReplayResult:
+    """Check the moves and scores in game records, and score them again under --values."""
+    from cluster.queries.records import replay
+
+    return results.ReplayResult(replay(options))
+
+
+@public(commands.ReviewOptions)
+def review(options: commands.ReviewOptions) -> results.ReviewResult:
+    """Show what each move of real games lost, and what each draw was worth."""
+    from cluster.queries.review import review
+
+    return results.ReviewResult(review(options))

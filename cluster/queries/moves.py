@@ -1,0 +1,31 @@
+"""The moves of one position, with the leaves that are learned for its game."""
+
+import logging
+
+from analysis.options.commands import MovesOptions
+from analysis.positions.moves import ListedMoves, ranked_moves
+from analysis.positions.opening import OpenedPosition
+from cluster.queries.learned import learned_outlook, leaves_of
+from sim.errors import IllegalError, InputError
+from sim.formats.leaves import no_leaves
+from sim.records.positions import lack_of
+
+log = logging.getLogger(__name__)
+
+
+def moves(opened: OpenedPosition, options: MovesOptions) -> ListedMoves:
+    game, tiles = opened.game, opened.game.rules.tiles
+    if options.plies and not options.simulate:
+        raise InputError("--plies goes with --simulate")
+    if lack := lack_of(opened.position, tiles):
+        if options.simulate:
+            raise IllegalError(f"{lack}: rollouts need all of it")
+        log.warning(f"{lack}: the other tiles may allow better moves")
+    if not options.simulate:  # with the bag empty, no table has a say
+        leaves = leaves_of(game) if opened.position.bag_size(tiles) else no_leaves(tiles)
+        return ranked_moves(opened, leaves, options.top or None)
+    from analysis.positions.simulation import simulated_moves  # slow to import
+
+    return simulated_moves(
+        opened, leaves := leaves_of(game), learned_outlook(game, leaves), options
+    )

@@ -1,0 +1,35 @@
+"""From a result of any released format to one that has all of today's keys. What it did not
+measure is None, so a new figure needs no change here."""
+
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from analysis.measure.figures import FiguresAndSkill
+from analysis.measure.health import game_warnings
+
+_RUN = {"binding_limits": [], "earlier": [], "exports": [], "blanks": "bag", "rounding": {}}
+
+
+def summary(stored: Any, manifest: dict[str, Any]) -> Any:
+    lexicon = Path(manifest.get("settings", {}).get("lexicon", "unknown")).name
+    before = stored["before"] and _games(stored["before"], lexicon, None)
+    turns = before and before["turns"]
+    if "after" not in stored:
+        return _RUN | _games(stored, lexicon, turns) | {"before": before}
+    after = _games(stored["after"], lexicon, turns)
+    shared = {key: after[key] for key in ("lexicon", "leftover", "warnings")}
+    return {**shared, "exports": [], **stored, "before": before, "after": after}
+
+
+def _games(stored: Any, lexicon: str, turns_before: float | None) -> Any:
+    usual = {"player": "static", "vocabulary": None, "lexicon": lexicon, "leftover": "signed"}
+    games: Any = dict.fromkeys(FiguresAndSkill.__annotations__) | usual | {"stages": []} | stored
+    is_paid = games["leftover"] == "signed" and min(t["value"] for t in games["tiles"].values()) < 0
+    warnings = game_warnings(games, turns_before, is_paid)
+    return {"player_games": games["games"], "warnings": warnings} | games
+
+
+def history(stored: pl.DataFrame) -> pl.DataFrame:
+    return stored if "player" in stored else stored.with_columns(player=pl.lit("static"))
