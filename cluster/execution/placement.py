@@ -38,6 +38,8 @@ class Placement:
         with ray_runtime(self.address, self.workers):
             from cluster.execution.on_ray.pool import Pool
 
-            is_shared = self.address is not None
-            with contextlib.closing(Pool(self.workers, self.max_wait, is_shared)) as pool:
+            pool = Pool(self.workers, self.max_wait, autoscale=self.address is not None)
+            try:
                 yield pool
+            finally:
+                pool.dismiss()

@@ -30,6 +30,7 @@ _FEW_ACTORS = 4  # with more, it pays to look for other results once one is in
 _OVERDUE_FACTOR, _OVERDUE_SECONDS = 4, 3.0  # past the usual time, a task also runs elsewhere
 _FROZEN_SECONDS = 300.0  # longer than any task, a first compilation included
 _NOTICE_SECONDS = 20.0  # between warnings that there is no actor
+_REPEATS = {"repeats": True}  # the terminal shows any other warning only once
 
 log = logging.getLogger(__name__)
 
@@ -88,9 +89,6 @@ class Pool:
         stored = _Stored(next(self._numbers), ray.put(value))
         self._stored[stored.number] = stored
         return stored
-
-    def close(self) -> None:
-        self.dismiss()
 
     def dismiss(self) -> None:
         """End the actors, to free their memory. A further step would start new ones."""
@@ -166,7 +164,7 @@ class Pool:
         if now - self._staffed > self.max_wait:
             raise RunError(f"waited {now - self._staffed:.0f} s in vain for {lack}")
         if now - self._noticed > _NOTICE_SECONDS or (not cpus and self._noticed == self._staffed):
-            log.warning(f"waiting for {lack}, for {self.max_wait:g} s at most")
+            log.warning(f"waiting for {lack}, for {self.max_wait:g} s at most", extra=_REPEATS)
             self._noticed = now
 
     def _dispatch(self, sources: Sequence[Source]) -> None:
@@ -261,7 +259,7 @@ class Pool:
     def _lose(self, actor: _Actor, cause: str) -> None:
         self._drop(actor)
         if actor.is_ready:
-            log.warning("lost an actor; its work will be done again elsewhere")
+            log.warning("lost an actor; its work will be done again elsewhere", extra=_REPEATS)
         elif self._failed_at < self._surveyed:  # all that wait for one node die with it: count one
             self._failed_at, self._failed_starts = self._surveyed, self._failed_starts + 1
             if self._failed_starts > _MOST_DEATHS and not self.ready:
