@@ -5,14 +5,13 @@ far as it can be, adds to that of other jobs, and ends with its driver. None of 
 `request_resources`.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import ray
-from ray._private import state
 
 from cluster.execution.actor import Worker
+from cluster.execution.on_ray.private import actors_by_job
 
 _LEAST_ASKED = 16  # with no --workers: one machine of ray-cluster.yaml
 _MOST_WAITING = 256  # actors beyond the CPUs that exist. As nodes come, more are asked for
@@ -27,12 +26,8 @@ class Claim:
 
 
 def other_claims() -> list[Claim]:
-    def by_job(stage: str) -> Counter[str]:
-        actors = state.actors(actor_state_name=stage).values()
-        return Counter(a["JobID"] for a in actors if a["ActorClassName"] == Worker.__name__)
-
-    running = by_job("ALIVE")
-    wanted = running + by_job("PENDING_CREATION")
+    running = actors_by_job(Worker, "ALIVE")
+    wanted = running + actors_by_job(Worker, "PENDING_CREATION")
     del wanted[ray.get_runtime_context().get_job_id()]
     return [Claim(running[job], count) for job, count in wanted.items()]
 

@@ -16,8 +16,6 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
-from unittest import mock
 
 import psutil
 
@@ -34,11 +32,8 @@ LOOPBACK_ONLY = {
     "RAY_USAGE_STATS_REPORT_URL": "disabled",
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
 }
-# `ray.init` has no option to leave out the autoscaler, the forwarder of logs, or the server that
-# reports usage. An embedded Ray needs none, and they take 175 MB and a second or two to start.
-_UNUSED_SERVICES = ("start_monitor", "start_log_monitor", "start_api_server")
 _STORE_BYTES = 1 << 30  # address space; only the pages in use take memory
-_LONGEST_TEMP_PATH = 20  # Ray's sockets lie 70 characters deeper, and a socket's path is short
+_LONGEST_TEMP_PATH = 16  # Ray's sockets lie 84 characters deeper, and a socket's path is short
 _OWN_RAY = threading.RLock()  # held for as long as a Ray that simctl has started is running
 
 log = logging.getLogger(__name__)
@@ -77,6 +72,7 @@ def embedded_environment(home: Path) -> dict[str, str]:
     return {
         **LOOPBACK_ONLY,
         "HOME": str(home),
+        "RAY_TMPDIR": str(home),
         "RAY_AUTH_TOKEN": secrets.token_hex(32),
         # What would otherwise be looked for under the real HOME.
         CACHE_VARIABLE: str(cache_root()),
@@ -139,22 +135,19 @@ def _start_embedded(cpus: int, stack: contextlib.ExitStack) -> None:
     entrust = stack.enter_context(_janitor(home))
     with _environment(embedded_environment(home)):
         import ray
-        from ray._private import ray_constants
-        from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 
-        if ray_constants.ENABLE_RAY_CLUSTER:
+        from cluster.execution.on_ray import private
+
+        if private.IS_NETWORK_ON:
             raise RunError(
                 "Ray was imported with its network on, so an embedded one would leave loopback; "
                 "set RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0 before importing it"
             )
-        # A process keeps the first token that it reads, but each embedded Ray has its own.
-        forget_token = AuthenticationTokenLoader.instance().reset_cache
-        forget_token()
-        stack.callback(forget_token)
+        private.forget_token()  # each embedded Ray has its own
+        stack.callback(private.forget_token)
         stack.callback(ray.shutdown)
         stack.callback(entrust)  # runs before the shutdown orphans any worker
-        unstarted: dict[str, Any] = dict.fromkeys(_UNUSED_SERVICES, lambda *args, **kwargs: None)
-        with signals.kept(), mock.patch.multiple("ray._private.node.Node", **unstarted):
+        with signals.kept(), private.without_unused_services():
             ray.init(
                 address="local",
                 num_cpus=cpus,
@@ -163,7 +156,6 @@ def _start_embedded(cpus: int, stack: contextlib.ExitStack) -> None:
                 object_store_memory=min(_STORE_BYTES, usable_memory() // 4),
                 log_to_driver=False,
                 logging_level=logging.ERROR,
-                _temp_dir=str(home),
             )
     entrust()
 

@@ -1,6 +1,8 @@
 """The embedded Ray and a job on a head, both on loopback."""
 
+import contextlib
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -12,6 +14,7 @@ import pytest
 from cluster.execution.on_ray import runtime
 from tests.support.helpers import (
     BRIEF,
+    ROOT,
     assert_same_results,
     finish,
     free_port,
@@ -21,6 +24,20 @@ from tests.support.helpers import (
 )
 
 LOOPBACK = {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
+
+
+def command_of(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return process.cmdline()
+    return []
+
+
+def test_one_module_alone_uses_rays_private_parts():
+    sources = (
+        path for top in ("cluster", "analysis", "sim") for path in (ROOT / top).rglob("*.py")
+    )
+    pattern = re.compile(r"\bray(\.\w+)*\._[a-z]|unittest")
+    assert [path.name for path in sources if pattern.search(path.read_text())] == ["private.py"]
 
 
 def test_the_embedded_settings_turn_every_probe_off():
@@ -55,8 +72,12 @@ def test_an_embedded_ray_keeps_to_loopback_and_leaves_nothing(undisturbed, tmp_p
     ]
     assert sockets
     assert {address.ip for s in sockets for address in (s.laddr, s.raddr) if address} <= LOOPBACK
+    scripts = {Path(word).name for process in family for word in command_of(process)}
+    assert "janitor.py" in scripts
+    assert not scripts & {"monitor.py", "log_monitor.py", "dashboard.py"}
     [home] = {Path(process.environ()["HOME"]) for process in family if process.name() == "raylet"}
     assert (home / "ray_bootstrap_config.yaml").exists()
+    assert (home / "ray" / "session_latest").exists()
     if ending == "normal":
         finish(driver)
         assert_same_results(undisturbed, tmp_path / "run")
@@ -64,7 +85,7 @@ def test_an_embedded_ray_keeps_to_loopback_and_leaves_nothing(undisturbed, tmp_p
         driver.kill()
         finish(driver, -signal.SIGKILL)
     wait_for(lambda: not any(p.is_running() and p.status() != "zombie" for p in family))
-    assert not (home / "ray_bootstrap_config.yaml").exists()
+    assert not home.exists()
 
 
 def test_a_job_on_a_head(undisturbed, tmp_path):

@@ -1,0 +1,34 @@
+"""Every use of Ray's private parts, and why no public one will do. Check them with a new Ray."""
+
+import contextlib
+from collections import Counter
+from collections.abc import Iterator
+
+from ray._private import ray_constants, state
+from ray._private.node import Node
+from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
+
+# Ray settles this as it is imported. Asking `ray.util.get_node_ip_address` would leave loopback.
+IS_NETWORK_ON: bool = ray_constants.ENABLE_RAY_CLUSTER
+
+
+def forget_token() -> None:
+    """A process keeps the first token that it reads, even past `ray.shutdown`."""
+    AuthenticationTokenLoader.instance().reset_cache()
+
+
+@contextlib.contextmanager
+def without_unused_services() -> Iterator[None]:
+    """`ray.init` always starts an autoscaler, a forwarder of logs and a server that reports usage,
+    which take 160 MB and 3 s of CPU. Even `ray.cluster_utils.Cluster` starts the last."""
+    with contextlib.ExitStack() as stack:
+        for name in ("start_monitor", "start_log_monitor", "start_api_server"):
+            stack.callback(setattr, Node, name, getattr(Node, name))
+            setattr(Node, name, lambda *args, **kwargs: None)
+        yield
+
+
+def actors_by_job(kind: type, stage: str) -> Counter[str]:
+    """`ray.util.state.list_actors` asks the dashboard, which a cluster need not run."""
+    actors = state.actors(actor_state_name=stage).values()
+    return Counter(actor["JobID"] for actor in actors if actor["ActorClassName"] == kind.__name__)
