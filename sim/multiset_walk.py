@@ -9,12 +9,12 @@ side, always in the same order, so a table can be worked on a run at a time:
 import numpy as np
 
 from sim.constants import MAX_KINDS, RACK_SIZE
-from sim.jit import Array, Record, inline, new_record, record_type
+from sim.jit import Array, Struct, inline, new_struct, struct_type
 from sim.jit.scalar import count_bits
 from sim.jit.vector import load16, to_bits
 from sim.multisets import rank_steps, table_size
 
-WALK = record_type(
+WALK = struct_type(
     steps=(np.int32, RACK_SIZE, MAX_KINDS),
     starts=(np.int64, RACK_SIZE + 2),  # the first rank of each size
     kinds=np.int64,
@@ -25,8 +25,8 @@ WALK = record_type(
 SECOND, FIRST = (np.array(tiles, dtype=np.uint8) for tiles in np.tril_indices(MAX_KINDS))
 
 
-def new_walk(kinds: int) -> Record:
-    walk = new_record(WALK)
+def new_walk(kinds: int) -> Struct:
+    walk = new_struct(WALK)
     walk["steps"] = rank_steps(kinds)
     walk["starts"] = [table_size(kinds, size - 1) for size in range(RACK_SIZE + 2)]
     walk["kinds"] = kinds
@@ -34,7 +34,7 @@ def new_walk(kinds: int) -> Record:
 
 
 @inline
-def begin(walk: Record, size: int) -> None:
+def begin(walk: Struct, size: int) -> None:
     """Go to the first multiset of this size."""
     for index in range(size):
         walk.tiles[index] = 0
@@ -42,7 +42,7 @@ def begin(walk: Record, size: int) -> None:
 
 
 @inline
-def advance(walk: Record, size: int) -> None:
+def advance(walk: Struct, size: int) -> None:
     """Go to the multiset of the next rank."""
     index = 0
     while index < size - 1 and walk.tiles[index] == walk.tiles[index + 1]:
@@ -52,7 +52,7 @@ def advance(walk: Record, size: int) -> None:
 
 
 @inline
-def unrank(walk: Record, rank: int, size: int) -> None:
+def unrank(walk: Struct, rank: int, size: int) -> None:
     """Go to the multiset of this rank and size."""
     rank -= walk.starts[size]
     for index in range(size - 1, -1, -1):
@@ -66,7 +66,7 @@ def unrank(walk: Record, rank: int, size: int) -> None:
 
 
 @inline
-def find_smaller(walk: Record, size: int) -> None:
+def find_smaller(walk: Struct, size: int) -> None:
     rank = 0
     for index in range(1, size):
         rank += walk.steps[index - 1, walk.tiles[index]]
@@ -78,7 +78,7 @@ def find_smaller(walk: Record, size: int) -> None:
 
 
 @inline
-def enter_run(walk: Record, size: int) -> int:
+def enter_run(walk: Struct, size: int) -> int:
     """At a run's first multiset. Returns its length.
 
     Without one of its pair, a multiset has the rank `smaller[0]` plus the other. Without a later
@@ -90,7 +90,7 @@ def enter_run(walk: Record, size: int) -> int:
 
 
 @inline
-def leave_run(walk: Record, size: int) -> None:
+def leave_run(walk: Struct, size: int) -> None:
     """Go to the first multiset of the next run."""
     walk.tiles[0] = walk.tiles[1] = walk.tiles[2]
     advance(walk, size)

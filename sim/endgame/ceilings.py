@@ -3,7 +3,7 @@
 from sim.constants import BOARD_SIZE
 from sim.endgame.moves import list_plays, take_hand
 from sim.endgame.state import INFINITE, NO_PLAY, POOLED, THREATS
-from sim.jit import Record, inline, kernel
+from sim.jit import Struct, inline, kernel
 from sim.jit.scalar import at, highest_bit, lowest_bit
 from sim.jit.vector import largest, load16, store, where
 from sim.search import codes
@@ -12,7 +12,7 @@ from sim.search.state import LANES
 
 
 @inline
-def covered(engine: Record, move: int) -> int:
+def covered(engine: Struct, move: int) -> int:
     """The mask of the squares in its lane that a play puts tiles on."""
     first = codes.square_of(move)
     empty = beyond = ~engine.board.squares[codes.lane_of(move)].occupied >> first << first
@@ -23,7 +23,7 @@ def covered(engine: Record, move: int) -> int:
 
 
 @kernel
-def find_outs(engine: Record, solver: Record, hand: Record, scratch: int) -> None:
+def find_outs(engine: Struct, solver: Struct, hand: Struct, scratch: int) -> None:
     """Fill `solver.outs` with this hand's best out-plays, one for each place."""
     outs = solver.outs
     take_hand(engine, hand)
@@ -48,7 +48,7 @@ def find_outs(engine: Record, solver: Record, hand: Record, scratch: int) -> Non
 
 
 @inline
-def _list_ends(engine: Record, solver: Record, move: int) -> int:
+def _list_ends(engine: Struct, solver: Struct, move: int) -> int:
     """Put the empty squares at the ends of the play's words in `solver.ends`. Returns how many."""
     lane, squares = codes.lane_of(move), covered(engine, move)
     count = _add_ends(engine, solver, 0, lane, lowest_bit(squares), highest_bit(squares))
@@ -60,7 +60,7 @@ def _list_ends(engine: Record, solver: Record, move: int) -> int:
 
 
 @inline
-def _add_ends(engine: Record, solver: Record, count: int, lane: int, first: int, last: int) -> int:
+def _add_ends(engine: Struct, solver: Struct, count: int, lane: int, first: int, last: int) -> int:
     occupied = engine.board.squares[lane].occupied
     for square in (block_start(occupied, first) - 1, next_empty(occupied, last + 1)):
         solver.ends[count].lane, solver.ends[count].square = lane, square
@@ -69,14 +69,14 @@ def _add_ends(engine: Record, solver: Record, count: int, lane: int, first: int,
 
 
 @inline
-def _mark(outs: Record, place: int, lane: int, square: int) -> None:
+def _mark(outs: Struct, place: int, lane: int, square: int) -> None:
     other, across = crossing(lane, square)
     outs.spoilers[lane, place] |= 1 << square
     outs.spoilers[other, place] |= 1 << across
 
 
 @inline
-def _mark_spoilers(engine: Record, solver: Record, place: int) -> None:
+def _mark_spoilers(engine: Struct, solver: Struct, place: int) -> None:
     """A play stays as it is unless a tile lands on it, or at an end of one of its words."""
     move = solver.outs.moves[place]
     for index in range(_list_ends(engine, solver, move)):
@@ -88,7 +88,7 @@ def _mark_spoilers(engine: Record, solver: Record, place: int) -> None:
 
 
 @inline
-def out_ceiling(engine: Record, solver: Record, move: int, score: int, kept: int) -> int:
+def out_ceiling(engine: Struct, solver: Struct, move: int, score: int, kept: int) -> int:
     """If the opponent goes out with the best of `solver.outs` that the move does not spoil."""
     outs = solver.outs
     spoiled = load16(outs.spoilers, codes.lane_of(move) * THREATS) & covered(engine, move) != 0
@@ -98,7 +98,7 @@ def out_ceiling(engine: Record, solver: Record, move: int, score: int, kept: int
 
 
 @inline
-def pass_ceiling(engine: Record, solver: Record, node: Record, play: Record, kept: int) -> int:
+def pass_ceiling(engine: Struct, solver: Struct, node: Struct, play: Struct, kept: int) -> int:
     """If the opponent just passes. Known after a pass, and after a play that keeps one tile.
 
     That tile scores what it could before, or else stands at an end of one of the play's words.

@@ -7,7 +7,7 @@ no word has beside a block: unlike a cross-check, that holds whatever is played 
 
 from sim.constants import BOARD_SIZE, EMPTY, LETTER_BITS
 from sim.endgame.state import HUGE, NO_PLAY
-from sim.jit import Array, Record, inline, kernel
+from sim.jit import Array, Struct, inline, kernel
 from sim.jit.scalar import at, count_bits, lowest_bit, signed
 from sim.jit.vector import load16, store
 from sim.lexicon import lookup
@@ -18,7 +18,7 @@ from sim.search.subracks import CHOOSE, GROUP_START, MASK_OF
 
 
 @kernel
-def weigh_lane(engine: Record, line: Record, allowed: Array, hand: Record, best: Array) -> None:
+def weigh_lane(engine: Struct, line: Struct, allowed: Array, hand: Struct, best: Array) -> None:
     """Fill `best`, by a mask of the hand, for the lane in `line`."""
     openings = _list_openings(engine, line, allowed, hand)
     for start in range(0, len(best), WIDTH):
@@ -34,7 +34,7 @@ def weigh_lane(engine: Record, line: Record, allowed: Array, hand: Record, best:
 
 
 @inline
-def _list_openings(engine: Record, line: Record, allowed: Array, hand: Record) -> int:
+def _list_openings(engine: Struct, line: Struct, allowed: Array, hand: Struct) -> int:
     """Returns how many there are on the board."""
     opening = key = value = line.blanks = 0
     for index in range(hand.size):
@@ -56,7 +56,7 @@ def _list_openings(engine: Record, line: Record, allowed: Array, hand: Record) -
 
 
 @inline
-def _best_chain(engine: Record, line: Record, hand: Record, tiles: int, first: int) -> int:
+def _best_chain(engine: Struct, line: Struct, hand: Struct, tiles: int, first: int) -> int:
     """With these tiles on the openings from `first` on."""
     lexicon, stop = engine.lexicon, first + count_bits(tiles)
     for opening in range(first, stop):
@@ -83,7 +83,7 @@ def _best_chain(engine: Record, line: Record, hand: Record, tiles: int, first: i
 
 
 @kernel
-def _best_word(engine: Record, line: Record, hand: Record, key: int) -> int:
+def _best_word(engine: Struct, line: Struct, hand: Struct, key: int) -> int:
     """Of those with this key, wherever the blanks stand in them."""
     lexicon, blanks = engine.lexicon, count_bits(line.tiles & line.blanks)
     best, (first, count) = NO_PLAY, lookup.candidates(lexicon, key, line.length)
@@ -97,7 +97,7 @@ def _best_word(engine: Record, line: Record, hand: Record, key: int) -> int:
 
 
 @inline
-def _spell(engine: Record, line: Record, hand: Record, letters: Array, blanked: int) -> bool:
+def _spell(engine: Struct, line: Struct, hand: Struct, letters: Array, blanked: int) -> bool:
     """Give each opening its tile. Returns whether the tiles can spell the word so."""
     unused = line.tiles
     for opening in range(line.first, line.stop):
@@ -114,7 +114,7 @@ def _spell(engine: Record, line: Record, hand: Record, letters: Array, blanked: 
 
 
 @kernel
-def _best_growth(engine: Record, line: Record) -> int:
+def _best_growth(engine: Struct, line: Struct) -> int:
     """Try each choice of the word's tiles as its last play. The others form earlier chains."""
     board, first, stop, best = engine.board, line.first, line.stop, 0
     for last in range(1, 1 << (stop - first)):

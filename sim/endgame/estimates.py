@@ -4,7 +4,7 @@ from sim.constants import BOARD_SIZE, POINT
 from sim.endgame.ceilings import covered
 from sim.endgame.moves import kept_tiles
 from sim.endgame.state import NO_PLAY, POOLED
-from sim.jit import Record, inline, kernel
+from sim.jit import Struct, inline, kernel
 from sim.jit.scalar import at
 from sim.search import codes
 from sim.search.subracks import SLOT_OF, sum_leftovers
@@ -18,7 +18,7 @@ _FEW_TILES = 2  # against more, going out soon makes a smaller tree than passing
 
 
 @kernel
-def weigh_leaves(engine: Record, solver: Record, node: Record) -> None:
+def weigh_leaves(engine: Struct, solver: Struct, node: Struct) -> None:
     """Guess what each set of tiles kept will bring, from the plays that it has now.
 
     The engine must still hold the mover's hand.
@@ -49,7 +49,7 @@ def weigh_leaves(engine: Record, solver: Record, node: Record) -> None:
 
 
 @inline
-def _leftmost(hand: Record, tiles: int) -> int:
+def _leftmost(hand: Struct, tiles: int) -> int:
     """The same tiles, taking equal ones from the left."""
     repeats = 0
     for index in range(hand.size - 1):
@@ -62,7 +62,7 @@ def _leftmost(hand: Record, tiles: int) -> int:
 
 
 @inline
-def estimate(engine: Record, solver: Record, node: Record, play: Record, kept: int) -> int:
+def estimate(engine: Struct, solver: Struct, node: Struct, play: Struct, kept: int) -> int:
     """For a move after which neither side has gone out."""
     value: int = play.score + solver.prospects[kept] - _TURN - node.other.value
     if solver.best_scores[kept] != NO_PLAY and _collides(
@@ -73,14 +73,14 @@ def estimate(engine: Record, solver: Record, node: Record, play: Record, kept: i
 
 
 @inline
-def is_far_ahead(node: Record) -> bool:
+def is_far_ahead(node: Struct) -> bool:
     """Whether nearly any play should do. Early in a line, a good one still saves more work."""
     tiles = node.other.size
     return bool(tiles <= _LATE_TILES and tiles * _PER_TILE + 2 * node.mover.value < -node.target)
 
 
 @inline
-def can_afford_to_pass(node: Record) -> bool:
+def can_afford_to_pass(node: Struct) -> bool:
     """Whether the mover looks so far ahead that the opponent's last tiles cannot catch up.
 
     Passing is then the cheapest proof: it takes no listing, and her plays transpose.
@@ -91,7 +91,7 @@ def can_afford_to_pass(node: Record) -> bool:
 
 
 @inline
-def _collides(engine: Record, move: int, lane: int, squares: int) -> bool:
+def _collides(engine: Struct, move: int, lane: int, squares: int) -> bool:
     """Roughly whether tiles on these squares are in the play's way."""
     own_lane, own = codes.lane_of(move), covered(engine, move)
     own |= own << 1 | own >> 1

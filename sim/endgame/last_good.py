@@ -8,19 +8,19 @@ from sim.constants import BOARD_SIZE
 from sim.endgame.ceilings import covered
 from sim.endgame.state import LAST_GOOD_SLOTS, NO_MOVE
 from sim.endgame.table import hand_hash
-from sim.jit import Record, inline, kernel
+from sim.jit import Struct, inline, kernel
 from sim.jit.scalar import highest_bit, lowest_bit, scramble
 from sim.search import codes
 from sim.search.board import block_start, next_empty
 
 
 @inline
-def last_good_of(solver: Record, hand: Record) -> Record:
+def last_good_of(solver: Struct, hand: Struct) -> Struct:
     return solver.last_good[hand_hash(0, hand) & (LAST_GOOD_SLOTS - 1)]
 
 
 @kernel
-def _setting(engine: Record, hand: Record, move: int) -> int:
+def _setting(engine: Struct, hand: Struct, move: int) -> int:
     """A hash of all that makes the play legal and decides its score."""
     squares, tiles = engine.board.squares[codes.lane_of(move)], covered(engine, move)
     key = hand_hash(tiles, hand)
@@ -37,13 +37,13 @@ def _setting(engine: Record, hand: Record, move: int) -> int:
 
 
 @inline
-def forget(solver: Record) -> None:
+def forget(solver: Struct) -> None:
     for play in solver.last_good:
         play.move = NO_MOVE
 
 
 @inline
-def learn(engine: Record, solver: Record, node: Record) -> None:
+def learn(engine: Struct, solver: Struct, node: Struct) -> None:
     """From a node that is done, while the engine still has its board."""
     is_success = node.best >= node.target and node.best_move != codes.PASS
     if is_success and node.is_listed and not node.is_stored:
@@ -53,6 +53,6 @@ def learn(engine: Record, solver: Record, node: Record) -> None:
 
 
 @inline
-def applies(engine: Record, hand: Record, play: Record) -> bool:
+def applies(engine: Struct, hand: Struct, play: Struct) -> bool:
     """Whether this hand can make the same play here, for the same score."""
     return bool(play.move != NO_MOVE and play.setting == _setting(engine, hand, play.move))

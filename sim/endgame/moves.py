@@ -1,6 +1,6 @@
 """Listing a hand's plays into the solver's pool."""
 
-from sim.jit import Record, inline, kernel
+from sim.jit import Struct, inline, kernel
 from sim.jit.scalar import byte, lowest_bit
 from sim.jit.vector import load16, to_bits
 from sim.search import subracks
@@ -13,7 +13,7 @@ from sim.search.subracks import CHOOSE, GROUP_START, MASK_OF
 
 
 @kernel
-def take_hand(engine: Record, hand: Record) -> None:
+def take_hand(engine: Struct, hand: Struct) -> None:
     """Ready the engine for this rack. Each subrack's leave is set to the mask of the tiles kept,
     for `kept_tiles`."""
     rack = engine.rack
@@ -36,7 +36,7 @@ def take_hand(engine: Record, hand: Record) -> None:
 
 
 @kernel
-def list_plays(engine: Record, solver: Record, start: int, least: int, most: int) -> int:
+def list_plays(engine: Struct, solver: Struct, start: int, least: int, most: int) -> int:
     """Put every play of `least` to `most` tiles in the pool from `start`. Returns their end."""
     rack, search, lanes = engine.rack, engine.search, engine.board.active
     search.listing, search.listed, search.capacity = solver.pool, start, solver.pool_size
@@ -67,7 +67,7 @@ def list_plays(engine: Record, solver: Record, start: int, least: int, most: int
 
 
 @inline
-def kept_tiles(play: Record) -> int:
+def kept_tiles(play: Struct) -> int:
     """The mask of the hand's tiles that a newly listed play keeps."""
     kept: int = play.note - play.score
     return kept

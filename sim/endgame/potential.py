@@ -18,7 +18,7 @@ from sim.endgame.ceilings import covered
 from sim.endgame.chains import weigh_lane
 from sim.endgame.state import HUGE, INFINITE, SPLITS, WEIGHED_LANE, WEIGHED_TILES
 from sim.endgame.table import hand_hash, square_hash
-from sim.jit import Array, Record, inline, kernel
+from sim.jit import Array, Struct, inline, kernel
 from sim.jit.scalar import at, lowest_bit, scramble
 from sim.jit.vector import largest, load16, maximum, store
 from sim.search import codes
@@ -58,7 +58,7 @@ _SPLIT_COUNT, _SETS, _CLASHES = _split_tables()
 
 
 @inline
-def may_fall_short(solver: Record, hand: Record, tiles: int, need: int) -> bool:
+def may_fall_short(solver: Struct, hand: Struct, tiles: int, need: int) -> bool:
     """Whether a ceiling for so many of the hand's tiles holds, and might lie below `need`."""
     return bool(
         need > tiles * _LEAST_PER_TILE and hand.size <= WEIGHED_TILES and not solver.has_negatives
@@ -66,7 +66,7 @@ def may_fall_short(solver: Record, hand: Record, tiles: int, need: int) -> bool:
 
 
 @kernel
-def survey_board(engine: Record, potential: Record) -> None:
+def survey_board(engine: Struct, potential: Struct) -> None:
     """Note the letters that can ever stand on each square, from this board on."""
     for lane in range(LANES):
         squares = engine.board.squares[lane]
@@ -86,7 +86,7 @@ def survey_board(engine: Record, potential: Record) -> None:
 
 
 @kernel
-def weigh_hand(engine: Record, potential: Record, hand: Record) -> int:
+def weigh_hand(engine: Struct, potential: Struct, hand: Struct) -> int:
     """The ceiling on the engine's board."""
     whole = potential.chains[(1 << hand.size) - 1]
     for down in range(2):
@@ -108,7 +108,7 @@ def weigh_hand(engine: Record, potential: Record, hand: Record) -> int:
 
 
 @kernel
-def weigh_rest(engine: Record, potential: Record, hand: Record, move: int, kept: int) -> int:
+def weigh_rest(engine: Struct, potential: Struct, hand: Struct, move: int, kept: int) -> int:
     """The ceiling for the tiles that a play keeps, without making it. Follows `weigh_hand`."""
     rest, chains, lane = potential.rests[kept], potential.after_play, codes.lane_of(move)
     if not potential.known >> kept & 1:
@@ -130,7 +130,7 @@ def weigh_rest(engine: Record, potential: Record, hand: Record, move: int, kept:
 
 
 @inline
-def _take_part(potential: Record, hand: Record, kept: int) -> None:
+def _take_part(potential: Struct, hand: Struct, kept: int) -> None:
     """Make a hand of the tiles kept, and number their chains by its own masks."""
     rest, whole = potential.rests[kept], potential.chains[(1 << hand.size) - 1]
     rest.size = tiles = 0
@@ -146,8 +146,8 @@ def _take_part(potential: Record, hand: Record, kept: int) -> None:
 
 @inline
 def _lane(
-    engine: Record, potential: Record, hand: Record, key: int, lane: int, move: int
-) -> Record:
+    engine: Struct, potential: Struct, hand: Struct, key: int, lane: int, move: int
+) -> Struct:
     """The lane's chains after the move. Few lanes change in a search, so most are remembered."""
     key = hand_hash(key, hand)
     entry = at(potential.lanes, key & potential.lanes_mask, WEIGHED_LANE)
@@ -160,7 +160,7 @@ def _lane(
 
 
 @kernel
-def _draw_lane(engine: Record, line: Record, lane: int, move: int) -> None:
+def _draw_lane(engine: Struct, line: Struct, lane: int, move: int) -> None:
     line.lane = lane
     for square in range(BOARD_SIZE):
         line.cells[square] = engine.board.squares[lane].cells[square]
@@ -175,7 +175,7 @@ def _draw_lane(engine: Record, line: Record, lane: int, move: int) -> None:
 
 
 @kernel
-def _best_crossing(potential: Record, chains: Array, size: int) -> int:
+def _best_crossing(potential: Struct, chains: Array, size: int) -> int:
     totals, count = potential.totals, _SPLIT_COUNT[size]
     for split in range(count):
         across = down = 0

@@ -8,8 +8,8 @@ would pass again.
 from sim.constants import BOARD_SIZE, EMPTY, POINT
 from sim.endgame import ceilings, estimates, last_good, moves, potential, table
 from sim.endgame.state import INFINITE, NO_MOVE, POOLED
-from sim.jit import Record, inline, kernel
-from sim.jit.scalar import at, copy_record, lowest_bit
+from sim.jit import Struct, inline, kernel
+from sim.jit.scalar import at, copy_struct, lowest_bit
 from sim.play.state import remove_tile
 from sim.search import codes
 from sim.search.board import place
@@ -22,7 +22,7 @@ _KILLER_BONUS, _STORED_BONUS = 12 * POINT, 1 << 28
 
 
 @kernel
-def begin(engine: Record, solver: Record, salt: int, lower: int, upper: int, depth: int) -> None:
+def begin(engine: Struct, solver: Struct, salt: int, lower: int, upper: int, depth: int) -> None:
     """Start on the engine's board, with the hands and `after_pass` already in node 0.
 
     Values outside `lower` to `upper` are not told apart. `salt` keeps searches from sharing
@@ -50,7 +50,7 @@ def begin(engine: Record, solver: Record, salt: int, lower: int, upper: int, dep
 
 
 @kernel
-def think(engine: Record, solver: Record, nodes: int) -> bool:
+def think(engine: Struct, solver: Struct, nodes: int) -> bool:
     """Go on for about so many nodes. Returns whether the value is proven or the depth is done."""
     limit, root = solver.visited + nodes, solver.nodes[0]
     while solver.visited < limit:
@@ -84,7 +84,7 @@ def think(engine: Record, solver: Record, nodes: int) -> bool:
 
 
 @kernel
-def abandon(engine: Record, solver: Record) -> None:
+def abandon(engine: Struct, solver: Struct) -> None:
     """Take back the moves of a search that will not be finished. What it has proven stands."""
     while solver.ply > 0:
         solver.ply -= 1
@@ -92,7 +92,7 @@ def abandon(engine: Record, solver: Record) -> None:
 
 
 @inline
-def _deeper(solver: Record) -> int:
+def _deeper(solver: Struct) -> int:
     """Deep levels have few tiles and add little, so searching each in turn would only repeat.
     A search for the outcome alone has no use for better estimates either."""
     step = solver.max_depth if solver.upper - solver.lower <= 2 else solver.depth
@@ -101,7 +101,7 @@ def _deeper(solver: Record) -> int:
 
 
 @inline
-def _next_target(solver: Record) -> int:
+def _next_target(solver: Struct) -> int:
     """Gallop away from the last result, but never past the middle of what is left."""
     middle = solver.low + (solver.high - solver.low + 1) // 2
     target = solver.guess
@@ -114,7 +114,7 @@ def _next_target(solver: Record) -> int:
 
 
 @inline
-def _narrow(solver: Record, root: Record) -> None:
+def _narrow(solver: Struct, root: Struct) -> None:
     solver.guess = max(solver.low, min(root.best, solver.high))
     if root.best >= root.target or solver.move == NO_MOVE:
         solver.move, solver.score = root.best_move, root.best_score
@@ -136,7 +136,7 @@ def _narrow(solver: Record, root: Record) -> None:
 
 
 @inline
-def _consider(node: Record, move: int, score: int, value: int, is_proven: int) -> bool:
+def _consider(node: Struct, move: int, score: int, value: int, is_proven: int) -> bool:
     """Take in one move's value. Returns whether that settles the node."""
     if value > node.best:
         node.best, node.best_move, node.best_score = value, move, score
@@ -148,7 +148,7 @@ def _consider(node: Record, move: int, score: int, value: int, is_proven: int) -
 
 
 @kernel
-def _enter(engine: Record, solver: Record, ply: int) -> None:
+def _enter(engine: Struct, solver: Struct, ply: int) -> None:
     """Settle the node if that takes no children; else list the moves that need trying."""
     node = solver.nodes[ply]
     solver.visited += 1
@@ -170,7 +170,7 @@ def _enter(engine: Record, solver: Record, ply: int) -> None:
 
 
 @inline
-def _coast(engine: Record, solver: Record, node: Record) -> bool:
+def _coast(engine: Struct, solver: Struct, node: Struct) -> bool:
     """A mover far ahead needs no list of moves. Returns whether the node is settled, or has a
     move to try first."""
     play, has_depth = last_good.last_good_of(solver, node.mover), node.depth > 1
@@ -193,7 +193,7 @@ def _coast(engine: Record, solver: Record, node: Record) -> bool:
 
 
 @inline
-def _add_move(solver: Record, node: Record, move: int, score: int) -> None:
+def _add_move(solver: Struct, node: Struct, move: int, score: int) -> None:
     """Listed as if it kept every tile, as a pass does."""
     added = at(solver.pool, node.stop, POOLED)
     added.move, added.score, added.note = move, score, (1 << node.mover.size) - 1
@@ -201,7 +201,7 @@ def _add_move(solver: Record, node: Record, move: int, score: int) -> None:
 
 
 @kernel
-def _list_moves(engine: Record, solver: Record, node: Record) -> None:
+def _list_moves(engine: Struct, solver: Struct, node: Struct) -> None:
     node.next = node.stop = node.first
     node.is_listed, size = 1, node.mover.size
     need = node.target - 2 * node.other.value
@@ -229,7 +229,7 @@ def _list_moves(engine: Record, solver: Record, node: Record) -> None:
 
 
 @kernel
-def _sift(engine: Record, solver: Record, node: Record, is_weighed: bool) -> None:
+def _sift(engine: Struct, solver: Struct, node: Struct, is_weighed: bool) -> None:
     """Keep the moves whose ceilings reach the target, each with an estimate as its note."""
     entry = table.entry_of(solver, node)
     stored = entry.move if entry.key == node.key else NO_MOVE
@@ -261,7 +261,7 @@ def _sift(engine: Record, solver: Record, node: Record, is_weighed: bool) -> Non
 
 
 @inline
-def _take_next(solver: Record, node: Record) -> Record:
+def _take_next(solver: Struct, node: Struct) -> Struct:
     """The untried move with the best estimate."""
     play = at(solver.pool, node.next, POOLED)
     best, estimate = node.next, play.note
@@ -278,15 +278,15 @@ def _take_next(solver: Record, node: Record) -> Record:
 
 
 @kernel
-def _descend(engine: Record, solver: Record, node: Record, child: Record) -> None:
+def _descend(engine: Struct, solver: Struct, node: Struct, child: Struct) -> None:
     """Describe the next child. Its tiles go on the board only if the table does not know it."""
     play = _take_next(solver, node)
     child.move, child.score, child.first = play.move, play.score, node.stop
     child.target, child.after_pass = play.score - node.target + 1, play.move == codes.PASS
     child.depth = node.depth - (node.stop - node.first > 1)  # a lone move costs no depth
     child.board_hash = node.board_hash
-    copy_record(child.mover, node.other)
-    copy_record(child.other, node.mover)
+    copy_struct(child.mover, node.other)
+    copy_struct(child.other, node.mover)
     squares = ceilings.covered(engine, play.move)
     for index in range(codes.count_of(play.move)):
         cell = codes.cell_of(play.move, index)
@@ -299,26 +299,26 @@ def _descend(engine: Record, solver: Record, node: Record, child: Record) -> Non
 
 
 @inline
-def _make_move(engine: Record, parent: Record, node: Record) -> None:
+def _make_move(engine: Struct, parent: Struct, node: Struct) -> None:
     board = engine.board
     for lane in range(0 if parent.is_saved else LANES):
-        copy_record(parent.squares[lane], board.squares[lane])
+        copy_struct(parent.squares[lane], board.squares[lane])
     parent.is_saved = 1
     node.changed = place(engine, node.move)
 
 
 @inline
-def _take_back(engine: Record, node: Record, child: Record) -> None:
+def _take_back(engine: Struct, node: Struct, child: Struct) -> None:
     lanes = child.changed
     engine.board.stale |= lanes
     while lanes:
         lane = lowest_bit(lanes)
         lanes &= lanes - 1
-        copy_record(engine.board.squares[lane], node.squares[lane])
+        copy_struct(engine.board.squares[lane], node.squares[lane])
 
 
 @kernel
-def _ascend(engine: Record, node: Record, child: Record) -> None:
+def _ascend(engine: Struct, node: Struct, child: Struct) -> None:
     _take_back(engine, node, child)
     is_settled = _consider(node, child.move, child.score, child.score - child.best, child.is_proven)
     if is_settled and node.killers[0] != child.move:

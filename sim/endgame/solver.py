@@ -12,7 +12,7 @@ from sim.constants import POINT
 from sim.endgame.search import begin, think
 from sim.endgame.state import ENTRY, INFINITE, MAX_PLIES, NO_MOVE, POOLED, SOLVER, WEIGHED_LANE
 from sim.errors import IllegalError, RunError
-from sim.jit import Record, address, entry, new_record
+from sim.jit import Struct, address, entry, new_struct
 from sim.jit.calls import interface
 from sim.rules.position import Move, Position, move_text, without
 from sim.rules.tiles import TileSet
@@ -111,7 +111,7 @@ class Solver:
         self._table = np.zeros(1 << table_bits, dtype=ENTRY)
         self._lanes = np.zeros(1 << max(table_bits - 4, 0), dtype=WEIGHED_LANE)
         self._pool = np.zeros(_POOL_SIZE, dtype=POOLED)
-        self.state = state = new_record(SOLVER)
+        self.state = state = new_struct(SOLVER)
         state["table"], state["table_mask"] = address(self._table), len(self._table) - 1
         state["pool"], state["pool_size"] = address(self._pool), _POOL_SIZE - MAX_PLIES
         state["slice"] = slice_nodes
@@ -216,7 +216,7 @@ class Solver:
 
 @entry
 def _think(
-    engine: Record, solver: Record, is_new: bool, salt: int, lower: int, upper: int, depth: int
+    engine: Struct, solver: Struct, is_new: bool, salt: int, lower: int, upper: int, depth: int
 ) -> bool:
     if is_new:
         begin(engine, solver, salt, lower, upper, depth)

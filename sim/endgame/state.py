@@ -1,4 +1,4 @@
-"""The records of the endgame search (see `sim.jit`).
+"""The structs of the endgame search (see `sim.jit`).
 
 A position's *value* is the change in the mover's spread from there to the end, in thousandths.
 A result is *proven* if no estimate at the search's horizon went into it.
@@ -7,7 +7,7 @@ A result is *proven* if no estimate at the search's horizon went into it.
 import numpy as np
 
 from sim.constants import RACK_SIZE
-from sim.jit import record_type
+from sim.jit import struct_type
 from sim.search.state import LANES, SIZES, SQUARES, WIDTH
 
 INFINITE = 1 << 30
@@ -22,12 +22,12 @@ HUGE = INFINITE // (2 * WEIGHED_TILES)  # a chain is cut to this, and then gives
 
 # A move in the pool. It is laid out as the search's FOUND, which lists into it. `note` is at first
 # the score plus the mask of the tiles kept (`moves.kept_tiles`), and once sifted, an estimate.
-POOLED = record_type(move=np.int64, score=np.int32, note=np.int32)
+POOLED = struct_type(move=np.int64, score=np.int32, note=np.int32)
 # `value` is what the tiles count if they are left over.
-HAND = record_type(tiles=(np.int32, SIZES), size=np.int64, value=np.int64)
+HAND = struct_type(tiles=(np.int32, SIZES), size=np.int64, value=np.int64)
 
 # A node asks only whether its value reaches `target`.
-NODE = record_type(
+NODE = struct_type(
     squares=(SQUARES, LANES),  # the board, to take children's moves back
     mover=HAND,
     other=HAND,
@@ -55,7 +55,7 @@ NODE = record_type(
     killers=(np.int64, 2),  # moves that settled this node's recent siblings
 )
 
-ENTRY = record_type(
+ENTRY = struct_type(
     key=np.int64,
     move=np.int64,
     lower=np.int32,  # proven
@@ -65,10 +65,10 @@ ENTRY = record_type(
     guess_is_lower=np.int16,
 )
 
-LAST_GOOD = record_type(move=np.int64, score=np.int64, setting=np.int64)
+LAST_GOOD = struct_type(move=np.int64, score=np.int64, setting=np.int64)
 
 # The opponent's best ways to go out at once, and the squares on which a tile would spoil each.
-OUTS = record_type(
+OUTS = struct_type(
     spoilers=(np.uint16, LANES, THREATS),
     scores=(np.int32, THREATS),
     moves=(np.int64, THREATS),
@@ -77,7 +77,7 @@ OUTS = record_type(
 _SUBSETS = 1 << WEIGHED_TILES
 _PER_OPENING = (np.int64, WIDTH + 1)
 # Working space of `sim.endgame.chains`. Sets of tiles are masks of the hand.
-_LINE = record_type(
+_LINE = struct_type(
     lane=np.int64,
     cells=(np.int8, WIDTH),
     pattern=(np.int32, 2 * WIDTH),
@@ -97,9 +97,9 @@ _LINE = record_type(
     tile=_PER_OPENING,
     value=_PER_OPENING,
 )
-WEIGHED_LANE = record_type(key=np.int64, best=(np.int32, _SUBSETS))
+WEIGHED_LANE = struct_type(key=np.int64, best=(np.int32, _SUBSETS))
 # Working space of `sim.endgame.potential`.
-POTENTIAL = record_type(
+POTENTIAL = struct_type(
     line=_LINE,
     allowed=(np.int32, LANES, WIDTH),  # by the crossing lanes, at the root
     bare_keys=(np.int64, LANES),  # hashes of that
@@ -115,12 +115,12 @@ POTENTIAL = record_type(
     weighed=np.int64,  # sets of tiles, in lanes that were not in that table
 )
 
-SOLVER = record_type(
+SOLVER = struct_type(
     potential=POTENTIAL,
     last_good=(LAST_GOOD, LAST_GOOD_SLOTS),
     nodes=(NODE, MAX_PLIES),
     outs=OUTS,
-    ends=(record_type(lane=np.int64, square=np.int64), 2 * SIZES + 1),
+    ends=(struct_type(lane=np.int64, square=np.int64), 2 * SIZES + 1),
     # By a mask of the mover's tiles: the best play of just those, and what holding them is worth.
     best_scores=(np.int32, 1 << RACK_SIZE),
     best_moves=(np.int64, 1 << RACK_SIZE),

@@ -4,7 +4,7 @@ import numpy as np
 
 from sim.constants import BOARD_SIZE
 from sim.endgame.state import ENTRY, INFINITE, NO_MOVE
-from sim.jit import Record, inline
+from sim.jit import Struct, inline
 from sim.jit.scalar import at, scramble
 
 
@@ -16,7 +16,7 @@ def square_hash(lane: int, square: int, cell: int) -> int:
 
 
 @inline
-def hand_hash(key: int, hand: Record) -> int:
+def hand_hash(key: int, hand: Struct) -> int:
     packed = 0
     for index in range(hand.size):
         packed = packed << 6 | hand.tiles[index] + 1
@@ -25,13 +25,13 @@ def hand_hash(key: int, hand: Record) -> int:
 
 
 @inline
-def entry_of(solver: Record, node: Record) -> Record:
+def entry_of(solver: Struct, node: Struct) -> Struct:
     """Where the node would be stored. It is there if the keys agree."""
     return at(solver.table, node.key & solver.table_mask, ENTRY)
 
 
 @inline
-def recall(node: Record, entry: Record) -> bool:
+def recall(node: Struct, entry: Struct) -> bool:
     if entry.lower >= node.target:
         node.best = entry.lower
     elif entry.upper < node.target:
@@ -45,7 +45,7 @@ def recall(node: Record, entry: Record) -> bool:
 
 
 @inline
-def remember(solver: Record, node: Record) -> None:
+def remember(solver: Struct, node: Struct) -> None:
     """The newest result always takes the slot, so no search depends on what others left."""
     if node.is_stored:
         return

@@ -1,13 +1,14 @@
 """How kernels are compiled and cached.
 
-Kernels take structured records and neither allocate nor count references: passing arrays costs
-some 25 times as much per call. A record refers to a large table by its address, and the Python
-object that owns the record keeps the table alive.
+A *kernel* is a function that numba compiles. Kernels take *structs*, as in C: elements of numpy
+structured arrays. They neither allocate nor count references: passing arrays costs some 25 times as
+much per call. A struct refers to a large table by its address, and the Python object that owns the
+struct keeps the table alive.
 
 An index must not be negative: it does not count from the end.
 
 Nothing checks an index or an address, except in *checked mode*: SIMCTL_CHECKED=1. That compiles
-other kernels, which check every access to a table or a record, and the board and the racks after
+other kernels, which check every access to a table or a struct, and the board and the racks after
 every move. It plays the same games, many times more slowly.
 """
 
@@ -27,8 +28,8 @@ from sim.cache import cache_root, digest, source_digest
 from sim.jit.compiler import EntryCompiler, InnerCompiler
 from sim.jit.stored import StoredKernel
 
-Record = Any  # one element of a structured array, seen from inside a kernel
-Array = Any  # an array, or an array field of a record, seen from inside a kernel
+Struct = Any  # one element of a structured array, seen from inside a kernel
+Array = Any  # an array, or an array field of a struct, seen from inside a kernel
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 CHECKED = os.environ.get("SIMCTL_CHECKED", "0") not in ("", "0")
@@ -73,8 +74,8 @@ def entry(function: Function) -> Function:
     return cast(Function, dispatcher)
 
 
-def record_type(**fields: Any) -> np.dtype[np.void]:
-    """A naturally aligned record. A field is a type, or a tuple of a type and its dimensions."""
+def struct_type(**fields: Any) -> np.dtype[np.void]:
+    """A naturally aligned struct. A field is a type, or a tuple of a type and its dimensions."""
     specs = [
         (name, spec[0], spec[1:]) if isinstance(spec, tuple) else (name, spec)
         for name, spec in fields.items()
@@ -82,15 +83,15 @@ def record_type(**fields: Any) -> np.dtype[np.void]:
     return np.dtype(specs, align=True)
 
 
-def new_record(dtype: np.dtype[np.void]) -> Record:
-    """A zeroed record that starts on a cache line."""
+def new_struct(dtype: np.dtype[np.void]) -> Struct:
+    """A zeroed struct that starts on a cache line."""
     memory = np.zeros(dtype.itemsize + _CACHE_LINE, dtype=np.uint8)
     skip = -memory.ctypes.data % _CACHE_LINE
     return memory[skip : skip + dtype.itemsize].view(dtype)[0]
 
 
 def address(table: NDArray[Any] | np.void) -> int:
-    """Of a table, or of a record from `new_record`, for `sim.jit.scalar.at`."""
+    """Of a table, or of a struct from `new_struct`, for `sim.jit.scalar.at`."""
     array = np.asarray(table)
     if not array.flags.c_contiguous:
         raise ValueError("kernels need contiguous tables")

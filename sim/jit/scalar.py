@@ -93,7 +93,7 @@ def _element(context: Any, builder: Any, table: Any, index: Any, element: Any) -
 
 @operation
 def at(typing: Any, table: Any, index: Any, dtype: Any) -> Any:
-    """Element `index` of the table at address `table`: a number, or a reference to a record."""
+    """Element `index` of the table at address `table`: a number, or a reference to a struct."""
     element = dtype.dtype
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -105,7 +105,7 @@ def at(typing: Any, table: Any, index: Any, dtype: Any) -> Any:
 
 @operation
 def at_byte(typing: Any, table: Any, offset: Any, dtype: Any) -> Any:
-    """A reference to the record that starts `offset` bytes into a table."""
+    """A reference to the struct that starts `offset` bytes into a table."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         _element(context, builder, args[0], builder.add(args[1], I64(dtype.dtype.size - 1)), _BYTE)
@@ -131,7 +131,7 @@ def prefetch(typing: Any, table: Any, index: Any, dtype: Any) -> Any:
 
 
 @operation
-def copy_record(typing: Any, target: Any, source: Any) -> Any:
+def copy_struct(typing: Any, target: Any, source: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         cgutils.raw_memcpy(builder, args[0], args[1], I64(1), target.size)
         return context.get_dummy_value()

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from sim.cache import Arrays, cached, digest, source_digest
 from sim.constants import RACK_SIZE
-from sim.jit import Array, Record, entry, inline
+from sim.jit import Array, Struct, entry, inline
 from sim.jit.scalar import lowest_bit, signed
 from sim.lexicon.lookup import LOW_HALF
 from sim.lexicon.tables import rack_completions
@@ -54,7 +54,7 @@ def _grade(letters: int, shares: Array) -> int:
 
 
 @entry
-def _classify(walk: Record, completions: Array, shares: Array, grades: Array) -> None:
+def _classify(walk: Struct, completions: Array, shares: Array, grades: Array) -> None:
     blank = walk.kinds - 1
     for rank in range(walk.starts[LEAVE_SIZE], walk.starts[RACK_SIZE]):
         grades[rank] = _grade(completions[rank], shares)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.constants import RACK_SIZE
-from sim.jit import Array, Record, entry
+from sim.jit import Array, Struct, entry
 from sim.multiset_walk import FIRST, SECOND, add_run, begin, enter_run, leave_run, new_walk
 from sim.multisets import table_size
 from sim.rules.tiles import TileSet
@@ -32,7 +32,7 @@ def average_over_draws(tiles: TileSet, table: NDArray[np.float32]) -> None:
 
 
 @entry
-def _add_to_smaller(walk: Record, left: Array, table: Array, size: int) -> None:
+def _add_to_smaller(walk: Struct, left: Array, table: Array, size: int) -> None:
     """Each multiset of this size counts toward those one tile smaller, once for every such tile
     that their holder could draw."""
     begin(walk, size)

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.constants import MAX_KINDS, MAX_VALUE, POINT, RACK_SIZE
-from sim.jit import Array, Record, entry, inline, new_record, record_type
+from sim.jit import Array, Struct, entry, inline, new_struct, struct_type
 from sim.jit.scalar import byte
 from sim.leaves.classes import CLASSES, Classes
 from sim.leaves.draws import average_over_draws
@@ -36,7 +36,7 @@ _CLASS_PRIOR, _CLASS_TILE_PRIOR, _VOWEL_PRIOR = 0.2, 1e-3, 2e-2
 _SNAPSHOTS = 48  # of the weights in one pass. All but the first quarter are averaged
 
 Weights = NDArray[np.float32]
-_FEATURES = record_type(
+_FEATURES = struct_type(
     indices=(np.int64, 128),  # of the 108 weights of one rack
     is_vowel=(np.int64, MAX_KINDS),
 )
@@ -68,8 +68,8 @@ def _priors(kinds: int) -> Weights:
     return np.concatenate(parts).astype(np.float32)
 
 
-def _features(tiles: TileSet) -> Record:
-    features = new_record(_FEATURES)
+def _features(tiles: TileSet) -> Struct:
+    features = new_struct(_FEATURES)
     features["is_vowel"][: tiles.kinds] = tiles.is_vowel
     return features
 
@@ -113,7 +113,7 @@ def expand(model: RackModel, classes: Classes, tiles: TileSet) -> tuple[LeaveTab
 
 
 @inline
-def _list_class_weights(walk: Record, features: Record, rack_class: int) -> int:
+def _list_class_weights(walk: Struct, features: Struct, rack_class: int) -> int:
     """Put the indices of the weights that are not subsets' first. Returns how many they are."""
     start, row = walk.starts[_SUBSET_SIZE + 1], walk.kinds + 1
     vowels = 0
@@ -126,7 +126,7 @@ def _list_class_weights(walk: Record, features: Record, rack_class: int) -> int:
 
 
 @inline
-def _list_subset_weights(walk: Record, indices: Array, count: int) -> int:
+def _list_subset_weights(walk: Struct, indices: Array, count: int) -> int:
     """Append the rank of each subset. The bounds are constant, so the loops unroll."""
     steps, tiles = walk.steps, walk.tiles
     indices[count] = 0
@@ -148,7 +148,7 @@ def _list_subset_weights(walk: Record, indices: Array, count: int) -> int:
 
 @entry
 def _learn(
-    walk: Record, features: Record, samples: Array, classes: Array, weights: Array, variances: Array
+    walk: Struct, features: Struct, samples: Array, classes: Array, weights: Array, variances: Array
 ) -> None:
     for sample in samples:
         unrank(walk, sample.rank + walk.starts[RACK_SIZE], RACK_SIZE)
@@ -170,7 +170,7 @@ def _learn(
 
 @entry
 def _sum_weights(
-    walk: Record, features: Record, classes: Array, weights: Array, table: Array
+    walk: Struct, features: Struct, classes: Array, weights: Array, table: Array
 ) -> None:
     """Each multiset sums those one tile smaller, so a subset's weight reaches a full rack once
     for every order of the other tiles, and enters divided by that number."""
@@ -199,8 +199,8 @@ def _sum_weights(
 
 @inline
 def _add_class_weights(
-    walk: Record,
-    features: Record,
+    walk: Struct,
+    features: Struct,
     classes: Array,
     weights: Array,
     table: Array,

@@ -4,11 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.constants import RACK_SIZE
-from sim.jit import record_type
+from sim.jit import struct_type
 from sim.multisets import LEAVE_SIZE, table_size
 
 # A full rack, by its rank among full racks, and the equity of its best move in points.
-SAMPLE = record_type(rank=np.int32, equity=np.float32)
+SAMPLE = struct_type(rank=np.int32, equity=np.float32)
 Samples = NDArray[np.void]
 
 # A full rack's *forecast* is the equity expected of its best move, less that of the average rack.

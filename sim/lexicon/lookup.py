@@ -27,7 +27,7 @@ and a cell of `completions` is
 import numpy as np
 
 from sim.constants import MAX_KINDS, WORD_BYTES
-from sim.jit import Array, Record, inline, kernel, record_type
+from sim.jit import Array, Struct, inline, kernel, struct_type
 from sim.jit.scalar import at, at_byte, count_bits, lowest_bit, prefetch, signed
 from sim.jit.vector import load16, to_bits
 
@@ -36,13 +36,13 @@ NO_WORD = -1
 # For one length: the addresses of `buckets` and `tags`, its first bucket, and how many it has.
 Region = tuple[int, int, int, int]
 
-WORD = record_type(letters=(np.uint8, WORD_BYTES))  # past its length come those of the next words
+WORD = struct_type(letters=(np.uint8, WORD_BYTES))  # past its length come those of the next words
 TAGS_AT_ONCE = 16
-_TAGS = record_type(tags=(np.uint16, TAGS_AT_ONCE))
+_TAGS = struct_type(tags=(np.uint16, TAGS_AT_ONCE))
 # What may surround a word, or a single letter, on the board. Bit `a` of extents[15 - b] says
 # that it occurs in a word with b letters before and a after. Hooks make a word by themselves;
 # neighbours stand next to it somewhere in a word.
-BLOCK = record_type(
+BLOCK = struct_type(
     extents=(np.uint16, 16),
     front_hooks=np.int32,
     back_hooks=np.int32,
@@ -50,14 +50,14 @@ BLOCK = record_type(
     back_neighbours=np.int32,
 )
 # A choice of letters for all blanks but the last, and the letters that the last may then take.
-WILD = record_type(key=np.int64, later_letters=np.int64)
+WILD = struct_type(key=np.int64, later_letters=np.int64)
 
 # What completes some of a rack's tiles to a word: the mask of the letters that do, and a filter
 # with the `key_bit` of each two letters that do. One for three would cost more than it saves.
-ADDITIONS = record_type(letters=np.int32, twos=np.int32)
+ADDITIONS = struct_type(letters=np.int32, twos=np.int32)
 
 _REGIONS = (np.int64, WORD_BYTES + 1)
-LEXICON = record_type(
+LEXICON = struct_type(
     letter_keys=(np.int64, MAX_KINDS),  # 0 for the blank
     bucket_regions=_REGIONS,
     origins=_REGIONS,  # by length: where in `letters` word 0 would start, if it were so long
@@ -98,7 +98,7 @@ def key_bit(key: int) -> int:
 
 
 @inline
-def bucket_region(lexicon: Record, length: int) -> Region:
+def bucket_region(lexicon: Struct, length: int) -> Region:
     start = lexicon.bucket_regions[length]
     return lexicon.buckets, lexicon.tags, start, lexicon.bucket_regions[length + 1] - start
 
@@ -115,7 +115,7 @@ def bucket_of(region: Region, key: int) -> tuple[int, int]:
 
 
 @inline
-def tagged(lexicon: Record, key: int, first: int, size: int) -> tuple[int, int]:
+def tagged(lexicon: Struct, key: int, first: int, size: int) -> tuple[int, int]:
     """The same, for those of a bucket's words that have the key's tag."""
     tag = key >> 32 & 0xFFFF
     if size > TAGS_AT_ONCE:
@@ -126,7 +126,7 @@ def tagged(lexicon: Record, key: int, first: int, size: int) -> tuple[int, int]:
 
 
 @inline
-def _scan_tags(lexicon: Record, first: int, size: int, tag: int) -> tuple[int, int]:
+def _scan_tags(lexicon: Struct, first: int, size: int, tag: int) -> tuple[int, int]:
     while size and at(lexicon.tags, first + size - 1, np.uint16) != tag:
         size -= 1
     while size and at(lexicon.tags, first, np.uint16) != tag:
@@ -135,7 +135,7 @@ def _scan_tags(lexicon: Record, first: int, size: int, tag: int) -> tuple[int, i
 
 
 @inline
-def candidates(lexicon: Record, key: int, length: int) -> tuple[int, int]:
+def candidates(lexicon: Struct, key: int, length: int) -> tuple[int, int]:
     """The first of the key's anagrams, and how many there are. About one look-up in 10,000 gives
     other words too."""
     first, size = bucket_of(bucket_region(lexicon, length), key)
@@ -143,19 +143,19 @@ def candidates(lexicon: Record, key: int, length: int) -> tuple[int, int]:
 
 
 @inline
-def place_of(lexicon: Record, word: int, length: int) -> int:
+def place_of(lexicon: Struct, word: int, length: int) -> int:
     """In `letters`."""
     place: int = lexicon.origins[length] + word * length
     return place
 
 
 @inline
-def word_at(lexicon: Record, word: int, length: int) -> Record:
+def word_at(lexicon: Struct, word: int, length: int) -> Struct:
     return at_byte(lexicon.letters, place_of(lexicon, word, length), WORD)
 
 
 @inline
-def completing_letters(lexicon: Record, key: int, length: int) -> int:
+def completing_letters(lexicon: Struct, key: int, length: int) -> int:
     """The letters that complete the multiset to a word of `length`, and now and then others."""
     bits = completion_bits(key)
     cell: int = at(lexicon.completions, home(lexicon.completion_regions, length, key), np.int64)
@@ -163,7 +163,7 @@ def completing_letters(lexicon: Record, key: int, length: int) -> int:
 
 
 @inline
-def fits(lexicon: Record, word: int, pattern: Array, start: int, length: int) -> bool:
+def fits(lexicon: Struct, word: int, pattern: Array, start: int, length: int) -> bool:
     """Whether each letter of the word is in the mask that `pattern` has for its square."""
     letters = load16(word_at(lexicon, word, length).letters, 0)
     misfits: int = to_bits((load16(pattern, start) >> letters) & 1 == 0)
@@ -171,7 +171,7 @@ def fits(lexicon: Record, word: int, pattern: Array, start: int, length: int) ->
 
 
 @kernel
-def find_word(lexicon: Record, key: int, pattern: Array, start: int, length: int) -> int:
+def find_word(lexicon: Struct, key: int, pattern: Array, start: int, length: int) -> int:
     """The word with this key, where the pattern has one letter for each square."""
     first, count = candidates(lexicon, key, length)
     for word in range(first, first + count):

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sim import multisets
 from sim.cache import Arrays, cached, digest, source_digest
 from sim.constants import BOARD_SIZE, LENGTH, MAX_BLANKS, MAX_KINDS, WORD_BYTES
-from sim.jit import Array, Record, address, entry, kernel, new_record
+from sim.jit import Array, Struct, address, entry, kernel, new_struct
 from sim.jit.scalar import at, signed
 from sim.lexicon import lookup
 from sim.lexicon.lookup import BLOCK, LEXICON, LOW_HALF, NO_WORD, TAGS_AT_ONCE, WILD
@@ -35,10 +35,10 @@ def lexicon_tables(lexicon: Lexicon, letters: int) -> Arrays:
     return cached("tables", digest(source_digest(), lexicon.digest, str(letters)), build)
 
 
-def bind_tables(record: Record, tables: Arrays) -> None:
-    """Point a LEXICON record at the tables, which must outlive it."""
+def bind_tables(struct: Struct, tables: Arrays) -> None:
+    """Point a LEXICON struct at the tables, which must outlive it."""
     for name, table in tables.items():
-        record[name] = address(table) if name in _TABLES else table
+        struct[name] = address(table) if name in _TABLES else table
 
 
 def _regions(sizes: Any) -> NDArray[np.int64]:
@@ -79,10 +79,10 @@ def _build(playable: Words, letters: int) -> Arrays:
     }
     tables["completions"] = np.zeros(tables["completion_regions"][-1], dtype=np.int64)
     tables |= _packed(words, keys, lengths)
-    record = new_record(LEXICON)
-    bind_tables(record, tables)
+    struct = new_struct(LEXICON)
+    bind_tables(struct, tables)
     pattern = np.zeros(2 * WORD_BYTES, dtype=np.int32)
-    _index_words(record, words, keys, tables["completions"], pattern)
+    _index_words(struct, words, keys, tables["completions"], pattern)
     return tables
 
 
@@ -106,7 +106,7 @@ def _packed(words: Words, keys: NDArray[np.int64], lengths: NDArray[np.int64]) -
 
 @entry
 def _index_words(
-    lexicon: Record, words: Array, keys: Array, completions: Array, pattern: Array
+    lexicon: Struct, words: Array, keys: Array, completions: Array, pattern: Array
 ) -> None:
     for word in range(len(keys)):
         letters = words[word]
@@ -120,7 +120,7 @@ def _index_words(
 
 
 @kernel
-def _mark_blocks(lexicon: Record, letters: Array, pattern: Array) -> None:
+def _mark_blocks(lexicon: Struct, letters: Array, pattern: Array) -> None:
     """Note this word's letters around each word, or single letter, that it contains."""
     length = signed(letters[LENGTH])
     for index in range(length):
@@ -171,7 +171,7 @@ def _completions(words: Words, keys: NDArray[np.int64], most: int, added: int) -
 
 
 @entry
-def _resolve_blanks(walk: Record, table: Array, most: int) -> None:
+def _resolve_blanks(walk: Struct, table: Array, most: int) -> None:
     """Pass each multiset's letters on to those with a blank in the place of one of its tiles.
 
     The blank is the last tile, so those have higher ranks and are visited later.

@@ -1,13 +1,13 @@
 """What must hold of a game after every turn. Only checked mode runs this (see `sim.jit`)."""
 
 from sim.constants import BOARD_SIZE, EMPTY, MAX_KINDS, RACK_SIZE
-from sim.jit import Record, kernel
+from sim.jit import Struct, kernel
 from sim.play.bag import bag_size
 from sim.search import codes
 
 
 @kernel
-def check_game(engine: Record, game: Record) -> None:
+def check_game(engine: Struct, game: Struct) -> None:
     bag = game.bag
     for seat in game.seats:
         assert seat.size == RACK_SIZE or not bag_size(bag), "a rack was not refilled"

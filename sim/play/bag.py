@@ -6,11 +6,11 @@ The two games of a pair thus give each seat the same tiles for as long as possib
 import numpy as np
 
 from sim.constants import MAX_KINDS, MAX_TILES
-from sim.jit import Record, inline, kernel, record_type
+from sim.jit import Struct, inline, kernel, struct_type
 from sim.jit.scalar import scramble, signed
 
-RANDOM = record_type(seed=np.int64, steps=np.int64)
-BAG = record_type(
+RANDOM = struct_type(seed=np.int64, steps=np.int64)
+BAG = struct_type(
     counts=(np.float64, MAX_KINDS),
     full_counts=(np.float64, MAX_KINDS),  # at the start
     tiles=(np.uint8, MAX_TILES + 6),
@@ -21,20 +21,20 @@ BAG = record_type(
 
 
 @inline
-def below(random: Record, bound: int) -> int:
+def below(random: Struct, bound: int) -> int:
     random.steps += 1
     bits: int = scramble(random.seed, random.steps)
     return (bits >> 15) * bound >> 48
 
 
 @inline
-def bag_size(bag: Record) -> int:
+def bag_size(bag: Struct) -> int:
     size: int = bag.back - bag.front
     return size
 
 
 @kernel
-def fill_bag(bag: Record, seed: int) -> None:
+def fill_bag(bag: Struct, seed: int) -> None:
     bag.random.seed, bag.random.steps = seed, 0
     bag.front = bag.back = 0
     for tile in range(MAX_KINDS):
@@ -44,7 +44,7 @@ def fill_bag(bag: Record, seed: int) -> None:
 
 
 @inline
-def take(bag: Record, seat: int) -> int:
+def take(bag: Struct, seat: int) -> int:
     tile = signed(bag.tiles[bag.back - 1 if seat else bag.front])
     bag.front += 1 - seat
     bag.back -= seat
@@ -53,7 +53,7 @@ def take(bag: Record, seat: int) -> int:
 
 
 @inline
-def put_back(bag: Record, seat: int, tile: int) -> None:
+def put_back(bag: Struct, seat: int, tile: int) -> None:
     """One step of a shuffle, into room that the seat has made by drawing."""
     bag.front -= 1 - seat
     bag.back += seat

@@ -10,9 +10,9 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from sim.jit import Record, inline, record_type
+from sim.jit import Struct, inline, struct_type
 
-OUTLOOK = record_type(
+OUTLOOK = struct_type(
     drift=np.float64, last_variance=np.float64, tile_variance=np.float64, spread_sd=np.float64
 )
 _LOGISTIC = 1.7  # the logistic curve of this slope is within 0.01 of the normal one
@@ -28,13 +28,13 @@ class Outlook:
     tile_variance: float = 90.0  # more for each tile in it
     spread_sd: float = 95.0  # of a whole game
 
-    def fill(self, record: Record) -> None:
+    def fill(self, struct: Struct) -> None:
         for name, value in zip(OUTLOOK.names or (), astuple(self), strict=True):
-            record[name] = value
+            struct[name] = value
 
 
 @inline
-def deviation(outlook: Record, bag: int) -> float:
+def deviation(outlook: Struct, bag: int) -> float:
     return math.sqrt(outlook.last_variance + outlook.tile_variance * bag)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from sim.cache import digest
-from sim.jit import Array, Record, entry, new_record
+from sim.jit import Array, Struct, entry, new_struct
 from sim.play.bag import RANDOM, below
 
 _CHUNK = 10_000_000  # trials between two chances for Ctrl-C
@@ -24,7 +24,7 @@ def count_hits(
     wanted = np.array([needs.get(tile, 0) for tile in range(len(counts))])
     wanted[-1] = 0 if wild is None else size  # every blank drawn makes up for a missing letter
     missing = sum(needs.values()) - (wild or 0)
-    random = new_record(RANDOM)
+    random = new_struct(RANDOM)
     random["seed"] = int(digest(str(seed))[:15], 16)
     return sum(
         _count_hits(random, bag, wanted, wanted.copy(), missing, size, min(_CHUNK, trials - done))
@@ -34,7 +34,7 @@ def count_hits(
 
 @entry
 def _count_hits(
-    random: Record, bag: Array, wanted: Array, lacking: Array, missing: int, size: int, trials: int
+    random: Struct, bag: Array, wanted: Array, lacking: Array, missing: int, size: int, trials: int
 ) -> int:
     hits = 0
     for _ in range(trials):

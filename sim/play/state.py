@@ -11,7 +11,7 @@ Seat 0 moves first. Scores are thousandths of a point.
 import numpy as np
 
 from sim.constants import MAX_SCORELESS_TURNS, MAX_TILES, RACK_SIZE
-from sim.jit import Array, Record, inline, kernel, record_type
+from sim.jit import Array, Struct, inline, kernel, struct_type
 from sim.play.bag import BAG, bag_size, fill_bag, put_back, take
 from sim.search import codes
 from sim.search.board import clear_board, place
@@ -20,12 +20,12 @@ from sim.search.state import SIZES
 # Each play uses up a tile, and at most five scoreless turns come between two plays.
 MAX_TURNS = MAX_SCORELESS_TURNS * (MAX_TILES + 1)
 
-SEAT = record_type(
+SEAT = struct_type(
     rack=(np.int32, SIZES),  # its first `size` are the tiles, sorted
     size=np.int64,
     score=np.int64,
 )
-GAME_STATE = record_type(
+GAME_STATE = struct_type(
     seats=(SEAT, 2),
     bag=BAG,
     used=(np.int64, RACK_SIZE),  # the tiles that the last move took off the rack
@@ -38,7 +38,7 @@ GAME_STATE = record_type(
 
 
 @kernel
-def start_game(engine: Record, game: Record, seed: int) -> None:
+def start_game(engine: Struct, game: Struct, seed: int) -> None:
     """An empty board, a shuffled bag, and racks that hold only what is dealt."""
     clear_board(engine)
     fill_bag(game.bag, seed)
@@ -49,28 +49,28 @@ def start_game(engine: Record, game: Record, seed: int) -> None:
 
 
 @inline
-def mover(game: Record) -> int:
+def mover(game: Struct) -> int:
     """The seat whose turn it is."""
     seat: int = game.turns & 1
     return seat
 
 
 @inline
-def spread(game: Record) -> int:
+def spread(game: Struct) -> int:
     """The first player's lead."""
     lead: int = game.seats[0].score - game.seats[1].score
     return lead
 
 
 @inline
-def make_move(engine: Record, game: Record, move: int, score: int) -> None:
+def make_move(engine: Struct, game: Struct, move: int, score: int) -> None:
     spend_tiles(engine, game, move, score)
     if codes.is_play(move):
         place(engine, move)
 
 
 @kernel
-def spend_tiles(engine: Record, game: Record, move: int, score: int) -> None:
+def spend_tiles(engine: Struct, game: Struct, move: int, score: int) -> None:
     """All of a move but the board: take its tiles off the rack, and score it."""
     seat, count = game.seats[mover(game)], codes.count_of(move)
     game.turns += 1
@@ -83,13 +83,13 @@ def spend_tiles(engine: Record, game: Record, move: int, score: int) -> None:
 
 
 @inline
-def draw_size(game: Record, seat: int) -> int:
+def draw_size(game: Struct, seat: int) -> int:
     size: int = min(RACK_SIZE - game.seats[seat].size, bag_size(game.bag))
     return size
 
 
 @kernel
-def draw_tiles(game: Record, seat: int) -> None:
+def draw_tiles(game: Struct, seat: int) -> None:
     held = game.seats[seat]
     for index in range(draw_size(game, seat)):
         tile = game.drawn[index] = take(game.bag, seat)
@@ -98,7 +98,7 @@ def draw_tiles(game: Record, seat: int) -> None:
 
 
 @kernel
-def end_turn(engine: Record, game: Record, move: int) -> None:
+def end_turn(engine: Struct, game: Struct, move: int) -> None:
     """Return an exchange's tiles, now that its new ones are drawn. End the game if it is over."""
     seat = 1 - mover(game)
     for index in range(codes.count_of(move) if codes.is_exchange(move) else 0):
@@ -113,13 +113,13 @@ def end_turn(engine: Record, game: Record, move: int) -> None:
 
 
 @inline
-def times_racks_count(game: Record) -> int:
+def times_racks_count(game: Struct) -> int:
     """How often a tile left on a rack counts against its holder, in a game that is over."""
     return 1 if game.seats[0].size and game.seats[1].size else 2
 
 
 @inline
-def rack_leftover(engine: Record, seat: Record) -> int:
+def rack_leftover(engine: Struct, seat: Struct) -> int:
     value = 0
     for index in range(seat.size):
         value += engine.leftovers[seat.rack[index]]

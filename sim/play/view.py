@@ -3,12 +3,12 @@
 import numpy as np
 
 from sim.constants import MAX_KINDS
-from sim.jit import Record, inline, record_type
+from sim.jit import Struct, inline, struct_type
 from sim.play.bag import bag_size
 from sim.play.state import mover
 from sim.search.state import SIZES
 
-VIEW = record_type(
+VIEW = struct_type(
     rack=(np.int32, SIZES),  # its first `size` are the tiles, sorted
     # How many of each tile are in the bag and on the other rack together. Once the bag is empty,
     # that is the other rack.
@@ -25,7 +25,7 @@ VIEW = record_type(
 
 
 @inline
-def show(game: Record, view: Record, number: int) -> None:
+def show(game: Struct, view: Struct, number: int) -> None:
     own, other = game.seats[mover(game)], game.seats[1 - mover(game)]
     for index in range(SIZES):
         view.rack[index] = own.rack[index]
@@ -39,7 +39,7 @@ def show(game: Record, view: Record, number: int) -> None:
 
 
 @inline
-def unseen_leftover(engine: Record, view: Record) -> int:
+def unseen_leftover(engine: Struct, view: Struct) -> int:
     value = 0
     for tile in range(MAX_KINDS):
         value += view.unseen[tile] * engine.leftovers[tile]

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from sim.jit import Record, inline, kernel, record_type
-from sim.jit.scalar import at, copy_record, scramble
+from sim.jit import Struct, inline, kernel, struct_type
+from sim.jit.scalar import at, copy_struct, scramble
 from sim.players.player import ask
 from sim.search import codes
 from sim.search.state import FOUND, LOWEST
@@ -11,7 +11,7 @@ from sim.search.state import FOUND, LOWEST
 MOST_CANDIDATES = 62  # one bit of a mask for each
 LISTED = 2048  # room for the moves near the best. If they do not fit, "near" is halved
 
-CANDIDATES = record_type(
+CANDIDATES = struct_type(
     moves=(FOUND, MOST_CANDIDATES),  # the first `count`, by falling equity
     tiles=(np.int64, MOST_CANDIDATES),  # a hash of the tiles that each takes
     count=np.int64,
@@ -21,10 +21,10 @@ CANDIDATES = record_type(
 
 @kernel
 def gather(
-    engine: Record,
-    candidates: Record,
-    static: Record,
-    view: Record,
+    engine: Struct,
+    candidates: Struct,
+    static: Struct,
+    view: Struct,
     best: int,
     window: int,
     most: int,
@@ -54,18 +54,18 @@ def gather(
 
 
 @inline
-def _take_best(listing: int, count: int, target: Record) -> None:
+def _take_best(listing: int, count: int, target: Struct) -> None:
     best = at(listing, 0, FOUND)
     for index in range(1, count):
         other = at(listing, index, FOUND)
         if other.equity > best.equity or (other.equity == best.equity and other.move < best.move):
             best = other
-    copy_record(target, best)
-    copy_record(best, at(listing, count - 1, FOUND))
+    copy_struct(target, best)
+    copy_struct(best, at(listing, count - 1, FOUND))
 
 
 @inline
-def _hash_tiles(engine: Record, move: int) -> int:
+def _hash_tiles(engine: Struct, move: int) -> int:
     total = 0
     for index in range(codes.count_of(move)):
         total += scramble(codes.tile_of(codes.cell_of(move, index), engine.blank), 1) >> 8

@@ -7,7 +7,7 @@ import numpy as np
 from sim.constants import MAX_KINDS, MAX_SCORELESS_TURNS, POINT
 from sim.endgame.solver import Solver, call_think, locate_think
 from sim.endgame.state import INFINITE, SOLVER
-from sim.jit import Record, address, entry, inline, record_type
+from sim.jit import Struct, address, entry, inline, struct_type
 from sim.jit.scalar import at, scramble
 from sim.play.state import rack_leftover
 from sim.play.view import unseen_leftover
@@ -17,7 +17,7 @@ from sim.search.state import SIZES
 TABLE_BITS = 16  # 2 MB of positions: a search of a few turns visits thousands, not millions
 _GRAIN = POINT // 2  # estimates are far rougher, and each halving is another search
 
-_STATE = record_type(
+_STATE = struct_type(
     before=PLAYER,  # who plays while the bag holds tiles
     solver=np.int64,  # the address of a SOLVER
     think=np.int64,  # and that of its kernel
@@ -26,7 +26,7 @@ _STATE = record_type(
 
 
 @inline
-def take_hands(engine: Record, view: Record, root: Record) -> None:
+def take_hands(engine: Struct, view: Struct, root: Struct) -> None:
     for index in range(SIZES):
         root.mover.tiles[index] = view.rack[index]
     root.mover.size, root.mover.value = view.size, rack_leftover(engine, view)
@@ -39,7 +39,7 @@ def take_hands(engine: Record, view: Record, root: Record) -> None:
 
 
 @entry
-def _choose(engine: Record, view: Record, state: int) -> Choice:
+def _choose(engine: Struct, view: Struct, state: int) -> Choice:
     own = at(state, 0, _STATE)
     if view.bag_size:
         return ask(own.before, engine, view)
@@ -57,7 +57,7 @@ class EndgamePlayer(Player):
     def __init__(self, before: Player, solver: Solver, depth: int) -> None:
         super().__init__(before.engine, before.leaves)
         self.before, self.solver = before, solver
-        self.state["before"], self.state["depth"] = before.record, depth
+        self.state["before"], self.state["depth"] = before.struct, depth
         self.state["solver"], self.state["think"] = address(solver.state), locate_think()
 
 

@@ -10,14 +10,14 @@ from sim.constants import POINT
 from sim.endgame.search import abandon
 from sim.endgame.solver import Solver, call_think, locate_think
 from sim.endgame.state import INFINITE, NO_MOVE, SOLVER
-from sim.jit import Record, address, entry, record_type
+from sim.jit import Struct, address, entry, struct_type
 from sim.jit.scalar import at, scramble
 from sim.multisets import LeaveTable
 from sim.play.outlook import Outlook
 from sim.players.endgame import TABLE_BITS, take_hands
 from sim.players.player import PLAYER, Choice, Player, ask
 from sim.players.rollouts import TO_THE_END
-from sim.players.strong import Plan, StrongPlayer
+from sim.players.strong import RacePhase, StrongPlayer
 from sim.search.engine import Engine
 
 LATE_BAG = 21  # with more, two plies end before the bag does
@@ -26,7 +26,7 @@ _SLICES = 2  # of the solver's nodes, for one move
 _GRAIN = POINT  # a win is proven to within this of the best that a depth allows
 _DEPTH = 32
 
-_STATE = record_type(racer=PLAYER, solver=np.int64, think=np.int64)  # as in `endgame`
+_STATE = struct_type(racer=PLAYER, solver=np.int64, think=np.int64)  # as in `endgame`
 
 
 def plies_for(bag: int) -> int:
@@ -35,16 +35,16 @@ def plies_for(bag: int) -> int:
 
 class _Racer(StrongPlayer):
     # By hand, from the strong player's, to take about a second a game.
-    plans = (
-        Plan(0, TO_THE_END, 100, 62, 4, 16, 20, 0, 1),
-        Plan(7, TO_THE_END, 50, 40, 4, 16, 20, 0.0008, 8000),
-        Plan(LATE_BAG, TO_THE_END, 25, 16, 3, 8, 30, 0.0008, 8000),
-        Plan(1 << 20, PLIES, 14, 12, 3, 4, 25, 0.0002, 3600),
+    phases = (
+        RacePhase(0, TO_THE_END, 100, 62, 4, 16, 20, 0, 1),
+        RacePhase(7, TO_THE_END, 50, 40, 4, 16, 20, 0.0008, 8000),
+        RacePhase(LATE_BAG, TO_THE_END, 25, 16, 3, 8, 30, 0.0008, 8000),
+        RacePhase(1 << 20, PLIES, 14, 12, 3, 4, 25, 0.0002, 3600),
     )
 
 
 @entry
-def _choose(engine: Record, view: Record, state: int) -> Choice:
+def _choose(engine: Struct, view: Struct, state: int) -> Choice:
     own = at(state, 0, _STATE)
     if not view.bag_size:
         solver, level = at(own.solver, 0, SOLVER), view.opponent_score - view.score
@@ -62,13 +62,13 @@ def _choose(engine: Record, view: Record, state: int) -> Choice:
 class ExpertPlayer(Player):
     choose, state_type = _choose, _STATE
     slowness, has_outlook, stand_in = 2000, True, "static"
-    simulated_bag = _Racer.plans[-1].bag
+    simulated_bag = _Racer.phases[-1].bag
 
     def __init__(self, engine: Engine, leaves: LeaveTable) -> None:
         super().__init__(engine, leaves)
         self.racer, self.solver = _Racer(engine, leaves), Solver(engine, TABLE_BITS)
         self.solver.state["grain"] = _GRAIN
-        self.state["racer"] = self.racer.record
+        self.state["racer"] = self.racer.struct
         self.state["solver"], self.state["think"] = address(self.solver.state), locate_think()
 
     def expect(self, outlook: Outlook) -> None:

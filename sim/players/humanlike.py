@@ -11,7 +11,7 @@ from typing import ClassVar
 import numpy as np
 
 from sim.constants import RACK_SIZE
-from sim.jit import Record, entry, record_type
+from sim.jit import Struct, entry, struct_type
 from sim.jit.scalar import at, scramble
 from sim.multisets import LeaveTable
 from sim.players.player import PLAYER, Choice, Player, ask
@@ -20,13 +20,13 @@ from sim.search import codes
 from sim.search.engine import Engine
 from sim.search.state import CHANCES, LANES, SIZES
 
-_STATE = record_type(
+_STATE = struct_type(
     static=PLAYER, overlooked=(np.int32, SIZES), lane_chances=np.int64, sees_start=np.int64
 )
 
 
 @entry
-def _choose(engine: Record, view: Record, state: int) -> Choice:
+def _choose(engine: Struct, view: Struct, state: int) -> Choice:
     own, search = at(state, 0, _STATE), engine.search
     for count in range(SIZES):
         search.overlooked[count] = own.overlooked[count]
@@ -58,7 +58,7 @@ class _Person(Player):
     def __init__(self, engine: Engine, leaves: LeaveTable) -> None:
         super().__init__(engine, leaves)
         self.static = StaticPlayer(engine, leaves)
-        self.state["static"] = self.static.record
+        self.state["static"] = self.static.struct
         self.state["overlooked"][1:] = CHANCES * (1 - self.sight ** np.arange(SIZES - 1))
         self.state["lane_chances"] = CHANCES * self.looks
         self.state["sees_start"] = self.sees_start

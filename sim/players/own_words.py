@@ -4,13 +4,13 @@ only words that she knows."""
 
 import numpy as np
 
-from sim.jit import Record, address, entry, record_type
+from sim.jit import Struct, address, entry, struct_type
 from sim.jit.scalar import at, lowest_bit
 from sim.players.player import PLAYER, Choice, Player, ask
 from sim.search.board import clear_board, put_tile, update_block
 from sim.search.state import ENGINE, LANES
 
-_STATE = record_type(
+_STATE = struct_type(
     player=PLAYER,
     engine=np.int64,  # the address of her ENGINE
     added=(np.int64, LANES),  # masks of squares
@@ -18,7 +18,7 @@ _STATE = record_type(
 
 
 @entry
-def _choose(engine: Record, view: Record, state: int) -> Choice:
+def _choose(engine: Struct, view: Struct, state: int) -> Choice:
     own = at(state, 0, _STATE)
     hers, shared = at(own.engine, 0, ENGINE), engine.board
     if view.turns < 2:
@@ -44,4 +44,4 @@ class WithOwnWords(Player):
     def __init__(self, player: Player) -> None:
         super().__init__(player.engine, player.leaves)
         self.player = player
-        self.state["player"], self.state["engine"] = player.record, address(player.engine.state)
+        self.state["player"], self.state["engine"] = player.struct, address(player.engine.state)

@@ -3,7 +3,7 @@
     choose(engine, view, state) -> move, score, equity
 
 `engine` has the board, which the player must leave as it found it. `view` is a
-`sim.play.view.VIEW`. `state` is the address of a record of the player's own design. The move is
+`sim.play.view.VIEW`. `state` is the address of a struct of the player's own design. The move is
 a code (`sim.search.codes`). Its equity is what the player takes the move to be worth, in
 thousandths: leaves are learned from it, and it steers variance reduction.
 
@@ -16,7 +16,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from sim.jit import Record, address, inline, new_record, record_type
+from sim.jit import Struct, address, inline, new_struct, struct_type
 from sim.jit.calls import interface
 from sim.multisets import LeaveTable
 from sim.play.outlook import Outlook
@@ -25,16 +25,16 @@ from sim.search.engine import Engine
 from sim.search.state import ENGINE
 
 Choice = tuple[int, int, int]
-PLAYER = record_type(choose=np.int64, state=np.int64)  # two addresses
+PLAYER = struct_type(choose=np.int64, state=np.int64)  # two addresses
 
 _locate, _call = interface(ENGINE, VIEW, np.int64, returns=(np.int64,) * 3)
 
 
 class Player:
     """A subclass names its kernel and the type of its state, and fills that in as it is made.
-    The object must outlive the games that its `record` plays."""
+    The object must outlive the games that its `struct` plays."""
 
-    choose: ClassVar[Callable[[Record, Record, int], Choice]]
+    choose: ClassVar[Callable[[Struct, Struct, int], Choice]]
     state_type: ClassVar[np.dtype[Any]]
     slowness: ClassVar[int] = 1  # about how many static games take as long as one of its own
     bingo_sight: ClassVar[float] = 1.0  # the chance that she sees a bingo that she knows
@@ -48,10 +48,10 @@ class Player:
 
     def __init__(self, engine: Engine, leaves: LeaveTable) -> None:
         self.engine, self.leaves = engine, leaves
-        self.state = new_record(self.state_type)
-        self.record = new_record(PLAYER)
-        self.record["choose"] = self.locate()
-        self.record["state"] = address(self.state)
+        self.state = new_struct(self.state_type)
+        self.struct = new_struct(PLAYER)
+        self.struct["choose"] = self.locate()
+        self.struct["state"] = address(self.state)
 
     @classmethod
     def locate(cls) -> int:
@@ -63,6 +63,6 @@ class Player:
 
 
 @inline
-def ask(player: Record, engine: Record, view: Record) -> Choice:
+def ask(player: Struct, engine: Struct, view: Struct) -> Choice:
     choice: Choice = _call(player.choose, engine, view, player.state)
     return choice

@@ -11,7 +11,7 @@ import math
 import numpy as np
 
 from sim.constants import POINT
-from sim.jit import Record, inline, kernel, record_type
+from sim.jit import Struct, inline, kernel, struct_type
 from sim.jit.scalar import count_bits, lowest_bit
 from sim.play.outlook import deviation, win_slope
 from sim.players import rollouts
@@ -21,7 +21,7 @@ from sim.players.rollouts import CYCLE, ROUND
 # By hand: a deviation of the spread counts as this much of a win.
 SPREAD_WORTH = 0.06
 
-RACE = record_type(
+RACE = struct_type(
     worths=(np.float64, MOST_CANDIDATES, ROUND),  # in the last round
     sums=(np.float64, MOST_CANDIDATES),
     products=(np.float64, MOST_CANDIDATES, MOST_CANDIDATES),
@@ -37,7 +37,7 @@ RACE = record_type(
 
 
 @kernel
-def run(engine: Record, race: Record, candidates: Record, trial: Record, view: Record) -> int:
+def run(engine: Struct, race: Struct, candidates: Struct, trial: Struct, view: Struct) -> int:
     """The index of the best candidate. `trial` is a ROLLOUTS."""
     outlook, first = trial.outlook, candidates.moves[0]
     sd = deviation(outlook, view.bag_size)
@@ -68,7 +68,7 @@ def run(engine: Record, race: Record, candidates: Record, trial: Record, view: R
 
 @inline
 def _play_round(
-    engine: Record, race: Record, candidates: Record, trial: Record, running: int
+    engine: Struct, race: Struct, candidates: Struct, trial: Struct, running: int
 ) -> None:
     rollouts.next_round(trial)
     per_point, waiting = SPREAD_WORTH / trial.outlook.spread_sd, running
@@ -87,7 +87,7 @@ def _play_round(
 
 
 @kernel
-def _lead(race: Record, candidates: Record, index: int, leader: int) -> tuple[float, float]:
+def _lead(race: Struct, candidates: Struct, index: int, leader: int) -> tuple[float, float]:
     """The mean and the deviation of the belief about this candidate's lead."""
     moves, deals = candidates.moves, race.deals
     guess = race.slope * (moves[index].equity - moves[leader].equity) / POINT
@@ -106,7 +106,7 @@ def _lead(race: Record, candidates: Record, index: int, leader: int) -> tuple[fl
 
 
 @inline
-def _best(race: Record, candidates: Record, running: int, leader: int) -> int:
+def _best(race: Struct, candidates: Struct, running: int, leader: int) -> int:
     best, most = leader, 0.0
     for index in range(candidates.count):
         if running >> index & 1 and index != leader:
@@ -117,7 +117,7 @@ def _best(race: Record, candidates: Record, running: int, leader: int) -> int:
 
 
 @kernel
-def _still_running(race: Record, candidates: Record, running: int, leader: int) -> int:
+def _still_running(race: Struct, candidates: Struct, running: int, leader: int) -> int:
     for index in range(candidates.count):
         if running >> index & 1 and index != leader:
             lead, sd = _lead(race, candidates, index, leader)

@@ -11,8 +11,8 @@ the bag, a cycle is all the deals that there are. Half a cycle is a *round*.
 import numpy as np
 
 from sim.constants import MAX_KINDS, MAX_TILES, POINT
-from sim.jit import Record, inline, kernel, record_type
-from sim.jit.scalar import copy_record, lowest_bit, scramble, signed
+from sim.jit import Struct, inline, kernel, struct_type
+from sim.jit.scalar import copy_struct, lowest_bit, scramble, signed
 from sim.play.bag import RANDOM, bag_size, below
 from sim.play.outlook import OUTLOOK, deviation, win_chance
 from sim.play.state import GAME_STATE, draw_tiles, end_turn, mover, spend_tiles, spread
@@ -26,8 +26,8 @@ from sim.search.state import LANES, SIZES, SPANS, SQUARES
 ROUND, CYCLE = 4, 8
 TO_THE_END = 1 << 30  # as a number of plies
 
-_SAVED = record_type(spans=(SPANS, LANES), squares=(SQUARES, LANES), active=np.int64)
-ROLLOUTS = record_type(
+_SAVED = struct_type(spans=(SPANS, LANES), squares=(SQUARES, LANES), active=np.int64)
+ROLLOUTS = struct_type(
     root=_SAVED,  # the board as it was found
     tried=_SAVED,  # with the move on it: only the lanes that differ from `root`
     start=GAME_STATE,  # the mover is seat 0, and all the unseen tiles are in the bag
@@ -50,7 +50,7 @@ ROLLOUTS = record_type(
 
 
 @kernel
-def begin(engine: Record, rollouts: Record, view: Record) -> None:
+def begin(engine: Struct, rollouts: Struct, view: Struct) -> None:
     refresh_spans(engine)
     board, start = engine.board, rollouts.start
     _copy_lanes(rollouts.root, board, ALL_LANES)
@@ -71,12 +71,12 @@ def begin(engine: Record, rollouts: Record, view: Record) -> None:
 
 
 @inline
-def end(engine: Record, rollouts: Record) -> None:
+def end(engine: Struct, rollouts: Struct) -> None:
     engine.board.touched = rollouts.touched
 
 
 @kernel
-def next_round(rollouts: Record) -> None:
+def next_round(rollouts: Struct) -> None:
     order = rollouts.order
     for last in range(1, 0 if rollouts.rounds & 1 else rollouts.start.bag.back):
         other = below(rollouts.random, last + 1)
@@ -85,7 +85,7 @@ def next_round(rollouts: Record) -> None:
 
 
 @kernel
-def play_round(engine: Record, rollouts: Record, tried: Record) -> None:
+def play_round(engine: Struct, rollouts: Struct, tried: Struct) -> None:
     """`tried` is a FOUND. Its tiles go on the board once, for all the round's deals."""
     board = engine.board
     if codes.is_play(tried.move):
@@ -105,18 +105,18 @@ def play_round(engine: Record, rollouts: Record, tried: Record) -> None:
 
 
 @kernel
-def _copy_lanes(target: Record, source: Record, lanes: int) -> None:
+def _copy_lanes(target: Struct, source: Struct, lanes: int) -> None:
     while lanes:
         lane = lowest_bit(lanes)
         lanes &= lanes - 1
-        copy_record(target.squares[lane], source.squares[lane])
-        copy_record(target.spans[lane], source.spans[lane])
+        copy_struct(target.squares[lane], source.squares[lane])
+        copy_struct(target.spans[lane], source.spans[lane])
 
 
 @inline
-def _deal(rollouts: Record, eighths: int) -> None:
+def _deal(rollouts: Struct, eighths: int) -> None:
     game, size = rollouts.game, rollouts.start.bag.back
-    copy_record(game, rollouts.start)
+    copy_struct(game, rollouts.start)
     turn = eighths * size // CYCLE
     for index in range(size):
         game.bag.tiles[index] = rollouts.order[index + turn - size * (index + turn >= size)]
@@ -125,7 +125,7 @@ def _deal(rollouts: Record, eighths: int) -> None:
 
 
 @inline
-def _play_on(engine: Record, rollouts: Record, tried: Record, deal: int) -> None:
+def _play_on(engine: Struct, rollouts: Struct, tried: Struct, deal: int) -> None:
     game, outlook = rollouts.game, rollouts.outlook
     move, score, equity = tried.move, signed(tried.score), signed(tried.equity)
     earlier_leave = 0

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from sim.cache import digest
 from sim.constants import MAX_KINDS, MAX_SCORELESS_TURNS
-from sim.jit import Array, Record, entry, new_record
+from sim.jit import Array, Struct, entry, new_struct
 from sim.multisets import LeaveTable
 from sim.play.outlook import Outlook
 from sim.play.view import VIEW
@@ -23,9 +23,9 @@ _NO_BLUR = 1e-5  # points: a game that is over is won, tied or lost
 _SLICE = 20_000  # about so many rollouts between two chances for Ctrl-C
 
 
-def view_of(position: Position, tiles: TileSet, seed: int = 0) -> Record:
+def view_of(position: Position, tiles: TileSet, seed: int = 0) -> Struct:
     """What the mover may know. The opponent's rack, if the position gives it, is just unseen."""
-    view, rack = new_record(VIEW), position.racks[0]
+    view, rack = new_struct(VIEW), position.racks[0]
     unseen = np.array(position.unseen(tiles) + position.racks[1], dtype=np.int64)
     view["rack"], view["size"] = rack_array(rack), len(rack)
     view["unseen"] = np.bincount(unseen, minlength=MAX_KINDS)
@@ -50,8 +50,8 @@ class Simulation:
     ) -> None:
         self.engine, self._policy = engine, StaticPlayer(engine, leaves)
         self._view = view_of(position, engine.rules.tiles, seed)
-        self._trial = trial = new_record(ROLLOUTS)
-        trial["policy"], trial["plies"], trial["blur"] = self._policy.record, plies, _NO_BLUR
+        self._trial = trial = new_struct(ROLLOUTS)
+        trial["policy"], trial["plies"], trial["blur"] = self._policy.struct, plies, _NO_BLUR
         outlook.fill(trial["outlook"])
         engine.set_board(position.board)
 
@@ -68,7 +68,7 @@ class Simulation:
 
 @entry
 def _play(
-    engine: Record, trial: Record, view: Record, is_new: bool, moves: Array, results: Array
+    engine: Struct, trial: Struct, view: Struct, is_new: bool, moves: Array, results: Array
 ) -> None:
     if is_new:
         rollouts.begin(engine, trial, view)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sim.jit import Record, address, entry, record_type
+from sim.jit import Struct, address, entry, struct_type
 from sim.jit.scalar import at
 from sim.multisets import LeaveTable
 from sim.play.view import unseen_leftover
@@ -10,11 +10,11 @@ from sim.players.player import Choice, Player
 from sim.search.best import search_turn
 from sim.search.engine import Engine
 
-_STATE = record_type(leaves=np.int64)  # the address of its leave table
+_STATE = struct_type(leaves=np.int64)  # the address of its leave table
 
 
 @entry
-def _choose(engine: Record, view: Record, state: int) -> Choice:
+def _choose(engine: Struct, view: Struct, state: int) -> Choice:
     opponent_leftover = 0 if view.bag_size else unseen_leftover(engine, view)
     leaves = at(state, 0, _STATE).leaves
     search_turn(engine, view.rack, view.size, leaves, view.bag_size, opponent_leftover)

@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from sim.constants import POINT
-from sim.jit import Record, address, entry, record_type
+from sim.jit import Struct, address, entry, struct_type
 from sim.jit.scalar import at, signed
 from sim.multisets import LeaveTable
 from sim.play.outlook import Outlook
@@ -21,7 +21,7 @@ from sim.search.engine import Engine
 from sim.search.state import FOUND
 
 
-class Plan(NamedTuple):
+class RacePhase(NamedTuple):
     """How to choose with up to `bag` tiles in the bag. Amounts are points of English Scrabble, and
     are scaled by the spread's deviation for any other game. See `candidates` and `race`."""
 
@@ -36,34 +36,34 @@ class Plan(NamedTuple):
     most_turns: int
 
 
-_PLAN = record_type(**Plan.__annotations__)
-_MOST_PLANS = 4
+_PHASE = struct_type(**RacePhase.__annotations__)
+_MOST_PHASES = 4
 _ENGLISH_SD = Outlook.spread_sd
-_BLUR = 8.0  # points. Twice that, and other nearby plans, won as often in paired games
-_STATE = record_type(
+_BLUR = 8.0  # points. Twice that, and other nearby settings, won as often in paired games
+_STATE = struct_type(
     trial=ROLLOUTS,
     race=race.RACE,
     candidates=CANDIDATES,
-    plans=(_PLAN, _MOST_PLANS),  # by rising bag
-    plan_count=np.int64,
+    phases=(_PHASE, _MOST_PHASES),  # by rising bag
+    phase_count=np.int64,
 )
 
 
 @entry
-def _choose(engine: Record, view: Record, state: int) -> Choice:
+def _choose(engine: Struct, view: Struct, state: int) -> Choice:
     own = at(state, 0, _STATE)
     trial, contest, candidates = own.trial, own.race, own.candidates
     static = ask(trial.policy, engine, view)
     index = 0
-    while index < own.plan_count and own.plans[index].bag < view.bag_size:
+    while index < own.phase_count and own.phases[index].bag < view.bag_size:
         index += 1
-    if index == own.plan_count:
+    if index == own.phase_count:
         return static
-    plan, scale = own.plans[index], trial.outlook.spread_sd / _ENGLISH_SD
-    window = int(plan.window * scale * POINT)
-    gather(engine, candidates, trial.policy, view, static[2], window, plan.most, plan.most_alike)
-    trial.plies, contest.price, contest.most_turns = plan.plies, plan.price, plan.most_turns
-    contest.doubt, contest.noise = plan.doubt * scale, plan.noise * scale
+    phase, scale = own.phases[index], trial.outlook.spread_sd / _ENGLISH_SD
+    window = int(phase.window * scale * POINT)
+    gather(engine, candidates, trial.policy, view, static[2], window, phase.most, phase.most_alike)
+    trial.plies, contest.price, contest.most_turns = phase.plies, phase.price, phase.most_turns
+    contest.doubt, contest.noise = phase.doubt * scale, phase.noise * scale
     best = candidates.moves[race.run(engine, contest, candidates, trial, view)]
     return best.move, signed(best.score), signed(best.equity)
 
@@ -72,19 +72,19 @@ class StrongPlayer(Player):
     choose, state_type = _choose, _STATE
     slowness, has_outlook, stand_in, replayed_share = 40, True, "static", 0.11
     # Starting from 11 tiles wins about 0.4% more games, and takes half as long again.
-    plans: ClassVar[tuple[Plan, ...]] = (
-        Plan(0, TO_THE_END, 100, 62, 3, 16, 20, 0, 1),
-        Plan(7, TO_THE_END, 35, 16, 3, 14, 20, 0.004, 1500),
+    phases: ClassVar[tuple[RacePhase, ...]] = (
+        RacePhase(0, TO_THE_END, 100, 62, 3, 16, 20, 0, 1),
+        RacePhase(7, TO_THE_END, 35, 16, 3, 14, 20, 0.004, 1500),
     )
-    simulated_bag = plans[-1].bag
+    simulated_bag = phases[-1].bag
 
     def __init__(self, engine: Engine, leaves: LeaveTable) -> None:
         super().__init__(engine, leaves)
         self.static, self._listing = StaticPlayer(engine, leaves), np.zeros(LISTED, dtype=FOUND)
-        self.state["trial"]["policy"] = self.static.record
+        self.state["trial"]["policy"] = self.static.struct
         self.state["candidates"]["listing"] = address(self._listing)
-        self.state["plans"][: len(self.plans)] = list(self.plans)
-        self.state["plan_count"] = len(self.plans)
+        self.state["phases"][: len(self.phases)] = list(self.phases)
+        self.state["phase_count"] = len(self.phases)
         self.expect(Outlook())
 
     def expect(self, outlook: Outlook) -> None:

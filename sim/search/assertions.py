@@ -4,14 +4,14 @@ The board is kept up move by move. Here each fact is worked out again from the c
 """
 
 from sim.constants import BOARD_SIZE, EMPTY, LETTER_BITS
-from sim.jit import Record, inline, kernel
+from sim.jit import Struct, inline, kernel
 from sim.lexicon import lookup
 from sim.search import codes
 from sim.search.state import LANES, SIZES
 
 
 @kernel
-def check_board(engine: Record) -> None:
+def check_board(engine: Struct) -> None:
     board = engine.board
     for lane in range(LANES):
         squares = board.squares[lane]
@@ -40,7 +40,7 @@ def _is_same(mask: int, other: int) -> bool:
 
 @inline
 def _check_cross_word(
-    engine: Record, squares: Record, square: int, other: Record, across: int
+    engine: Struct, squares: Struct, square: int, other: Struct, across: int
 ) -> None:
     """The empty `square` of one lane is square `across` of the `other`."""
     start, stop = across, across + 1
@@ -68,7 +68,7 @@ def _check_cross_word(
 
 
 @inline
-def _check_openings(squares: Record, spans: Record) -> None:
+def _check_openings(squares: Struct, spans: Struct) -> None:
     """A lane that is not marked as stale must have the spans of its present squares."""
     opening = 0
     for square in range(BOARD_SIZE):

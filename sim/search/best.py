@@ -1,7 +1,7 @@
 """One turn's search: the move with the best equity, or a list of all moves."""
 
 from sim.constants import BLANK_FLAG, RACK_SIZE
-from sim.jit import Array, Record, inline, kernel
+from sim.jit import Array, Struct, inline, kernel
 from sim.jit.scalar import highest_bit, lowest_bit, signed
 from sim.search import bounds, codes, subracks
 from sim.search.bounds import BUCKET_SHIFT, IDS_PER_HALF, NO_SPAN
@@ -16,7 +16,7 @@ _LIKELY_TOGETHER = 6  # spans whose words are looked up at once: more leave the 
 
 @kernel
 def search_turn(
-    engine: Record, tiles: Array, size: int, leaves: int, bag: int, opponent_leftover: int
+    engine: Struct, tiles: Array, size: int, leaves: int, bag: int, opponent_leftover: int
 ) -> None:
     """Search for a sorted rack, with the leave table at address `leaves`.
 
@@ -44,7 +44,7 @@ def search_turn(
 
 
 @kernel
-def search_lanes(engine: Record, lanes: int) -> None:
+def search_lanes(engine: Struct, lanes: int) -> None:
     """Offer every play in these lanes that reaches the floor.
 
     Where a span has at most one letter to play through, the rack's tables say which subracks spell
@@ -58,7 +58,7 @@ def search_lanes(engine: Record, lanes: int) -> None:
 
 
 @inline
-def _open_by_bound(engine: Record, lanes: int) -> None:
+def _open_by_bound(engine: Struct, lanes: int) -> None:
     search, base = engine.search, engine.search.floor
     buckets = bounds.queue_spans(search, lanes)
     while buckets:
@@ -77,7 +77,7 @@ def _open_by_bound(engine: Record, lanes: int) -> None:
 
 
 @inline
-def _open_doubtful(engine: Record) -> None:
+def _open_doubtful(engine: Struct) -> None:
     search, halves = engine.search, engine.search.doubtful_halves
     while halves:
         half = lowest_bit(halves)
@@ -90,7 +90,7 @@ def _open_doubtful(engine: Record) -> None:
 
 
 @inline
-def _pass_equity(rack: Record, bag: int) -> int:
+def _pass_equity(rack: Struct, bag: int) -> int:
     """No table values seven tiles, so a pass is worth the rack's worst one-tile exchange."""
     if not bag:
         return subracks.stuck_equity(rack.leftover[SLOT_OF[(1 << rack.size) - 1]])
@@ -101,7 +101,7 @@ def _pass_equity(rack: Record, bag: int) -> int:
 
 
 @kernel
-def _offer_exchanges(engine: Record) -> None:
+def _offer_exchanges(engine: Struct) -> None:
     rack = engine.rack
     for count in range(1, rack.size + 1):
         for index in range(CHOOSE[rack.size, count]):

@@ -7,7 +7,7 @@ most of the look-ups. As in `sim.search.plays`, each stage prefetches for the ne
 import numpy as np
 
 from sim.constants import RACK_SIZE
-from sim.jit import Array, Record, inline, kernel, record_type
+from sim.jit import Array, Struct, inline, kernel, struct_type
 from sim.jit.scalar import byte, lowest_bit, prefetch, signed
 from sim.jit.vector import load8, load16, to_bits, union
 from sim.lexicon import lookup
@@ -18,7 +18,7 @@ from sim.search.state import NOTHING, QUEUE_SIZE, SEVERAL, WIDTH, pack_span, unp
 RACKS = 8  # one vector
 _LAST = RACK_SIZE - 1
 
-BINGOS = record_type(
+BINGOS = struct_type(
     keys=(np.int64, RACKS),  # 0 for a rack that is left out
     # What `find_bingos` finds for each: the letters that complete it to a word, its own anagrams,
     # and its best bingo's score, or NOTHING.
@@ -30,7 +30,7 @@ BINGOS = record_type(
 
 
 @kernel
-def take_racks(engine: Record, bingos: Record, racks: Array) -> None:
+def take_racks(engine: Struct, bingos: Struct, racks: Array) -> None:
     """Each column is a sorted rack. Call this well ahead, so that table rows reach the cache."""
     lexicon = engine.lexicon
     for rack in range(RACKS):
@@ -45,7 +45,7 @@ def take_racks(engine: Record, bingos: Record, racks: Array) -> None:
 
 
 @kernel
-def find_bingos(engine: Record, bingos: Record) -> None:
+def find_bingos(engine: Struct, bingos: Struct) -> None:
     """Once for each `take_racks`."""
     lexicon = engine.lexicon
     for rack in range(RACKS):
@@ -63,14 +63,14 @@ def find_bingos(engine: Record, bingos: Record) -> None:
 
 
 @inline
-def _anagrams(lexicon: Record, key: int, length: int, first: int, size: int) -> tuple[int, int]:
+def _anagrams(lexicon: Struct, key: int, length: int, first: int, size: int) -> tuple[int, int]:
     first, count = lookup.tagged(lexicon, key, first, size)
     prefetch(lexicon.letters, lookup.place_of(lexicon, first, length) & -(count != 0), np.uint8)
     return first, count
 
 
 @inline
-def _queue_pairs(engine: Record, bingos: Record) -> None:
+def _queue_pairs(engine: Struct, bingos: Struct) -> None:
     """Of a span through one letter and, in `slot`, a rack which that letter completes."""
     search, letters = engine.search, load8(bingos.letters, 0)
     any_letters, region = union(letters), lookup.bucket_region(engine.lexicon, RACK_SIZE + 1)
@@ -98,7 +98,7 @@ def _queue_pairs(engine: Record, bingos: Record) -> None:
 
 
 @kernel
-def _try_pairs(engine: Record, bingos: Record) -> None:
+def _try_pairs(engine: Struct, bingos: Struct) -> None:
     search = engine.search
     for index in range(search.lettered_count):
         pair = search.lettered[index]
@@ -111,7 +111,7 @@ def _try_pairs(engine: Record, bingos: Record) -> None:
 
 
 @inline
-def _try_words(engine: Record, bingos: Record) -> None:
+def _try_words(engine: Struct, bingos: Struct) -> None:
     """The racks that are words by themselves, in the spans through no letter."""
     words, pair = to_bits(load8(bingos.words, 0) != 0), engine.search.pair
     lanes = engine.board.active if words else 0
@@ -132,7 +132,7 @@ def _try_words(engine: Record, bingos: Record) -> None:
 
 @inline
 def _try_span(
-    engine: Record, bingos: Record, pair: Record, rack: int, first: int, count: int
+    engine: Struct, bingos: Struct, pair: Struct, rack: int, first: int, count: int
 ) -> None:
     pattern = engine.board.squares[unpack_span(pair.span)[0]].pattern
     for word in range(first, first + count):
@@ -141,7 +141,7 @@ def _try_span(
 
 
 @kernel
-def _score(engine: Record, pair: Record, word: int) -> int:
+def _score(engine: Struct, pair: Struct, word: int) -> int:
     lane, _, opening = unpack_span(pair.span)
     spans, letters = engine.board.spans[lane], lookup.word_at(engine.lexicon, word, pair.length)
     score, multiplier = signed(spans.constant[_LAST, opening]), spans.multiplier[_LAST, opening]

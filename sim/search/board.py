@@ -3,8 +3,8 @@
 import numpy as np
 
 from sim.constants import BOARD_SIZE, LETTER_BITS
-from sim.jit import CHECKED, Record, inline, kernel
-from sim.jit.scalar import at, copy_record, highest_bit, lowest_bit
+from sim.jit import CHECKED, Struct, inline, kernel
+from sim.jit.scalar import at, copy_struct, highest_bit, lowest_bit
 from sim.jit.vector import load16, load16_beyond, store, where
 from sim.lexicon import lookup
 from sim.lexicon.lookup import BLOCK, NO_WORD
@@ -40,14 +40,14 @@ def block_start(occupied: int, square: int) -> int:
 
 
 @kernel
-def clear_board(engine: Record) -> None:
+def clear_board(engine: Struct) -> None:
     for lane in range(LANES):
-        copy_record(engine.board.squares[lane], engine.empty_board[lane])
+        copy_struct(engine.board.squares[lane], engine.empty_board[lane])
     engine.board.stale = ALL_LANES
 
 
 @inline
-def put_tile(board: Record, lane: int, square: int, cell: int) -> None:
+def put_tile(board: Struct, lane: int, square: int, cell: int) -> None:
     squares = board.squares[lane]
     squares.cells[square] = cell
     squares.pattern[square] = 1 << (cell & LETTER_BITS)
@@ -55,7 +55,7 @@ def put_tile(board: Record, lane: int, square: int, cell: int) -> None:
 
 
 @kernel
-def place(engine: Record, move: int) -> int:
+def place(engine: Struct, move: int) -> int:
     """Put a play's tiles on the board. Returns the mask of the lanes that this changes."""
     board, lane = engine.board, codes.lane_of(move)
     already_stale, board.stale = board.stale, 0
@@ -76,7 +76,7 @@ def place(engine: Record, move: int) -> int:
 
 
 @kernel
-def update_block(engine: Record, lane: int, square: int) -> None:
+def update_block(engine: Struct, lane: int, square: int) -> None:
     """Describe the block through `square`, and what it allows at either end."""
     squares = engine.board.squares[lane]
     start, stop = block_start(squares.occupied, square), next_empty(squares.occupied, square)
@@ -107,7 +107,7 @@ def update_block(engine: Record, lane: int, square: int) -> None:
 
 
 @inline
-def _narrow_stops(squares: Record, block: Record, start: int, stop: int) -> None:
+def _narrow_stops(squares: Struct, block: Struct, start: int, stop: int) -> None:
     """A word that starts before the block stops short of it, or where its extents allow."""
     stops = load16(squares.stops, 0)
     allowed = load16_beyond(block.extents, BOARD_SIZE - start) << stop | ((1 << start) - 1)
@@ -115,7 +115,7 @@ def _narrow_stops(squares: Record, block: Record, start: int, stop: int) -> None
 
 
 @kernel
-def _update_cross_check(engine: Record, lane: int, square: int) -> None:
+def _update_cross_check(engine: Struct, lane: int, square: int) -> None:
     """Tell the crossing lane which letters make a word here, at an empty square of `lane`."""
     squares = engine.board.squares[lane]
     if not squares.open >> square & 1:
@@ -137,7 +137,7 @@ def _update_cross_check(engine: Record, lane: int, square: int) -> None:
 
 
 @kernel
-def _joining_letters(lexicon: Record, squares: Record, square: int, stop: int) -> int:
+def _joining_letters(lexicon: Struct, squares: Struct, square: int, stop: int) -> int:
     """The letters that make one word of the blocks on both sides of `square`."""
     start = block_start(squares.occupied, square)
     key = squares.block_key[square] + squares.block_key[stop]

@@ -6,7 +6,7 @@ at zero, so the bounds hold for negative values too.
 """
 
 from sim.constants import RACK_SIZE
-from sim.jit import Record, inline, kernel
+from sim.jit import Struct, inline, kernel
 from sim.jit.scalar import lowest_bit
 from sim.jit.vector import load8, load16, maximum, store, to_bits, where
 from sim.search.state import BUCKETS, NOTHING, SIZES, WIDTH
@@ -18,7 +18,7 @@ IDS_PER_HALF = SIZES * 8
 
 
 @kernel
-def bound_spans(engine: Record, lanes: int) -> None:
+def bound_spans(engine: Struct, lanes: int) -> None:
     """Set `bounds`, `promising` and `promising_halves` for these lanes."""
     search, halves = engine.search, 0
     while lanes:
@@ -36,7 +36,7 @@ def bound_spans(engine: Record, lanes: int) -> None:
 
 
 @inline
-def fit_rack(engine: Record, lane: int) -> None:
+def fit_rack(engine: Struct, lane: int) -> None:
     rack, spans, fit = engine.rack, engine.board.spans[lane], engine.search.fits[lane]
     allowed = load16(spans.allowed, 0)
     tiles = allowed * 0
@@ -52,7 +52,7 @@ def fit_rack(engine: Record, lane: int) -> None:
 
 
 @inline
-def _bound_half(engine: Record, half: int) -> int:
+def _bound_half(engine: Struct, half: int) -> int:
     """The spans from a lane's first or last eight openings. Returns the mask of the promising."""
     rack, search, first = engine.rack, engine.search, 8 * (half & 1)
     spans, fit = engine.board.spans[half >> 1], search.fits[half >> 1]
@@ -78,7 +78,7 @@ def _bound_half(engine: Record, half: int) -> int:
 
 
 @inline
-def set_aside_doubtful(engine: Record) -> None:
+def set_aside_doubtful(engine: Struct) -> None:
     """Move the spans through several letters from `promising` to `doubtful`."""
     search, halves = engine.search, engine.search.promising_halves
     search.promising_halves = search.doubtful_halves = 0
@@ -93,7 +93,7 @@ def set_aside_doubtful(engine: Record) -> None:
 
 
 @inline
-def reaching_floor(search: Record, half: int) -> int:
+def reaching_floor(search: Struct, half: int) -> int:
     """The mask of the span ids in half a lane whose bounds still do."""
     reaching = 0
     for first in range(0, IDS_PER_HALF, WIDTH):
@@ -103,7 +103,7 @@ def reaching_floor(search: Record, half: int) -> int:
 
 
 @kernel
-def queue_spans(search: Record, lanes: int) -> int:
+def queue_spans(search: Struct, lanes: int) -> int:
     """Chain the promising spans into buckets by their bound. Returns the mask of those used."""
     for bucket in range(BUCKETS):
         search.first_span[bucket] = NO_SPAN

@@ -10,7 +10,7 @@ from sim.cache import Arrays
 from sim.constants import BOARD_SIZE, EMPTY, POINT
 from sim.errors import IllegalError
 from sim.game import Game
-from sim.jit import Array, Record, address, entry, new_record
+from sim.jit import Array, Struct, address, entry, new_struct
 from sim.lexicon.lookup import NO_WORD
 from sim.lexicon.tables import bind_tables, lexicon_tables
 from sim.multisets import LeaveTable, rank_steps
@@ -37,7 +37,7 @@ class Engine:
 
     def __init__(self, rules: Rules, tables: Arrays, values: Values) -> None:
         self.rules, self.tables = rules, tables
-        self.state = new_record(ENGINE)
+        self.state = new_struct(ENGINE)
         bind_tables(self.state["lexicon"], tables)
         self.state["rank_steps"] = rank_steps(rules.tiles.kinds)
         self.state["blank"] = rules.tiles.blank
@@ -129,7 +129,7 @@ def rack_array(rack: Rack) -> NDArray[np.int32]:
 
 
 @entry
-def _set_board(engine: Record, cells: Array) -> None:
+def _set_board(engine: Struct, cells: Array) -> None:
     clear_board(engine)
     board, is_empty = engine.board, True
     for row in range(BOARD_SIZE):
@@ -148,6 +148,6 @@ def _set_board(engine: Record, cells: Array) -> None:
 
 @entry
 def _search_turn(
-    engine: Record, tiles: Array, size: int, leaves: int, bag: int, opponent_leftover: int
+    engine: Struct, tiles: Array, size: int, leaves: int, bag: int, opponent_leftover: int
 ) -> None:
     search_turn(engine, tiles, size, leaves, bag, opponent_leftover)

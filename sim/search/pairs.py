@@ -3,7 +3,7 @@
 import numpy as np
 
 from sim.constants import RACK_SIZE
-from sim.jit import Record, inline, kernel
+from sim.jit import Struct, inline, kernel
 from sim.jit.scalar import signed
 from sim.jit.vector import largest, load8, minimum, to_bits, total, union, where
 from sim.lexicon.lookup import key_bit
@@ -16,7 +16,7 @@ _INDICES = np.arange(8, dtype=np.int32)
 
 
 @kernel
-def open_span(engine: Record, span: int) -> None:
+def open_span(engine: Struct, span: int) -> None:
     """No branch waits for what is worked out here, so the processor overlaps several spans."""
     lane, count, opening = unpack_span(span)
     rack, search, spans = engine.rack, engine.search, engine.board.spans[lane]
@@ -32,7 +32,7 @@ def open_span(engine: Record, span: int) -> None:
 
 
 @inline
-def _fitting_subracks(fit: Record, opening: int, count: int) -> int:
+def _fitting_subracks(fit: Struct, opening: int, count: int) -> int:
     """Those with a square for every tile."""
     placeable = union(where(load8(_INDICES, 0) >= count, 0, load8(fit.tiles, opening)))
     unplaceable: int = USING[count, placeable ^ _ALL_TILES]
@@ -40,7 +40,7 @@ def _fitting_subracks(fit: Record, opening: int, count: int) -> int:
 
 
 @inline
-def _bound_subracks(engine: Record, lane: int, count: int, opening: int, pair: Record) -> int:
+def _bound_subracks(engine: Struct, lane: int, count: int, opening: int, pair: Struct) -> int:
     """Those that could reach the floor, each bounded by its own tiles. Where the span goes through
     one or two letters, those must be likely to complete it to a word."""
     rack, search, spans = engine.rack, engine.search, engine.board.spans[lane]

@@ -10,7 +10,7 @@ wait in short queues, and each stage runs over a whole queue while it prefetches
 import numpy as np
 
 from sim.constants import BLANK_FLAG, RACK_SIZE
-from sim.jit import Record, inline, kernel
+from sim.jit import Struct, inline, kernel
 from sim.jit.scalar import at, count_bits, lowest_bit, prefetch, scramble, signed
 from sim.jit.vector import load8, union, where
 from sim.lexicon import lookup
@@ -23,7 +23,7 @@ _INDICES = np.arange(8, dtype=np.int32)
 
 
 @inline
-def offer(search: Record, move: int, score: int, equity: int) -> None:
+def offer(search: Struct, move: int, score: int, equity: int) -> None:
     """List the move, or keep it if it is the best so far."""
     if equity < search.floor:
         return
@@ -38,13 +38,13 @@ def offer(search: Record, move: int, score: int, equity: int) -> None:
 
 
 @inline
-def _copy_pair(target: Record, source: Record, key: int, slot: int) -> None:
+def _copy_pair(target: Struct, source: Struct, key: int, slot: int) -> None:
     target.span, target.start, target.length = source.span, source.start, source.length
     target.key, target.slot = key, slot
 
 
 @inline
-def queue_word(engine: Record, pair: Record, key: int, slot: int) -> None:
+def queue_word(engine: Struct, pair: Struct, key: int, slot: int) -> None:
     """Queue the subrack in `slot` for the span of `pair`. `key` has all the word's letters."""
     search, lexicon = engine.search, engine.lexicon
     queued = search.lettered[search.lettered_count]
@@ -57,7 +57,7 @@ def queue_word(engine: Record, pair: Record, key: int, slot: int) -> None:
 
 
 @inline
-def _queue_subracks(engine: Record, pair: Record, group: int, subracks: int) -> None:
+def _queue_subracks(engine: Struct, pair: Struct, group: int, subracks: int) -> None:
     """`queue_word` for a mask of them. What they share is read once: this is the busiest loop."""
     search, lexicon = engine.search, engine.lexicon
     if search.lettered_count + count_bits(subracks) >= QUEUE_SIZE:
@@ -76,7 +76,7 @@ def _queue_subracks(engine: Record, pair: Record, group: int, subracks: int) -> 
 
 
 @inline
-def queue_blanks(engine: Record, key: int, slot: int, blanks: int) -> None:
+def queue_blanks(engine: Struct, key: int, slot: int, blanks: int) -> None:
     """Queue the subrack once for each choice of letters for all its blanks but the last."""
     search, lexicon, pair = engine.search, engine.lexicon, engine.search.pair
     for index in range(lexicon.wild_regions[blanks - 1], lexicon.wild_regions[blanks]):
@@ -91,7 +91,7 @@ def queue_blanks(engine: Record, key: int, slot: int, blanks: int) -> None:
 
 
 @kernel
-def empty_queues(engine: Record) -> None:
+def empty_queues(engine: Struct) -> None:
     """Offer every play of the spans that are open."""
     search, rack = engine.search, engine.rack
     for index in range(search.opened_count):
@@ -114,7 +114,7 @@ def empty_queues(engine: Record) -> None:
 
 
 @inline
-def place_word(engine: Record, pair: Record, span: int) -> None:
+def place_word(engine: Struct, pair: Struct, span: int) -> None:
     """Work out where the span's word lies, and the key of the letters that are there already."""
     lane, count, opening = unpack_span(span)
     spans, pair.span = engine.board.spans[lane], span
@@ -124,13 +124,13 @@ def place_word(engine: Record, pair: Record, span: int) -> None:
 
 
 @inline
-def _key_through(spans: Record, opening: int, count: int) -> int:
+def _key_through(spans: Struct, opening: int, count: int) -> int:
     key: int = spans.key_before[opening + count + 1] - spans.key_before[opening]
     return key
 
 
 @kernel
-def _try_wild(engine: Record) -> None:
+def _try_wild(engine: Struct) -> None:
     search, lexicon, likely = engine.search, engine.lexicon, 0
     for index in range(search.wild_count):
         pair = search.wild[index]
@@ -148,7 +148,7 @@ def _try_wild(engine: Record) -> None:
 
 
 @kernel
-def _try_lettered(engine: Record) -> None:
+def _try_lettered(engine: Struct) -> None:
     search, lexicon, likely = engine.search, engine.lexicon, 0
     for index in range(search.lettered_count):
         pair = search.lettered[index]
@@ -168,14 +168,14 @@ def _try_lettered(engine: Record) -> None:
 
 
 @inline
-def weight_of(spans: Record, opening: int, multiplier: int) -> int:
+def weight_of(spans: Struct, opening: int, multiplier: int) -> int:
     """How many times a tile on this opening counts."""
     weight: int = multiplier * (spans.letter_extra[opening] + 1) + spans.cross_multiplier[opening]
     return weight
 
 
 @inline
-def _is_overlooked(engine: Record, word: int, count: int) -> bool:
+def _is_overlooked(engine: Struct, word: int, count: int) -> bool:
     """This only takes plays away, so the search's bounds still hold."""
     search, serial = engine.search, at(engine.lexicon.serials, word, np.int32)
     is_overlooked: bool = scramble(search.glance, serial) % CHANCES < search.overlooked[count]
@@ -183,7 +183,7 @@ def _is_overlooked(engine: Record, word: int, count: int) -> bool:
 
 
 @kernel
-def _score_word(engine: Record, pair: Record, word: int) -> None:
+def _score_word(engine: Struct, pair: Struct, word: int) -> None:
     """Offer the word once for each way to place the subrack's blanks in it."""
     lane, count, opening = unpack_span(pair.span)
     if engine.search.glance and _is_overlooked(engine, word, count):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sim.constants import BOARD_SIZE, RACK_SIZE
-from sim.jit import Array, Record, inline, kernel
+from sim.jit import Array, Struct, inline, kernel
 from sim.jit.scalar import count_bits, lowest_bit
 from sim.jit.vector import load8, load16, permute, store, to_bits, where
 from sim.search.state import SEVERAL, WIDTH
@@ -15,7 +15,7 @@ _BIT_PLACES = np.array(
 
 
 @kernel
-def refresh_spans(engine: Record) -> None:
+def refresh_spans(engine: Struct) -> None:
     board = engine.board
     board.touched |= board.stale
     while board.stale:
@@ -37,7 +37,7 @@ def _pack(target: Array, source: Array, squares: int) -> None:
 
 
 @inline
-def _list_openings(engine: Record, lane: int) -> int:
+def _list_openings(engine: Struct, lane: int) -> int:
     """Gather what is known of the lane's empty squares. Returns the mask of its openings."""
     board, openings = engine.board, engine.openings
     squares, spans = board.squares[lane], board.spans[lane]
@@ -71,7 +71,7 @@ def _list_openings(engine: Record, lane: int) -> int:
 
 
 @inline
-def _derive_spans(engine: Record, lane: int, legal: int) -> bool:
+def _derive_spans(engine: Struct, lane: int, legal: int) -> bool:
     """Returns whether any span is legal."""
     openings, spans = engine.openings, engine.board.spans[lane]
     usable = legal & to_bits(load16(spans.allowed, 0) != 0)

@@ -1,4 +1,4 @@
-"""The records that the search works on (see `sim.jit`). docs/engine.md follows a move through them.
+"""The structs that the search works on (see `sim.jit`). docs/engine.md follows a move through them.
 
 A *lane* is a row or a column, and a *block* a run of tiles in it. A lane's empty squares are its
 *openings*, numbered from the left; square 15 lies off the board and is always the last. A *span*
@@ -17,7 +17,7 @@ Scores, leaves and bounds are thousandths of a point. A move's *equity* is its s
 import numpy as np
 
 from sim.constants import BOARD_SIZE, MAX_KINDS, RACK_SIZE
-from sim.jit import inline, record_type
+from sim.jit import inline, struct_type
 from sim.lexicon.lookup import LEXICON
 
 LANES = 2 * BOARD_SIZE
@@ -40,7 +40,7 @@ _SMALL_PER_OPENING = (np.int8, WIDTH + 8)  # the less that a search reads, the m
 _PER_SPAN = (np.int32, RACK_SIZE, WIDTH)  # by count - 1, then by first opening
 
 # Changes only when a move touches the lane.
-SQUARES = record_type(
+SQUARES = struct_type(
     pattern=(np.int32, 2 * WIDTH),  # the letter on each square, or those its cross-word allows
     cross_sum=_PER_SQUARE,  # the value of the tiles already in the cross-word
     stops=_PER_SQUARE,  # by a word's first square: the squares it may stop before
@@ -60,7 +60,7 @@ SQUARES = record_type(
 )
 
 # Derived from SQUARES before a search.
-SPANS = record_type(
+SPANS = struct_type(
     constant=_PER_SPAN,  # the score of the tiles already there, and the bingo bonus
     multiplier=(np.int16, RACK_SIZE, WIDTH),  # of the main word
     through=_PER_SPAN,  # 0, the bit of the one letter played through, or SEVERAL
@@ -74,7 +74,7 @@ SPANS = record_type(
     doubtful_ids=(np.int64, 2),  # likewise, the spans through several letters
 )
 
-BOARD = record_type(
+BOARD = struct_type(
     spans=(SPANS, LANES),
     squares=(SQUARES, LANES),
     letter_multiplier=(np.int32, LANES, WIDTH),
@@ -86,7 +86,7 @@ BOARD = record_type(
 )
 
 # Working space for deriving one lane's spans.
-OPENINGS = record_type(
+OPENINGS = struct_type(
     pattern=_PER_OPENING,
     letter_multiplier=_PER_OPENING,
     word_multiplier=_PER_OPENING,
@@ -103,7 +103,7 @@ OPENINGS = record_type(
 _PER_SUBRACK = (np.int32, SUBRACK_SLOTS)
 _PER_SIZE = (np.int64, SIZES)
 # The mover's rack and its *subracks*: the sets of tiles that could be played (`subracks`).
-RACK = record_type(
+RACK = struct_type(
     leave=_PER_SUBRACK,  # the leave after playing it
     value=_PER_SUBRACK,  # the sum of its tiles' values
     leftover=_PER_SUBRACK,  # what they count if they are left over; only with the bag empty
@@ -127,7 +127,7 @@ RACK = record_type(
 )
 
 # How the rack fits each opening of a lane.
-FIT = record_type(
+FIT = struct_type(
     tiles=_PER_OPENING,  # the mask of the rack's tiles that it allows
     value=_PER_OPENING,  # the highest value among those
     letter_gain=_PER_OPENING,
@@ -135,9 +135,9 @@ FIT = record_type(
 )
 
 SPAN_IDS = LANES * SIZES * WIDTH
-FOUND = record_type(move=np.int64, score=np.int32, equity=np.int32)
+FOUND = struct_type(move=np.int64, score=np.int32, equity=np.int32)
 # A span and a subrack to fill it, on their way to a look-up.
-PAIR = record_type(
+PAIR = struct_type(
     key=np.int64,  # of the word's letters, as far as they are chosen
     letters=np.int32,  # that a blank could be
     first_word=np.int32,
@@ -148,8 +148,8 @@ PAIR = record_type(
     slot=np.int32,  # the subrack's
 )
 # A span, and the mask of the subracks that may be worth playing there.
-OPENED = record_type(pair=PAIR, subracks=np.int64)
-SEARCH = record_type(
+OPENED = struct_type(pair=PAIR, subracks=np.int64)
+SEARCH = struct_type(
     fits=(FIT, LANES),
     bounds=(np.int32, SPAN_IDS),
     next_span=(np.int16, SPAN_IDS),
@@ -172,14 +172,13 @@ SEARCH = record_type(
     capacity=np.int64,
     listed=np.int64,
     least_listed=np.int64,  # the floor of a turn's listing
-    # Where words get overlooked (`sim.players.humanlike`): by how many tiles a play takes, in how many
-    # of CHANCES turns, and the random number that picks this turn's words. 0 overlooks none.
-    overlooked=(np.int32, SIZES),
-    glance=np.int64,
+    # For players who overlook words (`sim.players.humanlike`).
+    overlooked=(np.int32, SIZES),  # by a play's number of tiles: the chance, out of CHANCES
+    glance=np.int64,  # the random number that picks this turn's words; 0 overlooks none
     overlooked_lanes=np.int64,  # a mask of those that a turn's search leaves out
 )
 
-ENGINE = record_type(
+ENGINE = struct_type(
     board=BOARD,
     openings=OPENINGS,
     rack=RACK,

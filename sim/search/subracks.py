@@ -13,7 +13,7 @@ from math import comb
 import numpy as np
 
 from sim.constants import MAX_LETTERS, POINT, RACK_SIZE
-from sim.jit import Array, Record, inline, kernel
+from sim.jit import Array, Struct, inline, kernel
 from sim.jit.scalar import at, prefetch
 from sim.jit.vector import add8, largest, load8, maximum, minimum, store, to_bits, union, where
 from sim.lexicon import lookup
@@ -86,7 +86,7 @@ def _step(size: int, index: int) -> tuple[int, int, int, int]:
 
 
 @kernel
-def list_subracks(engine: Record, tiles: Array, size: int, leaves: int) -> None:
+def list_subracks(engine: Struct, tiles: Array, size: int, leaves: int) -> None:
     """Take a sorted rack. Its table rows are only requested: other work can hide their latency."""
     rack, lexicon = engine.rack, engine.lexicon
     rack.size, rack.blanks = size, 0
@@ -121,7 +121,7 @@ def list_subracks(engine: Record, tiles: Array, size: int, leaves: int) -> None:
 
 
 @kernel
-def look_up_words(engine: Record) -> None:
+def look_up_words(engine: Struct) -> None:
     """Which subracks are words, and what completes them to one."""
     rack, lexicon, size = engine.rack, engine.lexicon, engine.rack.size
     table = lexicon.rack_completions
@@ -141,7 +141,7 @@ def look_up_words(engine: Record) -> None:
 
 
 @kernel
-def look_up_leaves(rack: Record, leaves: int) -> None:
+def look_up_leaves(rack: Struct, leaves: int) -> None:
     """The tiles that a size's subracks keep are another size's subracks, in reverse order."""
     size = rack.size
     for count in range(1, size + 1):
@@ -158,7 +158,7 @@ def stuck_equity(leftover: int) -> int:
 
 
 @kernel
-def sum_leftovers(engine: Record) -> None:
+def sum_leftovers(engine: Struct) -> None:
     rack = engine.rack
     for step in range(_STEPS_UP_TO[rack.size]):
         _, last, parent, slot = _step(rack.size, step)
@@ -167,7 +167,7 @@ def sum_leftovers(engine: Record) -> None:
 
 
 @kernel
-def set_endgame_leaves(engine: Record, opponent_leftover: int) -> None:
+def set_endgame_leaves(engine: Struct, opponent_leftover: int) -> None:
     """With the bag empty, going out gains twice the opponent's rack."""
     sum_leftovers(engine)
     rack = engine.rack
@@ -179,7 +179,7 @@ def set_endgame_leaves(engine: Record, opponent_leftover: int) -> None:
 
 
 @kernel
-def summarise(rack: Record) -> None:
+def summarise(rack: Struct) -> None:
     """For each size, the best value and the best leave. Also the best of leave + value and of
     leave + 2 value, less what the best value would give.
 

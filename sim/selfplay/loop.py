@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from sim.jit import CHECKED, Record, entry, inline, kernel, record_type
-from sim.jit.scalar import at, copy_record, scramble
+from sim.jit import CHECKED, Struct, entry, inline, kernel, struct_type
+from sim.jit.scalar import at, copy_struct, scramble
 from sim.play.assertions import check_game
 from sim.play.state import GAME_STATE, draw_size, draw_tiles, end_turn, make_move, mover, start_game
 from sim.play.view import VIEW, show
@@ -15,7 +15,7 @@ from sim.selfplay.tally import SUMS
 
 _PLAYERS_STREAM = -1  # of the batch's seed. The deals take the others
 
-SELF_PLAY = record_type(
+SELF_PLAY = struct_type(
     recorders=RECORDERS,
     replays=replays.REPLAYS,
     game=GAME_STATE,
@@ -32,7 +32,7 @@ SELF_PLAY = record_type(
 
 @entry
 def play_games(
-    engine: Record, selfplay: Record, branch: Record, sums: Record, start: int, stop: int
+    engine: Struct, selfplay: Struct, branch: Struct, sums: Struct, start: int, stop: int
 ) -> int:
     """Play the games numbered `start` to `stop`, and add them to `sums`. A game that is to be
     replayed is set aside instead, and ends the call. Returns its number, or else `stop`."""
@@ -48,7 +48,7 @@ def play_games(
 
 
 @inline
-def deal(engine: Record, selfplay: Record, number: int) -> None:
+def deal(engine: Struct, selfplay: Struct, number: int) -> None:
     seed, swap = scramble(selfplay.seed, number >> selfplay.is_paired), number & selfplay.is_paired
     selfplay.number = number
     selfplay.shown.seed = scramble(scramble(selfplay.seed, _PLAYERS_STREAM), number)
@@ -56,12 +56,12 @@ def deal(engine: Record, selfplay: Record, number: int) -> None:
     replays.reseed(selfplay.replays, seed)
     hooks.before_game(selfplay.recorders, seed)
     for seat in range(2):
-        copy_record(selfplay.seated[seat], selfplay.entrants[seat ^ swap])
+        copy_struct(selfplay.seated[seat], selfplay.entrants[seat ^ swap])
         _refill(selfplay, seat)
 
 
 @inline
-def play_out(engine: Record, selfplay: Record, branch: Record) -> None:
+def play_out(engine: Struct, selfplay: Struct, branch: Struct) -> None:
     game, recorders, chosen = selfplay.game, selfplay.recorders, selfplay.chosen
     while not game.is_over:
         if not second_ending.recall_reply(branch, game, chosen):
@@ -76,14 +76,14 @@ def play_out(engine: Record, selfplay: Record, branch: Record) -> None:
 
 
 @inline
-def _ask_mover(engine: Record, selfplay: Record) -> None:
+def _ask_mover(engine: Struct, selfplay: Struct) -> None:
     show(selfplay.game, selfplay.shown, selfplay.number)
     player, chosen = selfplay.seated[mover(selfplay.game)], selfplay.chosen
     chosen.move, chosen.score, chosen.equity = ask(player, engine, selfplay.shown)
 
 
 @inline
-def choose(engine: Record, selfplay: Record) -> tuple[int, int]:
+def choose(engine: Struct, selfplay: Struct) -> tuple[int, int]:
     """The mover's move, and its score."""
     _ask_mover(engine, selfplay)
     hooks.after_choice(selfplay.recorders, engine, selfplay.game, selfplay.chosen.equity)
@@ -91,7 +91,7 @@ def choose(engine: Record, selfplay: Record) -> tuple[int, int]:
 
 
 @kernel
-def take_turn(engine: Record, selfplay: Record, move: int, score: int) -> None:
+def take_turn(engine: Struct, selfplay: Struct, move: int, score: int) -> None:
     game, seat = selfplay.game, mover(selfplay.game)
     hooks.before_move(selfplay.recorders, engine, game, move, score)
     make_move(engine, game, move, score)
@@ -106,7 +106,7 @@ def take_turn(engine: Record, selfplay: Record, move: int, score: int) -> None:
 
 
 @kernel
-def _refill(selfplay: Record, seat: int) -> None:
+def _refill(selfplay: Struct, seat: int) -> None:
     game, count = selfplay.game, draw_size(selfplay.game, seat)
     hooks.before_draw(selfplay.recorders, game, seat, count)
     draw_tiles(game, seat)

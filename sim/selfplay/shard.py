@@ -7,7 +7,7 @@ import numpy as np
 from sim.cache import digest
 from sim.constants import RACK_SIZE
 from sim.defaults import PLAYER
-from sim.jit import address, new_record
+from sim.jit import address, new_struct
 from sim.leaves.samples import Forecasts, Samples
 from sim.multisets import LEAVE_SIZE, LeaveTable, table_size
 from sim.play.outlook import Outlook
@@ -101,7 +101,7 @@ class SelfPlay:
             raise ValueError("the players' tables were made for another tile set")
         for one in self._engines:
             one.set_values(conditions.values)
-        self.state = state = new_record(SELF_PLAY)
+        self.state = state = new_struct(SELF_PLAY)
         state["seed"] = int(digest(str(conditions.seed), conditions.stream)[:15], 16)
         state["is_paired"] = tables.rival is not None
         state["game"]["bag"]["full_counts"][: tiles.kinds] = tiles.bag
@@ -124,7 +124,7 @@ class SelfPlay:
             player.expect(self.conditions.outlook)
         players = with_searched_endgames(players, depth) if depth else players
         self.entrants = [p if p.engine is self.engine else WithOwnWords(p) for p in players]
-        self.state["entrants"] = [player.record for player in self.entrants]
+        self.state["entrants"] = [player.struct for player in self.entrants]
         return self.entrants
 
     def play_shard(self, games: range, extras: Extras | None = None) -> ShardResult:
@@ -135,7 +135,7 @@ class SelfPlay:
         sampled = samples.set_up(recorders["samples"], tiles, len(games) * extras.samples)
         listed = rows.set_up(recorders["rows"], len(games) * extras.rows)
         # Slow players' time lies mostly in the ending.
-        self._branch = new_record(BRANCH)
+        self._branch = new_struct(BRANCH)
         is_quick = conditions.slowness == 1 and not conditions.replayed_share
         self._branch["is_wanted"] = self._is_reduced and is_quick
         written, transcripts = range(games.start, min(games.stop, extras.transcripts)), []
@@ -165,10 +165,10 @@ class SelfPlay:
         quick = PLAYERS[stand_in(conditions.players[0])](self.engine, self.tables.leaves)
         while start < games.stop:
             first, again = Tally(), Tally()
-            state["entrants"] = quick.record
+            state["entrants"] = quick.struct
             replays.set_up(state["replays"], conditions.replayed_share, conditions.spread_sd, first)
             picked = self._play(tally, start, games.stop)
-            state["entrants"] = [player.record for player in self.entrants]
+            state["entrants"] = [player.struct for player in self.entrants]
             state["replays"]["peak"] = 0
             if picked < games.stop:
                 turns = self.log[: state["game"]["turns"]].copy()

@@ -20,7 +20,7 @@ from sim import multisets
 from sim.constants import POINT
 from sim.formats.leaves import read_leaves
 from sim.formats.values import read_values
-from sim.jit import entry, record_type
+from sim.jit import entry, struct_type
 from sim.jit.scalar import at
 from sim.leaves.samples import no_forecasts
 from sim.players import PLAYERS
@@ -30,7 +30,7 @@ from sim.search.engine import engine_for
 from sim.selfplay.shard import Conditions, RackTables, SelfPlay
 
 ADDED = (-20, -10, -5, 5, 10, 20)
-STATE = record_type(early=PLAYER, late=PLAYER, bag=np.int64)
+STATE = struct_type(early=PLAYER, late=PLAYER, bag=np.int64)
 
 
 @entry
@@ -48,7 +48,7 @@ def player_with(late_leaves, bag):
         def __init__(self, engine, leaves):
             super().__init__(engine, leaves)
             self.both = StaticPlayer(engine, leaves), StaticPlayer(engine, late_leaves)
-            self.state["early"], self.state["late"] = (one.record for one in self.both)
+            self.state["early"], self.state["late"] = (one.struct for one in self.both)
             self.state["bag"] = bag
 
     Late.choose = choose

@@ -13,7 +13,7 @@ one vector sorts all eight racks at once. After keeping ER and drawing five:
 import numpy as np
 
 from sim.constants import MAX_KINDS, MAX_TILES, RACK_SIZE
-from sim.jit import Array, Record, address, inline, kernel, record_type
+from sim.jit import Array, Struct, address, inline, kernel, struct_type
 from sim.jit.scalar import at, byte, prefetch, scramble
 from sim.jit.vector import load8, maximum, minimum, store
 from sim.leaves.samples import FORECAST_UNIT, Forecasts
@@ -28,7 +28,7 @@ _COMPARISONS = np.array(
     [0, 6, 2, 3, 4, 5, 0, 2, 1, 4, 3, 6, 0, 1, 2, 5, 3, 4, 1, 2, 4, 6, 2, 3, 4, 5, 1, 2, 3, 4, 5, 6]
 ).reshape(-1, 2)
 
-GHOSTS = record_type(
+GHOSTS = struct_type(
     racks=(np.int32, RACK_SIZE, VERSIONS),
     steps=(np.int32, RACK_SIZE, MAX_KINDS),  # of ranks among full racks alone
     ranks=(np.int64, VERSIONS),
@@ -40,19 +40,19 @@ GHOSTS = record_type(
 )
 
 
-def set_up(ghosts: Record, tiles: TileSet, forecasts: Forecasts) -> None:
+def set_up(ghosts: Struct, tiles: TileSet, forecasts: Forecasts) -> None:
     ghosts["steps"] = rank_steps(tiles.kinds)
     ghosts["steps"][0] -= table_size(tiles.kinds, LEAVE_SIZE)
     ghosts["forecasts"] = address(forecasts)
 
 
 @inline
-def reseed(ghosts: Record, seed: int) -> None:
+def reseed(ghosts: Struct, seed: int) -> None:
     ghosts.random.seed, ghosts.random.steps = scramble(seed, _STREAM), 0
 
 
 @kernel
-def draw_ghosts(ghosts: Record, bag: Record, draw: Record) -> None:
+def draw_ghosts(ghosts: Struct, bag: Struct, draw: Struct) -> None:
     """Fill every version of the draw but the real one. Call this before the real draw."""
     pool, size, inside = ghosts.pool, bag_size(bag), bag.tiles[bag.front :]
     for index in range(size):
@@ -65,14 +65,14 @@ def draw_ghosts(ghosts: Record, bag: Record, draw: Record) -> None:
 
 
 @inline
-def note_kept(ghosts: Record, seat: Record) -> None:
+def note_kept(ghosts: Struct, seat: Struct) -> None:
     ghosts.kept_size = seat.size
     for index in range(RACK_SIZE):
         ghosts.kept[index] = seat.rack[index]
 
 
 @kernel
-def rank_racks(ghosts: Record, draw: Record, rack: Array, kept: int) -> None:
+def rank_racks(ghosts: Struct, draw: Struct, rack: Array, kept: int) -> None:
     """Add each version of the draw to the first `kept` of `rack`, and ask for its forecast.
 
     A draw that empties the bag may leave the rack short. Its versions are all the same, so any
@@ -99,7 +99,7 @@ def rank_racks(ghosts: Record, draw: Record, rack: Array, kept: int) -> None:
 
 
 @inline
-def look_up_forecasts(ghosts: Record, draw: Record) -> None:
+def look_up_forecasts(ghosts: Struct, draw: Struct) -> None:
     for version in range(VERSIONS):
         forecast = at(ghosts.forecasts, ghosts.ranks[version], np.int16)
         draw.forecasts[version] = forecast / FORECAST_UNIT

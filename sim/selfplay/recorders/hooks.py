@@ -14,7 +14,7 @@ point to return to (`second_ending`).
 import numpy as np
 
 from sim.constants import MAX_KINDS, POINT
-from sim.jit import Record, inline, kernel, record_type
+from sim.jit import Struct, inline, kernel, struct_type
 from sim.play.bag import bag_size
 from sim.play.state import mover, spread
 from sim.selfplay.recorders import (
@@ -30,7 +30,7 @@ from sim.selfplay.recorders import (
     usage,
 )
 
-RECORDERS = record_type(
+RECORDERS = struct_type(
     ghosts=ghosts.GHOSTS,
     prospects=prospects.PROSPECTS,
     ledger=ledger.LEDGER,
@@ -44,7 +44,7 @@ RECORDERS = record_type(
 
 
 @inline
-def before_game(recorders: Record, seed: int) -> None:
+def before_game(recorders: Struct, seed: int) -> None:
     ledger.open_ledger(recorders.ledger)
     stages.clear(recorders.stages)
     ghosts.reseed(recorders.ghosts, seed)
@@ -53,7 +53,7 @@ def before_game(recorders: Record, seed: int) -> None:
 
 
 @inline
-def after_choice(recorders: Record, engine: Record, game: Record, equity: int) -> None:
+def after_choice(recorders: Struct, engine: Struct, game: Struct, equity: int) -> None:
     transcript.log_choice(recorders.log, game, equity)
     if bag_size(game.bag):  # with the bag empty, equity has no leave in it
         samples.take_sample(recorders.samples, engine, game.seats[mover(game)].rack, equity)
@@ -61,14 +61,14 @@ def after_choice(recorders: Record, engine: Record, game: Record, equity: int) -
 
 
 @inline
-def before_move(recorders: Record, engine: Record, game: Record, move: int, score: int) -> None:
+def before_move(recorders: Struct, engine: Struct, game: Struct, move: int, score: int) -> None:
     transcript.log_turn(recorders.log, game, move, score)
     prospects.note_racks(recorders.prospects, engine, game, recorders.ghosts)
     usage.count_move(engine, game, move, recorders.usage)
 
 
 @kernel
-def after_move(recorders: Record, engine: Record) -> None:
+def after_move(recorders: Struct, engine: Struct) -> None:
     """A draw waits a turn to be booked: for the reply, and for its forecasts to reach the cache.
     It must not wait longer, since the drawer's own next move depends on it."""
     if recorders.ledger.draw.count:
@@ -78,7 +78,7 @@ def after_move(recorders: Record, engine: Record) -> None:
 
 
 @inline
-def before_draw(recorders: Record, game: Record, seat: int, count: int) -> None:
+def before_draw(recorders: Struct, game: Struct, seat: int, count: int) -> None:
     _book_unanswered_draw(recorders)
     ledger.open_draw(recorders.ledger, game, seat, count)
     ghosts.draw_ghosts(recorders.ghosts, game.bag, recorders.ledger.draw)
@@ -86,7 +86,7 @@ def before_draw(recorders: Record, game: Record, seat: int, count: int) -> None:
 
 
 @inline
-def after_draw(recorders: Record, game: Record, seat: int, count: int) -> None:
+def after_draw(recorders: Struct, game: Struct, seat: int, count: int) -> None:
     draw = recorders.ledger.draw
     ledger.note_tiles(draw, game)
     ghosts.rank_racks(recorders.ghosts, draw, recorders.ghosts.kept, recorders.ghosts.kept_size)
@@ -94,13 +94,13 @@ def after_draw(recorders: Record, game: Record, seat: int, count: int) -> None:
 
 
 @inline
-def _forecast_waiting_draw(recorders: Record) -> None:
+def _forecast_waiting_draw(recorders: Struct) -> None:
     ghosts.look_up_forecasts(recorders.ghosts, recorders.ledger.draw)
     stages.book_draw(recorders.stages, recorders.ledger.draw)
 
 
 @kernel
-def _book_unanswered_draw(recorders: Record) -> None:
+def _book_unanswered_draw(recorders: Struct) -> None:
     """The first player's opening rack, or a draw with which the game ends."""
     if recorders.ledger.draw.count:
         _forecast_waiting_draw(recorders)
@@ -108,14 +108,14 @@ def _book_unanswered_draw(recorders: Record) -> None:
 
 
 @inline
-def after_ending(recorders: Record, engine: Record, game: Record) -> None:
+def after_ending(recorders: Struct, engine: Struct, game: Struct) -> None:
     usage.count_racks(engine, game, recorders.usage)
     _book_unanswered_draw(recorders)
     ledger.balance_ledger(recorders.ledger, spread(game) / POINT)
 
 
 @inline
-def after_game(recorders: Record, game: Record, sums: Record, number: int, is_paired: int) -> None:
+def after_game(recorders: Struct, game: Struct, sums: Struct, number: int, is_paired: int) -> None:
     ledger.close_ledger(recorders.ledger, sums, spread(game) / POINT, recorders.usage)
     stages.add_game(recorders.stages, sums, spread(game) / POINT, number)
     standings.add_game(game, recorders.log, sums)

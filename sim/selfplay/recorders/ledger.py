@@ -16,7 +16,7 @@ import math
 import numpy as np
 
 from sim.constants import MAX_KINDS, POINT, RACK_SIZE
-from sim.jit import Array, Record, inline, kernel, record_type
+from sim.jit import Array, Struct, inline, kernel, struct_type
 from sim.play.bag import bag_size
 from sim.rules.tiles import TileSet
 from sim.selfplay.tally import (
@@ -40,7 +40,7 @@ _BANDWIDTH = 0.3
 # (b + 12) / (all tiles + 12): the ending counts for about as much as the two racks left to play.
 _ENDGAME_TILES = 12
 
-DRAW = record_type(
+DRAW = struct_type(
     tiles=(np.uint8, RACK_SIZE, VERSIONS),  # those drawn in each version
     forecasts=(np.float64, VERSIONS),  # what each version adds to `lead`
     bag=(np.float64, MAX_KINDS),  # its counts before the draw
@@ -50,7 +50,7 @@ DRAW = record_type(
     lead=np.float64,  # the drawer's final spread, as foreseen without the draw
     left=np.float64,  # the fraction of the spread's variance that is still to come
 )
-LEDGER = record_type(
+LEDGER = struct_type(
     draw=DRAW,
     seat_series=(np.float64, 2, SERIES, MAX_KINDS),  # over each seat's draws, from its side
     series=(np.float64, SERIES, MAX_KINDS),  # the whole game's, once it is closed
@@ -68,13 +68,13 @@ LEDGER = record_type(
 )
 
 
-def set_up(ledger: Record, tiles: TileSet, spread_sd: float, turn_score: float) -> None:
+def set_up(ledger: Struct, tiles: TileSet, spread_sd: float, turn_score: float) -> None:
     ledger["spread_sd"], ledger["turn_score"] = spread_sd, turn_score
     ledger["total_tiles"], ledger["kinds"] = tiles.total, tiles.kinds
 
 
 @kernel
-def open_ledger(ledger: Record) -> None:
+def open_ledger(ledger: Struct) -> None:
     ledger.spread_luck = ledger.win_luck = ledger.density = 0.0
     for seat in range(2):
         for tile in range(MAX_KINDS):
@@ -84,7 +84,7 @@ def open_ledger(ledger: Record) -> None:
 
 
 @inline
-def open_draw(ledger: Record, game: Record, seat: int, count: int) -> None:
+def open_draw(ledger: Struct, game: Struct, seat: int, count: int) -> None:
     """Describe the draw that is about to be made. It then waits to be booked."""
     draw, lead = ledger.draw, game.seats[seat].score - game.seats[1 - seat].score
     draw.seat, draw.count, draw.bag_size = seat, count, bag_size(game.bag)
@@ -95,19 +95,19 @@ def open_draw(ledger: Record, game: Record, seat: int, count: int) -> None:
 
 
 @inline
-def note_tiles(draw: Record, game: Record) -> None:
+def note_tiles(draw: Struct, game: Struct) -> None:
     for index in range(draw.count):
         draw.tiles[index, 0] = game.drawn[index]
 
 
 @inline
-def note_reply(ledger: Record, equity: int) -> None:
+def note_reply(ledger: Struct, equity: int) -> None:
     """The opponent cannot see the waiting draw, so her move may inform its forecast."""
     ledger.draw.lead -= equity / POINT
 
 
 @kernel
-def book_draw(ledger: Record) -> None:
+def book_draw(ledger: Struct) -> None:
     """Enter `ledger.draw`, if one is waiting."""
     draw = ledger.draw
     if not draw.count:
@@ -146,7 +146,7 @@ def book_draw(ledger: Record) -> None:
 
 
 @inline
-def _book_density_luck(ledger: Record) -> None:
+def _book_density_luck(ledger: Struct) -> None:
     """The forecast is close to the kernel's mean, if what is still to come is normal."""
     draw, densities = ledger.draw, ledger.densities
     share = _BANDWIDTH**2 / (_BANDWIDTH**2 + draw.left)
@@ -163,7 +163,7 @@ def _book_density_luck(ledger: Record) -> None:
 
 
 @inline
-def _density(ledger: Record, spread: float) -> float:
+def _density(ledger: Struct, spread: float) -> float:
     """A Gaussian kernel of the fourth order."""
     width: float = _BANDWIDTH * ledger.spread_sd
     distance = (spread / width) ** 2
@@ -181,7 +181,7 @@ def _win_chance(deviations: float) -> float:
 
 
 @kernel
-def balance_ledger(ledger: Record, spread: float) -> None:
+def balance_ledger(ledger: Struct, spread: float) -> None:
     """Complete the game's series with its final spread."""
     ledger.density += _density(ledger, spread)
     for seat in range(2):
@@ -196,7 +196,7 @@ def balance_ledger(ledger: Record, spread: float) -> None:
 
 
 @kernel
-def close_ledger(ledger: Record, sums: Record, spread: float, usage: Array) -> None:
+def close_ledger(ledger: Struct, sums: Struct, spread: float, usage: Array) -> None:
     """Add a balanced game. `usage` is how much more often the first player scored each tile."""
     outcome = WON if spread > 0 else LOST if spread < 0 else TIED
     series, first, second = ledger.series, ledger.seat_series[0], ledger.seat_series[1]

@@ -9,7 +9,7 @@ The reply was chosen without sight of the draw, so the real rack and its ghosts 
 import numpy as np
 
 from sim.constants import POINT
-from sim.jit import Record, inline, record_type
+from sim.jit import Struct, inline, struct_type
 from sim.play.bag import bag_size
 from sim.search.bingos import BINGOS, find_bingos, take_racks
 from sim.selfplay.recorders.ledger import VERSIONS
@@ -19,7 +19,7 @@ from sim.selfplay.recorders.ledger import VERSIONS
 # word. A turn's mean equity is so many times its mean score.
 _KEPT, _LOST, _EQUITY = 0.55, 0.12, 1.1
 
-PROSPECTS = record_type(
+PROSPECTS = struct_type(
     bingos=BINGOS,
     trust=np.float64,  # the chance that a player sees a bingo; 0 leaves the forecasts as they are
     is_due=np.int64,  # in the turn at hand
@@ -27,7 +27,7 @@ PROSPECTS = record_type(
 
 
 @inline
-def note_racks(prospects: Record, engine: Record, game: Record, ghosts: Record) -> None:
+def note_racks(prospects: Struct, engine: Struct, game: Struct, ghosts: Struct) -> None:
     """Before the reply is made. With the bag empty, its player can tell what was drawn."""
     prospects.is_due = prospects.trust != 0 and bag_size(game.bag) != 0
     if prospects.is_due:
@@ -35,7 +35,7 @@ def note_racks(prospects: Record, engine: Record, game: Record, ghosts: Record) 
 
 
 @inline
-def sharpen(prospects: Record, engine: Record, ledger: Record) -> None:
+def sharpen(prospects: Struct, engine: Struct, ledger: Struct) -> None:
     """After it: change the forecasts of the waiting draw."""
     if not prospects.is_due:
         return

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.constants import MAX_KINDS, POINT
-from sim.jit import Record, address, inline, kernel, record_type
+from sim.jit import Struct, address, inline, kernel, struct_type
 from sim.jit.scalar import scramble
 from sim.play.bag import RANDOM, below
 from sim.play.outlook import win_chance
@@ -34,7 +34,7 @@ _WIDTH = 0.6  # the spread at which p is half its peak
 MEAN_SHARE = 0.49  # of its peak, that p then has over a normal spread
 
 Flags = NDArray[np.bool_]
-REPLAYS = record_type(
+REPLAYS = struct_type(
     peak=np.float64,  # p for a tie; 0 where nothing is replayed
     spread_sd=np.float64,
     random=RANDOM,
@@ -43,18 +43,18 @@ REPLAYS = record_type(
 )
 
 
-def set_up(replays: Record, share: float, spread_sd: float, aside: Tally) -> None:
+def set_up(replays: Struct, share: float, spread_sd: float, aside: Tally) -> None:
     replays["peak"], replays["spread_sd"] = share / MEAN_SHARE, spread_sd
     replays["aside"] = address(aside.flat)
 
 
 @inline
-def reseed(replays: Record, seed: int) -> None:
+def reseed(replays: Struct, seed: int) -> None:
     replays.random.seed, replays.random.steps = scramble(seed, _STREAM), 0
 
 
 @kernel
-def pick(replays: Record, ledger: Record, game: Record) -> bool:
+def pick(replays: Struct, ledger: Struct, game: Struct) -> bool:
     """Whether this game of the stand-in's is to be replayed. Either way, the ledger's win or loss
     gives way to the chance that a replay would be won, which foretells that better."""
     if not replays.peak:

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.constants import MAX_KINDS
-from sim.jit import Record, address, kernel, record_type
+from sim.jit import Struct, address, kernel, struct_type
 from sim.jit.scalar import at
 from sim.play.state import MAX_TURNS
 from sim.search import codes
 from sim.selfplay.recorders.transcript import TURN
 
-GAME_ROW = record_type(
+GAME_ROW = struct_type(
     number=np.int64,
     scores=(np.int64, 2),  # by seat, in thousandths
     bingos=(np.int16, 2),
@@ -20,13 +20,13 @@ GAME_ROW = record_type(
     turns=np.int16,
     draws_stop=np.int64,  # its draws lie before this row, and after those of the game before
 )
-DRAW_ROW = record_type(
+DRAW_ROW = struct_type(
     turn=np.int16,  # how many had been played: 0 for the opening racks
     seat=np.uint8,
     bag=(np.uint8, MAX_KINDS),  # how many of each tile it held before the draw
     drawn=(np.uint8, MAX_KINDS),
 )
-ROW_TABLES = record_type(
+ROW_TABLES = struct_type(
     games=np.int64,  # the addresses of the two tables, or 0 if no rows are wanted
     draws=np.int64,
     game_count=np.int64,
@@ -40,7 +40,7 @@ class Rows:
     draws: NDArray[np.void]
 
 
-def set_up(tables: Record, games: int) -> Rows:
+def set_up(tables: Struct, games: int) -> Rows:
     """Room for the longest possible games. Pages that are never written take no memory."""
     rows = Rows(np.empty(games, dtype=GAME_ROW), np.empty(games * (MAX_TURNS + 2), dtype=DRAW_ROW))
     tables["games"], tables["draws"] = map(address, (rows.games, rows.draws)) if games else (0, 0)
@@ -48,12 +48,12 @@ def set_up(tables: Record, games: int) -> Rows:
     return rows
 
 
-def filled(tables: Record, rows: Rows) -> Rows:
+def filled(tables: Struct, rows: Rows) -> Rows:
     return Rows(rows.games, rows.draws[: tables["draw_count"]].copy())
 
 
 @kernel
-def list_draw(tables: Record, game: Record, seat: int, count: int) -> None:
+def list_draw(tables: Struct, game: Struct, seat: int, count: int) -> None:
     """Call this just after the draw."""
     if not tables.draws:
         return
@@ -68,7 +68,7 @@ def list_draw(tables: Record, game: Record, seat: int, count: int) -> None:
 
 
 @kernel
-def list_game(tables: Record, game: Record, log: int, number: int) -> None:
+def list_game(tables: Struct, game: Struct, log: int, number: int) -> None:
     if not tables.games:
         return
     row = at(tables.games, tables.game_count, GAME_ROW)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sim.constants import POINT, RACK_SIZE
-from sim.jit import Array, Record, address, inline, record_type
+from sim.jit import Array, Struct, address, inline, struct_type
 from sim.jit.scalar import at, byte
 from sim.leaves.samples import SAMPLE, Samples
 from sim.multisets import LEAVE_SIZE, table_size
@@ -13,7 +13,7 @@ from sim.rules.tiles import TileSet
 # 20 turns before the bag is empty. Turns past the room are not sampled.
 _TILES_PER_TURN = 3
 
-SAMPLER = record_type(
+SAMPLER = struct_type(
     table=np.int64,  # the address of a table of SAMPLE
     capacity=np.int64,
     count=np.int64,
@@ -21,7 +21,7 @@ SAMPLER = record_type(
 )
 
 
-def set_up(sampler: Record, tiles: TileSet, games: int) -> Samples:
+def set_up(sampler: Struct, tiles: TileSet, games: int) -> Samples:
     """Returns the table that the samples of so many games will fill."""
     table = np.empty(games * tiles.total // _TILES_PER_TURN, dtype=SAMPLE)
     sampler["table"], sampler["capacity"], sampler["count"] = address(table), len(table), 0
@@ -30,7 +30,7 @@ def set_up(sampler: Record, tiles: TileSet, games: int) -> Samples:
 
 
 @inline
-def take_sample(sampler: Record, engine: Record, rack: Array, equity: int) -> None:
+def take_sample(sampler: Struct, engine: Struct, rack: Array, equity: int) -> None:
     if sampler.count < sampler.capacity:
         rank = -sampler.first_rank
         for index in range(RACK_SIZE):

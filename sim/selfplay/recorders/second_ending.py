@@ -12,8 +12,8 @@ one's. The second ending counts nowhere else.
 import numpy as np
 
 from sim.constants import MAX_KINDS, POINT
-from sim.jit import Record, inline, kernel, record_type
-from sim.jit.scalar import copy_record, scramble
+from sim.jit import Struct, inline, kernel, struct_type
+from sim.jit.scalar import copy_struct, scramble
 from sim.play.bag import bag_size
 from sim.play.state import GAME_STATE, mover, spread
 from sim.search import codes
@@ -29,7 +29,7 @@ _LAST_TILES, _CLOSE = 14, 0.6
 _STREAM = -2  # of the ghosts' seed, so that the two endings have different ghosts
 _NOT_YET, _UNDER_WAY, _TAKEN_BACK, _DECIDED = range(4)
 
-BRANCH = record_type(
+BRANCH = struct_type(
     # The point to return to, and the move that had been chosen there.
     squares=(SQUARES, LANES),
     recorders=RECORDERS,
@@ -45,7 +45,7 @@ BRANCH = record_type(
 
 @inline
 def begin_if_due(
-    branch: Record, engine: Record, game: Record, recorders: Record, chosen: Record
+    branch: Struct, engine: Struct, game: Struct, recorders: Struct, chosen: Struct
 ) -> None:
     """Call this with a move that is chosen, but not yet made. It is a FOUND."""
     left, ledger = bag_size(game.bag) - codes.count_of(chosen.move), recorders.ledger
@@ -56,10 +56,10 @@ def begin_if_due(
         branch.stage = _DECIDED
         return
     branch.stage, branch.move, branch.score = _UNDER_WAY, chosen.move, chosen.score
-    copy_record(branch.game, game)
-    copy_record(branch.recorders, recorders)
+    copy_struct(branch.game, game)
+    copy_struct(branch.recorders, recorders)
     for lane in range(LANES):
-        copy_record(branch.squares[lane], engine.board.squares[lane])
+        copy_struct(branch.squares[lane], engine.board.squares[lane])
     engine.board.touched = 0
     bag = game.bag
     for place in range(bag.front, bag.back):
@@ -68,39 +68,39 @@ def begin_if_due(
 
 
 @inline
-def keep_reply(branch: Record, game: Record, chosen: Record) -> None:
+def keep_reply(branch: Struct, game: Struct, chosen: Struct) -> None:
     if branch.stage == _UNDER_WAY and game.turns == branch.game.turns + 1:
-        copy_record(branch.reply, chosen)
+        copy_struct(branch.reply, chosen)
 
 
 @inline
-def recall_reply(branch: Record, game: Record, chosen: Record) -> bool:
+def recall_reply(branch: Struct, game: Struct, chosen: Struct) -> bool:
     """Whether the move to choose is known from the second ending. If so, it is put in `chosen`."""
     is_known: bool = branch.stage == _TAKEN_BACK and game.turns == branch.game.turns + 1
     if is_known:
-        copy_record(chosen, branch.reply)
+        copy_struct(chosen, branch.reply)
     return is_known
 
 
 @kernel
-def take_back(branch: Record, engine: Record, game: Record, recorders: Record) -> bool:
+def take_back(branch: Struct, engine: Struct, game: Struct, recorders: Struct) -> bool:
     """If the ending just played was the second, return to before `branch.move`, and say so."""
     if branch.stage != _UNDER_WAY:
         return False
     branch.stage = _TAKEN_BACK
-    copy_record(branch.ledger, recorders.ledger)
-    copy_record(recorders, branch.recorders)
-    copy_record(game, branch.game)
+    copy_struct(branch.ledger, recorders.ledger)
+    copy_struct(recorders, branch.recorders)
+    copy_struct(game, branch.game)
     board = engine.board
     board.stale |= board.touched
     for lane in range(LANES):
         if board.stale >> lane & 1:
-            copy_record(board.squares[lane], branch.squares[lane])
+            copy_struct(board.squares[lane], branch.squares[lane])
     return True
 
 
 @kernel
-def merge(branch: Record, ledger: Record) -> None:
+def merge(branch: Struct, ledger: Struct) -> None:
     """Once the real ending is over too, take the mean of the two."""
     if branch.stage == _TAKEN_BACK:
         ledger.density = (ledger.density + branch.ledger.density) / 2

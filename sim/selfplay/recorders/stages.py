@@ -8,11 +8,11 @@ the second's. The forecasts were learned from earlier games, so these games cann
 import numpy as np
 
 from sim.constants import MAX_KINDS
-from sim.jit import Record, inline, kernel, record_type
+from sim.jit import Struct, inline, kernel, struct_type
 from sim.selfplay.recorders.ledger import VERSIONS
 from sim.selfplay.tally import RACK_LUCK, STAGE_BAGS, STAGES
 
-STAGE_LUCK = record_type(
+STAGE_LUCK = struct_type(
     luck=(np.float64, STAGES, RACK_LUCK + 1), drawn=(np.float64, STAGES, MAX_KINDS)
 )
 # Of the rack luck's variance, this share is the real draws', and the rest is the ghosts' noise.
@@ -20,7 +20,7 @@ REAL_SHARE = (VERSIONS - 1) / VERSIONS
 
 
 @inline
-def clear(stages: Record) -> None:
+def clear(stages: Struct) -> None:
     for stage in range(STAGES):
         stages.luck[stage, RACK_LUCK] = 0.0
         for tile in range(MAX_KINDS):
@@ -28,7 +28,7 @@ def clear(stages: Record) -> None:
 
 
 @inline
-def book_draw(stages: Record, draw: Record) -> None:
+def book_draw(stages: Struct, draw: Struct) -> None:
     """`draw` is the ledger's, with its forecasts."""
     if not draw.count:
         return
@@ -47,7 +47,7 @@ def book_draw(stages: Record, draw: Record) -> None:
 
 
 @kernel
-def add_game(stages: Record, sums: Record, spread: float, number: int) -> None:
+def add_game(stages: Struct, sums: Struct, spread: float, number: int) -> None:
     sums.stage_games[number & 1] += 1
     for stage in range(STAGES):
         luck, products = stages.luck[stage], sums.stage_products[stage]

@@ -2,7 +2,7 @@
 (`sim.play.outlook`)."""
 
 from sim.constants import POINT
-from sim.jit import Record, kernel
+from sim.jit import Struct, kernel
 from sim.jit.scalar import at
 from sim.play.state import spread
 from sim.search import codes
@@ -10,7 +10,7 @@ from sim.selfplay.recorders.transcript import TURN
 
 
 @kernel
-def add_game(game: Record, log: int, sums: Record) -> None:
+def add_game(game: Struct, log: int, sums: Struct) -> None:
     lead, final, earlier_leave = 0, spread(game), 0  # the mover's
     for index in range(game.turns):
         turn = at(log, index, TURN)

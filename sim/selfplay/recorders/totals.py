@@ -3,13 +3,13 @@
 import numpy as np
 
 from sim.constants import MAX_SCORELESS_TURNS, POINT
-from sim.jit import Record, kernel, record_type
+from sim.jit import Struct, kernel, struct_type
 from sim.jit.scalar import at, scramble
 from sim.play.state import spread
 from sim.search import codes
 from sim.selfplay.recorders.transcript import TURN
 
-TOTALS = record_type(
+TOTALS = struct_type(
     signature=np.int64,  # the exclusive or of every game's hash, so their order is no matter
     last_win=np.float64,  # the first seat's in the game before: a half, 0 for a tie, or less a half
 )
@@ -17,7 +17,7 @@ TOTALS = record_type(
 
 @kernel
 def add_game(
-    totals: Record, game: Record, log: int, sums: Record, number: int, is_paired: int
+    totals: Struct, game: Struct, log: int, sums: Struct, number: int, is_paired: int
 ) -> None:
     first, second = game.seats[0].score, game.seats[1].score
     sums.score += (first + second) / POINT

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from sim.constants import POINT
 from sim.formats.text import format_number
-from sim.jit import Record, inline, record_type
+from sim.jit import Struct, inline, struct_type
 from sim.jit.scalar import at
 from sim.play.bag import bag_size
 from sim.play.state import mover
@@ -18,7 +18,7 @@ from sim.search.state import SIZES
 _NAMES = ("first", "second")
 
 # A move, and the rack that it was made from.
-TURN = record_type(
+TURN = struct_type(
     move=np.int64,
     score=np.int32,
     size=np.int32,
@@ -29,20 +29,20 @@ TURN = record_type(
 
 
 @inline
-def log_choice(log: int, game: Record, equity: int) -> None:
+def log_choice(log: int, game: Struct, equity: int) -> None:
     turn = at(log, game.turns, TURN)
     turn.equity, turn.bag_size = equity, bag_size(game.bag)
 
 
 @inline
-def log_turn(log: int, game: Record, move: int, score: int) -> None:
+def log_turn(log: int, game: Struct, move: int, score: int) -> None:
     seat, turn = game.seats[mover(game)], at(log, game.turns, TURN)
     turn.move, turn.score, turn.size = move, score, seat.size
     for index in range(SIZES):
         turn.rack[index] = seat.rack[index]
 
 
-def gcg_events(engine: Engine, game: Record, log: NDArray[np.void]) -> str:
+def gcg_events(engine: Engine, game: Struct, log: NDArray[np.void]) -> str:
     """Of a game that is over. `sim.formats.gcg_header` writes the lines before them."""
     tiles, lines = engine.rules.tiles, []
     board: dict[Square, int] = {}

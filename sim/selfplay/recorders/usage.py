@@ -1,20 +1,20 @@
 """How many times a play scores each tile. With the moves fixed, a score is linear in these."""
 
-from sim.jit import Array, Record, inline, kernel
+from sim.jit import Array, Struct, inline, kernel
 from sim.play.state import mover, times_racks_count
 from sim.search import codes
 from sim.search.board import block_start, crossing, next_empty
 
 
 @inline
-def count_move(engine: Record, game: Record, move: int, usage: Array) -> None:
+def count_move(engine: Struct, game: Struct, move: int, usage: Array) -> None:
     """The first player's tiles count up, and the second's down."""
     if codes.is_play(move):
         count_usage(engine, move, usage, 1.0 - 2.0 * mover(game))
 
 
 @inline
-def count_racks(engine: Record, game: Record, usage: Array) -> None:
+def count_racks(engine: Struct, game: Struct, usage: Array) -> None:
     """The tiles that are left when the game is over."""
     for seat in range(2):
         held = game.seats[seat]
@@ -24,7 +24,7 @@ def count_racks(engine: Record, game: Record, usage: Array) -> None:
 
 
 @kernel
-def count_usage(engine: Record, move: int, usage: Array, sign: float) -> None:
+def count_usage(engine: Struct, move: int, usage: Array, sign: float) -> None:
     """Call this before the play is placed."""
     board, lane = engine.board, codes.lane_of(move)
     squares, first = board.squares[lane], codes.square_of(move)
@@ -48,7 +48,7 @@ def count_usage(engine: Record, move: int, usage: Array, sign: float) -> None:
 
 
 @inline
-def _count_cross_word(engine: Record, lane: int, square: int, usage: Array, weight: float) -> None:
+def _count_cross_word(engine: Struct, lane: int, square: int, usage: Array, weight: float) -> None:
     other, across = crossing(lane, square)
     squares = engine.board.squares[other]
     stop = next_empty(squares.occupied, across + 1)

@@ -12,7 +12,7 @@ from scipy.stats import norm
 from analysis.fair.certificate import critical_value
 from analysis.measure.bids import Measurement
 from analysis.measure.figures import letter_table
-from sim.jit import new_record
+from sim.jit import new_struct
 from sim.selfplay.recorders.ledger import (
     LEDGER,
     VERSIONS,
@@ -60,7 +60,7 @@ def play(ledger, sums, counts, games, seed):
 
 
 def measure(games, seed):
-    ledger, tally = new_record(LEDGER), Tally()
+    ledger, tally = new_struct(LEDGER), Tally()
     ledger["spread_sd"], ledger["kinds"] = 35, TILES.kinds
     play(ledger, tally.sums, np.array(TILES.counts), games, seed)
     return Measurement(tally, TILES)

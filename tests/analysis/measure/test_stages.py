@@ -8,7 +8,7 @@ from analysis.measure.bids import Measurement
 from analysis.measure.outlook import outlook_of
 from analysis.measure.stages import rack_luck_share
 from cluster import api
-from sim.jit import entry, new_record
+from sim.jit import entry, new_struct
 from sim.rules.tiles import ENGLISH
 from sim.selfplay.recorders import stages
 from sim.selfplay.recorders.ledger import DRAW
@@ -47,7 +47,7 @@ def made_up_games(count, rack_weights, tile_weight):
     """One tile is drawn early and one late. Each has a forecast of deviation 10 and counts by its
     stage's weight; tile 0 also counts for the early drawer and against the late one."""
     random, tally = games.rng(count), Tally()
-    luck, draws = new_record(stages.STAGE_LUCK), [new_record(DRAW) for _ in range(2)]
+    luck, draws = new_struct(stages.STAGE_LUCK), [new_struct(DRAW) for _ in range(2)]
     for number in range(count):
         spread = random.normal(0, 20)
         for draw, bag, weight, sign in zip(draws, (80, 4), rack_weights, (1, -1), strict=True):

@@ -12,7 +12,7 @@ from analysis.play.warm_up import WarmUp
 from cluster.execution.driver import conduct
 from cluster.execution.placement import Placement
 from sim.game import load_game
-from sim.jit import new_record
+from sim.jit import new_struct
 from sim.leaves.classes import rack_classes
 from sim.leaves.model import expand
 from sim.leaves.samples import no_forecasts
@@ -66,7 +66,7 @@ def test_the_reduced_density_has_the_plain_mean_and_less_noise(tallies):
 
 
 def test_the_second_ending_takes_out_noise_and_changes_nothing_else(selfplay, tallies):
-    single, branch = [Tally() for _ in range(100)], new_record(BRANCH)  # which is not wanted
+    single, branch = [Tally() for _ in range(100)], new_struct(BRANCH)  # which is not wanted
     for n, tally in enumerate(single):
         games = n * GAMES, (n + 1) * GAMES
         play_games(selfplay.engine.state, selfplay.state, branch, tally.sums, *games)

@@ -8,8 +8,8 @@ import pytest
 
 from cluster import api
 from sim.defaults import PLAYER_NAMES
-from sim.jit import address, entry, record_type
-from sim.jit.scalar import at, copy_record
+from sim.jit import address, entry, struct_type
+from sim.jit.scalar import at, copy_struct
 from sim.play.state import MAX_TURNS
 from sim.play.view import VIEW
 from sim.players import PLAYERS
@@ -22,13 +22,13 @@ from tests.support import games
 from tests.support.helpers import SMALL, SMALL_GAME, refusal, simctl, simctl_json
 from tests.support.oracle import Oracle, board_of, play_of
 
-STATE = record_type(static=PLAYER, views=np.int64)
+STATE = struct_type(static=PLAYER, views=np.int64)
 
 
 @entry
 def choose(engine, view, state):
     own = at(state, 0, STATE)
-    copy_record(at(own.views, view.turns, VIEW), view)
+    copy_struct(at(own.views, view.turns, VIEW), view)
     if view.turns < 4:
         return PASS, 0, 0
     return ask(own.static, engine, view)
@@ -42,7 +42,7 @@ class ShyPlayer(Player):
     def __init__(self, engine, leaves):
         super().__init__(engine, leaves)
         self.static, self.views = StaticPlayer(engine, leaves), np.zeros(MAX_TURNS, dtype=VIEW)
-        self.state["static"], self.state["views"] = self.static.record, address(self.views)
+        self.state["static"], self.state["views"] = self.static.struct, address(self.views)
 
 
 @pytest.fixture

@@ -109,7 +109,7 @@ def test_one_ply_ends_at_the_scores_and_the_leaves(table):
 def choice(name, engine, leaves, position, view=None):
     player, tiles = PLAYERS[name](engine, leaves), engine.rules.tiles
     engine.set_board(position.board)
-    code, score, _ = asked(player.record, engine.state, view or view_of(position, tiles))
+    code, score, _ = asked(player.struct, engine.state, view or view_of(position, tiles))
     return decode(code, position.board, tiles), score
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from sim.constants import RACK_SIZE
-from sim.jit import entry, new_record
+from sim.jit import entry, new_struct
 from sim.play.bag import bag_size
 from sim.play.state import mover
 from sim.search import codes
@@ -50,7 +50,7 @@ def test_the_best_bingos_equal_the_naive_generators(name):
     random = games.rng(len(name))
     rules, words = games.variant(name, random)
     tiles, selfplay = rules.tiles, games.random_selfplay(rules, words, random, low=-3)
-    oracle, bingos = Oracle(rules, words, selfplay.conditions.values), new_record(BINGOS)
+    oracle, bingos = Oracle(rules, words, selfplay.conditions.values), new_struct(BINGOS)
     long_words, found = [word for word in words if len(word) in (7, 8)], []
     for position, _, _ in (*games.turns(selfplay, 0)[:9:2], *games.turns(selfplay, 1)[1:9:3]):
         racks = [
