@@ -62,7 +62,7 @@ class WordOdds:
         return bingo_odds(draw, lexicon.words, most)
 
     def simulated(self, word: str, trials: int, seed: int) -> Row:
-        from sim.play.spelling import count_hits  # numba is slow to import
+        from sim.play.random_racks import count_hits  # numba is slow to import
 
         spelled = tuple(map(self.tiles.tile, self.tiles.split(word)))  # as a row has it
         draw = self._draw(spelled)

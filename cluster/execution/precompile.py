@@ -1,7 +1,7 @@
 """Compiling the turn loop and the search in a process of their own, on a machine's first run.
 
 The driver meanwhile builds its tables and starts Ray. An actor that needs a kernel before it is
-ready waits for it (`sim.jit.stored`), and if this process fails, compiles it itself.
+ready waits for it (`sim.jit.kernel_cache`), and if this process fails, compiles it itself.
 """
 
 import contextlib

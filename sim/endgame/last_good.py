@@ -7,7 +7,7 @@ side's plays transpose.
 from sim.constants import BOARD_SIZE
 from sim.endgame.ceilings import covered
 from sim.endgame.state import LAST_GOOD_SLOTS, NO_MOVE
-from sim.endgame.table import hand_hash
+from sim.endgame.transpositions import hand_hash
 from sim.jit import Struct, inline, kernel
 from sim.jit.scalar import highest_bit, lowest_bit, scramble
 from sim.search import codes

@@ -5,10 +5,10 @@ from sim.jit.scalar import byte, lowest_bit
 from sim.jit.vector import load16, to_bits
 from sim.search import subracks
 from sim.search.bounds import fit_rack
-from sim.search.pairs import open_span
 from sim.search.plays import empty_queues
 from sim.search.spans import refresh_spans
 from sim.search.state import LOWEST, SEVERAL, WIDTH, pack_span
+from sim.search.subrack_bounds import open_span
 from sim.search.subracks import CHOOSE, GROUP_START, MASK_OF
 
 

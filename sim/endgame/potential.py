@@ -17,7 +17,7 @@ from sim.constants import BOARD_SIZE, POINT
 from sim.endgame.ceilings import covered
 from sim.endgame.chains import weigh_lane
 from sim.endgame.state import HUGE, INFINITE, SPLITS, WEIGHED_LANE, WEIGHED_TILES
-from sim.endgame.table import hand_hash, square_hash
+from sim.endgame.transpositions import hand_hash, square_hash
 from sim.jit import Array, Struct, inline, kernel
 from sim.jit.scalar import at, lowest_bit, scramble
 from sim.jit.vector import largest, load16, maximum, store

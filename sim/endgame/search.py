@@ -6,8 +6,9 @@ would pass again.
 """
 
 from sim.constants import BOARD_SIZE, EMPTY, POINT
-from sim.endgame import ceilings, estimates, last_good, moves, potential, table
+from sim.endgame import ceilings, estimates, last_good, moves, potential, transpositions
 from sim.endgame.state import INFINITE, NO_MOVE, POOLED
+from sim.endgame.transpositions import hand_hash, square_hash
 from sim.jit import Struct, inline, kernel
 from sim.jit.scalar import at, copy_struct, lowest_bit
 from sim.play.state import remove_tile
@@ -33,7 +34,7 @@ def begin(engine: Struct, solver: Struct, salt: int, lower: int, upper: int, dep
     for row in range(BOARD_SIZE):
         for column in range(BOARD_SIZE):
             cell = engine.board.squares[row].cells[column]
-            root.board_hash ^= 0 if cell == EMPTY else table.square_hash(row, column, cell)
+            root.board_hash ^= 0 if cell == EMPTY else square_hash(row, column, cell)
     for node in solver.nodes:
         node.killers[0] = node.killers[1] = NO_MOVE
     last_good.forget(solver)
@@ -74,7 +75,7 @@ def think(engine: Struct, solver: Struct, nodes: int) -> bool:
             _enter(engine, solver, solver.ply)
             continue
         last_good.learn(engine, solver, node)
-        table.remember(solver, node)
+        transpositions.remember(solver, node)
         solver.ply -= 1
         if solver.ply >= 0:
             _ascend(engine, solver.nodes[solver.ply], node)
@@ -155,11 +156,9 @@ def _enter(engine: Struct, solver: Struct, ply: int) -> None:
     node.next = node.stop = node.first
     node.changed = node.is_saved = node.is_stored = 0
     node.best, node.is_proven, node.is_listed = -INFINITE, 1, 1
-    node.key = table.hand_hash(
-        table.hand_hash(node.board_hash ^ node.after_pass, node.mover), node.other
-    )
-    entry = table.entry_of(solver, node)
-    if entry.key == node.key and ply and table.recall(node, entry):
+    node.key = hand_hash(hand_hash(node.board_hash ^ node.after_pass, node.mover), node.other)
+    entry = transpositions.entry_of(solver, node)
+    if entry.key == node.key and ply and transpositions.recall(node, entry):
         return
     if node.after_pass and _consider(node, codes.PASS, 0, node.other.value - node.mover.value, 1):
         return
@@ -231,7 +230,7 @@ def _list_moves(engine: Struct, solver: Struct, node: Struct) -> None:
 @kernel
 def _sift(engine: Struct, solver: Struct, node: Struct, is_weighed: bool) -> None:
     """Keep the moves whose ceilings reach the target, each with an estimate as its note."""
-    entry = table.entry_of(solver, node)
+    entry = transpositions.entry_of(solver, node)
     stored = entry.move if entry.key == node.key else NO_MOVE
     listed, node.stop, knows_outs = node.stop, node.first, False
     for index in range(node.first, listed):
@@ -290,7 +289,7 @@ def _descend(engine: Struct, solver: Struct, node: Struct, child: Struct) -> Non
     squares = ceilings.covered(engine, play.move)
     for index in range(codes.count_of(play.move)):
         cell = codes.cell_of(play.move, index)
-        child.board_hash ^= table.square_hash(codes.lane_of(play.move), lowest_bit(squares), cell)
+        child.board_hash ^= square_hash(codes.lane_of(play.move), lowest_bit(squares), cell)
         squares &= squares - 1
         tile = codes.tile_of(cell, engine.blank)
         remove_tile(child.other.tiles, tile)

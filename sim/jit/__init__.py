@@ -26,7 +26,7 @@ from numpy.typing import NDArray
 
 from sim.cache import cache_root, digest, source_digest
 from sim.jit.compiler import EntryCompiler, InnerCompiler
-from sim.jit.stored import StoredKernel
+from sim.jit.kernel_cache import StoredKernel
 
 Struct = Any  # one element of a structured array, seen from inside a kernel
 Array = Any  # an array, or an array field of a struct, seen from inside a kernel

@@ -5,10 +5,10 @@ from sim.jit import Array, Struct, inline, kernel
 from sim.jit.scalar import highest_bit, lowest_bit, signed
 from sim.search import bounds, codes, subracks
 from sim.search.bounds import BUCKET_SHIFT, IDS_PER_HALF, NO_SPAN
-from sim.search.pairs import open_span
 from sim.search.plays import empty_queues, offer
 from sim.search.spans import refresh_spans
 from sim.search.state import LOWEST, NOTHING
+from sim.search.subrack_bounds import open_span
 from sim.search.subracks import ANY_SUBRACK, CHOOSE, GROUP_START, LEAVE, MASK_OF, SLOT_OF
 
 _LIKELY_TOGETHER = 6  # spans whose words are looked up at once: more leave the floor stale

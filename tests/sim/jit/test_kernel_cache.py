@@ -11,7 +11,7 @@ import pytest
 from cluster.execution import endgames
 from sim.game import load_game
 from sim.jit import READERS
-from sim.jit.stored import StoredKernel
+from sim.jit.kernel_cache import StoredKernel
 from tests.support.helpers import ROOT, SMALL_GAME, python
 
 SOURCES = sorted(path.relative_to(ROOT).as_posix() for path in (ROOT / "sim").rglob("*.py"))
