@@ -120,18 +120,14 @@ def _narrow(solver: Struct, root: Struct) -> None:
     if root.best >= root.target or solver.move == NO_MOVE:
         solver.move, solver.score = root.best_move, root.best_score
     if root.best >= root.target:
-        solver.low, solver.stride = (
-            solver.guess,
-            2 * solver.stride + POINT if solver.stride > 0 else 1,
-        )
+        solver.low = solver.guess
+        solver.stride = 2 * solver.stride + POINT if solver.stride > 0 else 1
         if root.is_proven:
             solver.lower = min(root.best, solver.upper)
             solver.proven_move, solver.proven_score = root.best_move, root.best_score
     else:
-        solver.high, solver.stride = (
-            solver.guess,
-            2 * solver.stride - POINT if solver.stride < 0 else -1,
-        )
+        solver.high = solver.guess
+        solver.stride = 2 * solver.stride - POINT if solver.stride < 0 else -1
         if root.is_proven:
             solver.upper = max(root.best, solver.lower)
 

@@ -225,7 +225,4 @@ def _think(
 
 # For players, which call the search by its address so that it is compiled only once.
 _locate, call_think = interface(ENGINE, SOLVER, np.bool_, *[np.int64] * 4, returns=np.bool_)
-
-
-def locate_think() -> int:
-    return _locate(_think)
+locate_think = functools.partial(_locate, _think)

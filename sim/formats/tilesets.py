@@ -10,7 +10,7 @@ from sim.errors import InputError, at_line, shown
 from sim.formats.text import format_number, is_number, parse_number, read_text
 from sim.formats.tile_columns import FLAGS, Cells, tile_rows
 from sim.rules.ruleset import Values
-from sim.rules.tiles import BLANK_NAMES, TileSet, names_of, written
+from sim.rules.tiles import BLANK_NAMES, TileSet, written
 
 FILE_NAMES = {
     "magpie": "tiles.magpie.csv",
@@ -68,9 +68,9 @@ def _tile_set(found: dict[str, _Tile]) -> TileSet:
     if repeated := {name for name in spellings if spellings.count(name) > 1}:
         raise InputError(f"{shown(min(repeated))} stands for two tiles")
     return TileSet(
-        letters=names_of(tile.upper for tile in letters),
-        lower=names_of(tile.lower for tile in letters),
-        vowels=names_of(tile.upper for tile in letters if tile.vowel),
+        letters=tuple(tile.upper for tile in letters),
+        lower=tuple(tile.lower for tile in letters),
+        vowels=tuple(tile.upper for tile in letters if tile.vowel),
         counts=tuple(tile.copies for tile in (*letters, blank)),
         face_values=tuple(tile.value for tile in (*letters, blank)),
         aliases=tuple(aliases),

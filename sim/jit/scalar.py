@@ -17,9 +17,7 @@ _BYTE = types.uint8
 
 # numba makes a float of a value that is signed on one branch and unsigned on another.
 signed = cast(Callable[[Any], int], np.int64)
-# An unsigned index spares the check for a negative one.
-byte = cast(Callable[[Any], int], np.uint8)
-unsigned = cast(Callable[[Any], int], np.uint32)
+byte = cast(Callable[[Any], int], np.uint8)  # for an index that is known to be below 256
 
 
 def operation(function: Intrinsic) -> Intrinsic:

@@ -5,6 +5,7 @@ The two games of a pair thus give each seat the same tiles for as long as possib
 
 import numpy as np
 
+from sim.cache import digest
 from sim.constants import MAX_KINDS, MAX_TILES
 from sim.jit import Struct, inline, kernel, struct_type
 from sim.jit.scalar import scramble, signed
@@ -18,6 +19,11 @@ BAG = struct_type(
     front=np.int64,
     back=np.int64,
 )
+
+
+def hashed_seed(seed: int, *labels: str) -> int:
+    """A seed for RANDOM. Each label gives an unrelated stream."""
+    return int(digest(str(seed), *labels)[:15], 16)
 
 
 @inline

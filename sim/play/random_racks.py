@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from sim.cache import digest
 from sim.jit import Array, Struct, entry, new_struct
-from sim.play.bag import RANDOM, below
+from sim.play.bag import RANDOM, below, hashed_seed
 
 _CHUNK = 10_000_000  # trials between two chances for Ctrl-C
 
@@ -25,7 +24,7 @@ def count_hits(
     wanted[-1] = 0 if wild is None else size  # every blank drawn makes up for a missing letter
     missing = sum(needs.values()) - (wild or 0)
     random = new_struct(RANDOM)
-    random["seed"] = int(digest(str(seed))[:15], 16)
+    random["seed"] = hashed_seed(seed)
     return sum(
         _count_hits(random, bag, wanted, wanted.copy(), missing, size, min(_CHUNK, trials - done))
         for done in range(0, trials, _CHUNK)

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.cache import digest
 from sim.constants import MAX_KINDS, MAX_SCORELESS_TURNS
 from sim.jit import Array, Struct, entry, new_struct
 from sim.multisets import LeaveTable
+from sim.play.bag import hashed_seed
 from sim.play.outlook import Outlook
 from sim.play.view import VIEW
 from sim.players import rollouts
@@ -23,7 +23,7 @@ _NO_BLUR = 1e-5  # points: a game that is over is won, tied or lost
 _SLICE = 20_000  # about so many rollouts between two chances for Ctrl-C
 
 
-def view_of(position: Position, tiles: TileSet, seed: int = 0) -> Struct:
+def view_of(position: Position, tiles: TileSet, seed: int) -> Struct:
     """What the mover may know. The opponent's rack, if the position gives it, is just unseen."""
     view, rack = new_struct(VIEW), position.racks[0]
     unseen = np.array(position.unseen(tiles) + position.racks[1], dtype=np.int64)
@@ -34,7 +34,7 @@ def view_of(position: Position, tiles: TileSet, seed: int = 0) -> Struct:
     view["bag_size"] = position.bag_size(tiles)
     view["scoreless"] = MAX_SCORELESS_TURNS - to_come
     view["score"], view["opponent_score"] = position.scores
-    view["seed"] = int(digest(str(seed))[:15], 16)
+    view["seed"] = hashed_seed(seed)
     return view
 
 

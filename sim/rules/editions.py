@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from sim.errors import InputError, shown
 from sim.rules.layout import mirrored
 from sim.rules.ruleset import Rules
-from sim.rules.tiles import TileSet, names_of
+from sim.rules.tiles import TileSet
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ def _tiles(table: str, vowels: str) -> TileSet:
     """From `letter:count:value`, with two blanks of no value."""
     names, counts, values = zip(*(entry.split(":") for entry in table.split()), strict=True)
     numbers = (*map(int, counts), 2), (*map(int, values), 0)
-    return TileSet(names_of(names), names_of(map(str.lower, names)), vowels, *numbers)
+    return TileSet(names, tuple(map(str.lower, names)), tuple(vowels), *numbers)
 
 
 _WWF = _tiles(

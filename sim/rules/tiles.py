@@ -6,30 +6,18 @@ play such a tile is written in square brackets: [CH]O[RR]O is four tiles.
 
 import logging
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from sim.constants import (
-    BLANK_FLAG,
-    LETTER_BITS,
-    MAX_BLANKS,
-    MAX_LETTERS,
-    MAX_TILES,
-    RACK_SIZE,
-)
+from sim.constants import BLANK_FLAG, LETTER_BITS, MAX_BLANKS, MAX_LETTERS, MAX_TILES, RACK_SIZE
 from sim.errors import InputError, shown
 
 BLANK_NAMES = ("?", "_", "BLANK")
 Rack = tuple[int, ...]
-Names = Sequence[str]  # a string while each is one character, and else a tuple
+Names = tuple[str, ...]
 
 log = logging.getLogger(__name__)
-
-
-def names_of(names: Iterable[str]) -> Names:
-    listed = tuple(names)
-    return "".join(listed) if all(len(name) == 1 for name in listed) else listed
 
 
 def written(name: str) -> str:
@@ -86,11 +74,11 @@ class TileSet:
 
     @cached_property
     def names(self) -> Names:
-        return names_of((*self.letters, "?"))
+        return (*self.letters, "?")
 
     @cached_property
     def is_vowel(self) -> tuple[bool, ...]:
-        return tuple(name in tuple(self.vowels) for name in self.names)
+        return tuple(name in self.vowels for name in self.names)
 
     @property
     def file_order(self) -> list[int]:
@@ -178,9 +166,9 @@ def _bare(name: str) -> str:
 
 
 ENGLISH = TileSet(
-    letters="ABCDEFGHIJKLMNOPQRSTUVWXYZ",
-    lower="abcdefghijklmnopqrstuvwxyz",
-    vowels="AEIOU",
+    letters=tuple("ABCDEFGHIJKLMNOPQRSTUVWXYZ"),
+    lower=tuple("abcdefghijklmnopqrstuvwxyz"),
+    vowels=tuple("AEIOU"),
     counts=(9, 2, 2, 4, 12, 2, 3, 2, 9, 1, 1, 4, 2, 6, 8, 2, 1, 6, 4, 6, 4, 2, 2, 1, 2, 1, 2),
     face_values=(1, 3, 3, 2, 1, 4, 2, 4, 1, 8, 5, 1, 3, 1, 1, 3, 10, 1, 1, 1, 1, 4, 4, 8, 4, 10, 0),
 )

@@ -53,14 +53,14 @@ def search_lanes(engine: Struct, lanes: int) -> None:
     """
     bounds.bound_spans(engine, lanes)
     bounds.set_aside_doubtful(engine)
-    _open_by_bound(engine, lanes)
+    _open_by_bound(engine)
     _open_doubtful(engine)
 
 
 @inline
-def _open_by_bound(engine: Struct, lanes: int) -> None:
+def _open_by_bound(engine: Struct) -> None:
     search, base = engine.search, engine.search.floor
-    buckets = bounds.queue_spans(search, lanes)
+    buckets = bounds.queue_spans(search)
     while buckets:
         bucket = highest_bit(buckets)
         buckets ^= 1 << bucket

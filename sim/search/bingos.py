@@ -49,10 +49,8 @@ def find_bingos(engine: Struct, bingos: Struct) -> None:
     """Once for each `take_racks`."""
     lexicon = engine.lexicon
     for rack in range(RACKS):
-        key, bucket = (
-            bingos.keys[rack],
-            (signed(bingos.first_word[rack]), signed(bingos.words[rack])),
-        )
+        key = bingos.keys[rack]
+        bucket = signed(bingos.first_word[rack]), signed(bingos.words[rack])
         bingos.first_word[rack], words = _anagrams(lexicon, key, RACK_SIZE, *bucket)
         bingos.words[rack], bingos.scores[rack] = words & -(key != 0), NOTHING
         bingos.letters[rack] = lookup.completing_letters(lexicon, key, RACK_SIZE + 1) & -(key != 0)

@@ -103,7 +103,7 @@ def reaching_floor(search: Struct, half: int) -> int:
 
 
 @kernel
-def queue_spans(search: Struct, lanes: int) -> int:
+def queue_spans(search: Struct) -> int:
     """Chain the promising spans into buckets by their bound. Returns the mask of those used."""
     for bucket in range(BUCKETS):
         search.first_span[bucket] = NO_SPAN
@@ -111,7 +111,7 @@ def queue_spans(search: Struct, lanes: int) -> int:
     while halves:
         half = lowest_bit(halves)
         halves &= halves - 1
-        spans = search.promising[half] & -(lanes >> (half >> 1) & 1)
+        spans = search.promising[half]
         while spans:
             span = half * IDS_PER_HALF + lowest_bit(spans)
             spans &= spans - 1

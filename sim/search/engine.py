@@ -77,23 +77,14 @@ class Engine:
         found = found[:count]
         return found[np.lexsort((found["move"], -found["equity"]))]
 
-    def best_move(self, position: Position, leaves: LeaveTable) -> RankedMove:
-        """The move that self-play would choose."""
-        self.set_board(position.board)
-        self._search(position, leaves, None)
-        return self.ranked(position, *self.state["search"]["best"].tolist())
-
     def ranked(self, position: Position, code: int, score: int, equity: int) -> RankedMove:
         return RankedMove(codes.decode(code, position.board, self.rules.tiles), score, equity)
 
-    def _search(
-        self, position: Position, leaves: LeaveTable, listing: NDArray[np.void] | None
-    ) -> int:
+    def _search(self, position: Position, leaves: LeaveTable, listing: NDArray[np.void]) -> int:
         tiles, rack, search = self.rules.tiles, position.racks[0], self.state["search"]
         if not rack:
             raise IllegalError("the mover's rack is empty")
-        search["listing"] = 0 if listing is None else address(listing)
-        search["capacity"] = 0 if listing is None else len(listing)
+        search["listing"], search["capacity"] = address(listing), len(listing)
         bag, opponent = position.bag_size(tiles), self.leftover_of(position.opponent_rack(tiles))
         _search_turn(self.state, rack_array(rack), len(rack), address(leaves), bag, opponent)
         search["listing"] = 0
@@ -104,9 +95,8 @@ class Engine:
         empty["cells"], empty["stops"], empty["block_word"] = EMPTY, 0xFFFF, NO_WORD
         empty["block_front"] = empty["block_back"] = ANY_LETTER
         board["letter_multiplier"] = board["word_multiplier"] = 1
-        for square in filter(
-            layout.is_open, itertools.product(range(BOARD_SIZE), range(BOARD_SIZE))
-        ):
+        lines = range(BOARD_SIZE)
+        for square in filter(layout.is_open, itertools.product(lines, lines)):
             row, column = square
             for lane, along in ((row, column), (BOARD_SIZE + column, row)):
                 letter, word = layout.multipliers(square)

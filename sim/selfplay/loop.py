@@ -65,7 +65,7 @@ def play_out(engine: Struct, selfplay: Struct, branch: Struct) -> None:
     game, recorders, chosen = selfplay.game, selfplay.recorders, selfplay.chosen
     while not game.is_over:
         if not second_ending.recall_reply(branch, game, chosen):
-            _ask_mover(engine, selfplay)
+            ask_mover(engine, selfplay)
         second_ending.keep_reply(branch, game, chosen)
         hooks.after_choice(recorders, engine, game, chosen.equity)
         second_ending.begin_if_due(branch, engine, game, recorders, chosen)
@@ -76,18 +76,10 @@ def play_out(engine: Struct, selfplay: Struct, branch: Struct) -> None:
 
 
 @inline
-def _ask_mover(engine: Struct, selfplay: Struct) -> None:
+def ask_mover(engine: Struct, selfplay: Struct) -> None:
     show(selfplay.game, selfplay.shown, selfplay.number)
     player, chosen = selfplay.seated[mover(selfplay.game)], selfplay.chosen
     chosen.move, chosen.score, chosen.equity = ask(player, engine, selfplay.shown)
-
-
-@inline
-def choose(engine: Struct, selfplay: Struct) -> tuple[int, int]:
-    """The mover's move, and its score."""
-    _ask_mover(engine, selfplay)
-    hooks.after_choice(selfplay.recorders, engine, selfplay.game, selfplay.chosen.equity)
-    return selfplay.chosen.move, selfplay.chosen.score
 
 
 @kernel

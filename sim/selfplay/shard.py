@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from sim.cache import digest
 from sim.constants import RACK_SIZE
 from sim.defaults import PLAYER
 from sim.jit import address, new_struct
 from sim.leaves.samples import Forecasts, Samples
 from sim.multisets import LEAVE_SIZE, LeaveTable, table_size
+from sim.play.bag import hashed_seed
 from sim.play.outlook import Outlook
 from sim.play.state import MAX_TURNS
 from sim.players import PLAYERS, stand_in
@@ -102,7 +102,7 @@ class SelfPlay:
         for one in self._engines:
             one.set_values(conditions.values)
         self.state = state = new_struct(SELF_PLAY)
-        state["seed"] = int(digest(str(conditions.seed), conditions.stream)[:15], 16)
+        state["seed"] = hashed_seed(conditions.seed, conditions.stream)
         state["is_paired"] = tables.rival is not None
         state["game"]["bag"]["full_counts"][: tiles.kinds] = tiles.bag
         state["game"]["dealt"] = tiles.dealt // 2

@@ -7,7 +7,11 @@ import numpy as np
 
 from sim.formats.gcg_header import gcg_header
 from sim.formats.leaves import no_leaves
+from sim.jit import entry
 from sim.leaves.samples import no_forecasts
+from sim.players import PLAYERS
+from sim.players.player import ask
+from sim.players.simulation import view_of
 from sim.rules.layout import STANDARD, Layout
 from sim.rules.position import Position
 from sim.rules.ruleset import Rules
@@ -20,7 +24,7 @@ WIDE = "ABCDEFGHIJKLMNOPQRSTUVWXYZĄĆĘŁŃŻ"
 
 
 def tile_set(letters, counts):
-    return TileSet(letters, letters.lower(), "AEIOU", tuple(counts), (1,) * len(counts))
+    return TileSet(*map(tuple, (letters, letters.lower(), "AEIOU", counts)), (1,) * len(counts))
 
 
 def words_from(letters, longest=15):
@@ -43,7 +47,7 @@ def variant(name, random):
     if name == "32 letters":  # the last letter, whose bit is the sign bit, plays the part of E
         swap = str.maketrans("EKWZ", "ŻĄĆŁ")
         words = [w.translate(swap) for w in english_words() if len(w) < 4 or random.random() < 0.1]
-        counts = dict(zip(ENGLISH.letters.translate(swap), ENGLISH.counts, strict=False))
+        counts = dict(zip("".join(ENGLISH.letters).translate(swap), ENGLISH.counts, strict=False))
         return Rules(tile_set(WIDE, [*(counts.get(c, 0) for c in WIDE), 2]), STANDARD, 35), words
     if name == "blank rules":
         tiles = replace(tile_set("AEINRST", [6, 7, 5, 4, 4, 3, 4, 3]), dealt=2)
@@ -76,6 +80,22 @@ def turns(selfplay, number):
         board, scores = board | dict(move.placed), (scores[1], scores[0] + score)
         scoreless = 0 if move.placed else scoreless + 1
     return played
+
+
+@entry
+def asked(player, engine, view):
+    return ask(player, engine, view)
+
+
+def choice(name, engine, leaves, position, view=None):
+    """The move that this player makes in self-play, with its score and equity."""
+    player, view = PLAYERS[name](engine, leaves), view or view_of(position, engine.rules.tiles, 0)
+    engine.set_board(position.board)
+    return engine.ranked(position, *asked(player.struct, engine.state, view))
+
+
+def best_move(engine, position, leaves):
+    return choice("static", engine, leaves, position)
 
 
 def transcript(selfplay):

@@ -31,7 +31,7 @@ def play_of(move, tiles):
 class Oracle:
     def __init__(self, rules, words, values):
         self.rows, self.start = rules.layout.rows, rules.layout.start
-        self.letters, self.bonus = rules.tiles.letters, round(rules.bingo_bonus * 1000)
+        self.letters, self.bonus = "".join(rules.tiles.letters), round(rules.bingo_bonus * 1000)
         self.penalty = round(rules.blank_penalty * 1000)
         self.values = {
             name: round(v * 1000) for name, v in zip(rules.tiles.names, values, strict=True)

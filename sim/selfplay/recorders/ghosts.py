@@ -13,7 +13,7 @@ one vector sorts all eight racks at once. After keeping ER and drawing five:
 import numpy as np
 
 from sim.constants import MAX_KINDS, MAX_TILES, RACK_SIZE
-from sim.jit import Array, Struct, address, inline, kernel, struct_type
+from sim.jit import Struct, address, inline, kernel, struct_type
 from sim.jit.scalar import at, byte, prefetch, scramble
 from sim.jit.vector import load8, maximum, minimum, store
 from sim.leaves.samples import FORECAST_UNIT, Forecasts
@@ -72,13 +72,13 @@ def note_kept(ghosts: Struct, seat: Struct) -> None:
 
 
 @kernel
-def rank_racks(ghosts: Struct, draw: Struct, rack: Array, kept: int) -> None:
-    """Add each version of the draw to the first `kept` of `rack`, and ask for its forecast.
+def rank_racks(ghosts: Struct, draw: Struct) -> None:
+    """Add each version of the draw to the tiles kept, and prefetch its forecast.
 
     A draw that empties the bag may leave the rack short. Its versions are all the same, so any
     forecast will do, and they take that of rank 0.
     """
-    racks = ghosts.racks
+    racks, rack, kept = ghosts.racks, ghosts.kept, ghosts.kept_size
     for index in range(RACK_SIZE):
         if kept <= index < kept + draw.count:
             tiles = load8(draw.tiles, (index - kept) * VERSIONS)

@@ -89,7 +89,7 @@ def before_draw(recorders: Struct, game: Struct, seat: int, count: int) -> None:
 def after_draw(recorders: Struct, game: Struct, seat: int, count: int) -> None:
     draw = recorders.ledger.draw
     ledger.note_tiles(draw, game)
-    ghosts.rank_racks(recorders.ghosts, draw, recorders.ghosts.kept, recorders.ghosts.kept_size)
+    ghosts.rank_racks(recorders.ghosts, draw)
     rows.list_draw(recorders.rows, game, seat, count)
 
 

@@ -108,10 +108,8 @@ def note_reply(ledger: Struct, equity: int) -> None:
 
 @kernel
 def book_draw(ledger: Struct) -> None:
-    """Enter `ledger.draw`, if one is waiting."""
+    """Add the draw that waits in `ledger.draw` to its seat's series."""
     draw = ledger.draw
-    if not draw.count:
-        return
     series, forecasts, chances = ledger.seat_series[draw.seat], draw.forecasts, ledger.chances
     sign, share = 1.0 - 2.0 * draw.seat, draw.count / draw.bag_size
     scale = 1.0 / (ledger.spread_sd * math.sqrt(draw.left))

@@ -106,10 +106,8 @@ def merge(branch: Struct, ledger: Struct) -> None:
         ledger.density = (ledger.density + branch.ledger.density) / 2
         for seat in range(2):
             for series in (REDUCED_WIN, REDUCED_SPREAD):
-                real, second = (
-                    ledger.seat_series[seat, series],
-                    branch.ledger.seat_series[seat, series],
-                )
+                real = ledger.seat_series[seat, series]
+                second = branch.ledger.seat_series[seat, series]
                 for tile in range(MAX_KINDS):
                     real[tile] = (real[tile] + second[tile]) / 2
     branch.stage = _NOT_YET

@@ -30,8 +30,6 @@ def clear(stages: Struct) -> None:
 @inline
 def book_draw(stages: Struct, draw: Struct) -> None:
     """`draw` is the ledger's, with its forecasts."""
-    if not draw.count:
-        return
     stage = 0
     for least in STAGE_BAGS:
         stage += draw.bag_size < least

@@ -82,7 +82,7 @@ def test_the_outlook_is_a_line_through_the_games_own_turns():
         first, second = selfplay.state["game"]["seats"]["score"]
         for turn, (position, move, score) in enumerate(played):
             if bag := position.bag_size(tiles):
-                leave = selfplay.engine.best_move(position, leaves).equity - score
+                leave = games.best_move(selfplay.engine, position, leaves).equity - score
                 standing = position.scores[0] - position.scores[1] + score + leave - earlier
                 miss = ((first - second) * (-1) ** turn - standing) / 1000
                 rows.append((max(bag - len(move.placed), 0), miss))

@@ -111,7 +111,7 @@ def test_values(seed, save):
     values = tuple(random.normal(0, 8, 27).round(2).tolist())
     delimiter, minus = random.choice([",", ";", "\t", " ", ", "]), random.choice(["-", "\u2212"])
     names = [
-        *random.choice([str.upper, str.lower])(ENGLISH.letters),
+        *random.choice([str.upper, str.lower])("".join(ENGLISH.letters)),
         random.choice(["?", "_", "blank", "Blank"]),
     ]
     point = "," if delimiter == ";" else "."

@@ -10,7 +10,6 @@ from sim.errors import InputError
 from sim.formats.text import decode
 from sim.formats.tilesets import read_tiles, tiles_csv
 from sim.rules.editions import EDITIONS
-from sim.rules.tiles import ENGLISH
 from tests.support.helpers import (
     SMALL_GAME,
     english_words,
@@ -52,7 +51,7 @@ def test_a_header_names_the_columns(header, row, save):
         dict(zip(tiles.names, zip(tiles.counts, tiles.face_values, strict=True), strict=True))
         == FIVE
     )
-    assert tiles.vowels == "AO"
+    assert tiles.vowels == ("A", "O")
 
 
 @pytest.mark.parametrize(
@@ -255,4 +254,3 @@ def test_a_run_goes_on_with_its_files_as_they_were_read_when_it_began(save, tmp_
 def test_the_table_of_a_set_loses_nothing(edition, save):
     tiles = tiles_of(edition)
     assert read_tiles(save(tiles_csv(tiles, tiles.face_values))) == tiles
-    assert ENGLISH.letters + "?" == ENGLISH.names  # still strings, where they can be

@@ -92,7 +92,10 @@ def next_choice(engine, selfplay, number, move, score):
         loop.deal(engine, selfplay, number)
     elif move >= 0:
         loop.take_turn(engine, selfplay, move, score)
-    return (-1, 0) if selfplay.game.is_over else loop.choose(engine, selfplay)
+    if selfplay.game.is_over:
+        return -1, 0
+    loop.ask_mover(engine, selfplay)
+    return selfplay.chosen.move, selfplay.chosen.score
 
 
 def seated(name):

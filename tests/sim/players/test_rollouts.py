@@ -9,10 +9,7 @@ import pytest
 from cluster import api
 from sim.endgame.solver import after
 from sim.formats.leaves import no_leaves
-from sim.jit import entry
 from sim.play.outlook import Outlook
-from sim.players import PLAYERS
-from sim.players.player import ask
 from sim.players.rollouts import TO_THE_END
 from sim.players.simulation import Simulation, view_of
 from sim.rules.position import without
@@ -23,11 +20,6 @@ from tests.support.helpers import refusal, simctl, simctl_json
 from tests.support.oracle import Oracle, board_of, play_of
 
 QUIZ = "15/15/15/15/15/15/15/5QUIZ6/15/15/15/15/15/15/15 AEHORTT/{} {} 0"
-
-
-@entry
-def asked(player, engine, view):
-    return ask(player, engine, view)
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +52,7 @@ def played_out(table, position, move, bag=()):
         if not racks[1] or position.scoreless_turns == 6:
             ending = held[1] - held[0] if racks[1] else -2 * held[0]
             return sign * (position.scores[0] - position.scores[1] + ending) / 1000
-        move = engine.best_move(position, selfplay.tables.leaves).move
+        move = games.best_move(engine, position, selfplay.tables.leaves).move
 
 
 def test_with_one_tile_in_the_bag_eight_rollouts_are_all_the_deals(table):
@@ -95,7 +87,7 @@ def test_one_ply_ends_at_the_scores_and_the_leaves(table):
     expected = []
     for hers in itertools.combinations(sorted(unseen + position.racks[1]), 7):
         mine = moved.racks[1] + without(unseen + position.racks[1], hers)[:2]  # she cannot see it
-        reply = engine.best_move(replace(moved, racks=(hers, tuple(sorted(mine)))), leaves)
+        reply = games.best_move(engine, replace(moved, racks=(hers, tuple(sorted(mine)))), leaves)
         expected.append(position.scores[0] - position.scores[1] + ours.equity - reply.equity)
     expected = np.array(expected) / 1000
     [results] = Simulation(engine, leaves, outlook, position, 1, seed=2).slices(found, 4000)
@@ -107,10 +99,8 @@ def test_one_ply_ends_at_the_scores_and_the_leaves(table):
 
 
 def choice(name, engine, leaves, position, view=None):
-    player, tiles = PLAYERS[name](engine, leaves), engine.rules.tiles
-    engine.set_board(position.board)
-    code, score, _ = asked(player.struct, engine.state, view or view_of(position, tiles))
-    return decode(code, position.board, tiles), score
+    chosen = games.choice(name, engine, leaves, position, view)
+    return chosen.move, chosen.score
 
 
 def test_with_the_bag_empty_the_strong_player_takes_the_best_play_out(table):
@@ -132,7 +122,7 @@ def test_the_expert_keeps_a_win_that_only_perfect_play_keeps(seed):
     for position in positions:
         value = minimax(oracle, position, tiles)
         position = replace(position, scores=(1 - value, 0))
-        view = view_of(position, tiles)
+        view = view_of(position, tiles, 0)
         view["bag_size"], view["unseen"] = 0, np.bincount(position.racks[1], minlength=33)
         move, score = choice("expert", engine, no_leaves(tiles), position, view)
         following = after(position, move, score, tiles)

@@ -40,7 +40,7 @@ pytestmark = pytest.mark.usefixtures("in_process")
 NAMES = ("A", "C", "CH", "E", "H", "I", "L", "LL", "QU", "S", "T")
 COUNTS = (6, 3, 2, 6, 3, 4, 4, 2, 1, 4, 4, 2)
 DIGRAPHS = TileSet(
-    NAMES, tuple(map(str.lower, NAMES)), "AEI", COUNTS, (1, 3, 5, *[1] * 4, 8, 8, 1, 1, 0)
+    NAMES, tuple(map(str.lower, NAMES)), tuple("AEI"), COUNTS, (1, 3, 5, *[1] * 4, 8, 8, 1, 1, 0)
 )
 TABLE = "tile,count,value\n" + "".join(
     f"{name},{count},{value}\n"
@@ -53,7 +53,7 @@ def with_one_letter_names(tiles):
     """For the oracle, which knows only strings."""
     spare = iter("ÀÈÌÒÙ")
     letters = "".join(name if len(name) == 1 else next(spare) for name in tiles.letters)
-    return replace(tiles, letters=letters, lower=letters.lower())
+    return replace(tiles, letters=tuple(letters), lower=tuple(letters.lower()))
 
 
 def assert_plays_as_the_oracle_does(selfplay, words, number, tmp_path):

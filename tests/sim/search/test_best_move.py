@@ -92,7 +92,7 @@ def test_reference_moves(name, lexicon, values, leaves):
         assert len(scores) == record["plays"]
         assert sum(scores) == round(record["score_sum"] * 1000)
         assert not scores or max(scores) == round(record["best_score"] * 1000)
-        assert engine.best_move(position, game.leaves) == listed[0]
+        assert games.best_move(engine, position, game.leaves) == listed[0]
         if "best_equity" in record:
             assert listed[0].equity == round(record["best_equity"] * 1000)
 

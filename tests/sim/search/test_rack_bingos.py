@@ -29,7 +29,8 @@ def count_late_draws(engine, selfplay, count):
         loop.deal(engine, selfplay, number)
         while not game.is_over:
             late += draw.count != 0 and draw.seat == mover(game)
-            move, score = loop.choose(engine, selfplay)
+            loop.ask_mover(engine, selfplay)
+            move, score = selfplay.chosen.move, selfplay.chosen.score
             passes += move == codes.PASS and bag_size(game.bag) > 0
             loop.take_turn(engine, selfplay, move, score)
     return late, passes
