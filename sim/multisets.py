@@ -1,4 +1,5 @@
-"""Multisets of tiles, numbered so that a table over them is a flat array.
+"""Multisets of tiles, ranked by the combinatorial number system, so that a table over them is a
+flat array.
 
 Smaller multisets come first. Among those of one size, the sorted tiles t0 <= t1 <= ... have the
 rank C(t0, 1) + C(t1 + 1, 2) + ...  A multiset's rank is thus its parent's, without the last

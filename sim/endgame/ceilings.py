@@ -1,4 +1,7 @@
-"""Proven ceilings on a move's value, found without making the move. They rule out most moves."""
+"""Futility pruning with exact bounds: a *ceiling* on a move's value, found without making the move.
+
+Ceilings rule out most moves. An *out-play* is one that uses up its player's rack.
+"""
 
 from sim.constants import BOARD_SIZE
 from sim.endgame.moves import list_plays, take_hand

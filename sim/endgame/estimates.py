@@ -1,4 +1,4 @@
-"""Guesses at a move's value. They order moves and stand in at the horizon, but prove nothing."""
+"""The heuristic evaluation. It orders moves and stands in at the horizon, but proves nothing."""
 
 from sim.constants import BOARD_SIZE, POINT
 from sim.endgame.ceilings import covered

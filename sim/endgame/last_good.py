@@ -1,4 +1,5 @@
-"""A hand's *last good play* is the one that last reached its target.
+"""A move-ordering heuristic, like killer moves but kept for each rack: its *last good play* is the
+one that last caused a cutoff.
 
 A player far ahead tries it again before listing any. Answering alike also lets the other
 side's plays transpose.

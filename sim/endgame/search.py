@@ -1,4 +1,4 @@
-"""Null-window alpha-beta over an explicit stack, and iterative deepening around it.
+"""Null-window alpha-beta on an explicit stack, driven as in MTD(f), with iterative deepening.
 
 Two passes in a row end the game here. That equals the six-turn rule: a play resets the count, so
 each player's best play is worth the same at every one of her turns, and a player who passed once
@@ -17,8 +17,8 @@ from sim.search.board import place
 from sim.search.state import LANES
 
 _SORTED_MOVES = 12  # past these, a node will most likely try all its moves anyway
-# For the order of moves, by hand: one that settled a sibling gets ahead of its near equals, and
-# the table's goes first.
+# Move ordering, by hand: a killer move gets ahead of its near equals, and the transposition
+# table's move goes first.
 _KILLER_BONUS, _STORED_BONUS = 12 * POINT, 1 << 28
 
 
@@ -103,7 +103,7 @@ def _deeper(solver: Struct) -> int:
 
 @inline
 def _next_target(solver: Struct) -> int:
-    """Gallop away from the last result, but never past the middle of what is left."""
+    """Exponential search from the last result, but never past the middle of what is left."""
     middle = solver.low + (solver.high - solver.low + 1) // 2
     target = solver.guess
     if solver.stride > 0:
@@ -134,7 +134,7 @@ def _narrow(solver: Struct, root: Struct) -> None:
 
 @inline
 def _consider(node: Struct, move: int, score: int, value: int, is_proven: int) -> bool:
-    """Take in one move's value. Returns whether that settles the node."""
+    """Take in one move's value. Returns whether that is a cutoff."""
     if value > node.best:
         node.best, node.best_move, node.best_score = value, move, score
     if value < node.target:

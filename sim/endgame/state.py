@@ -26,7 +26,7 @@ POOLED = struct_type(move=np.int64, score=np.int32, note=np.int32)
 # `value` is what the tiles count if they are left over.
 HAND = struct_type(tiles=(np.int32, SIZES), size=np.int64, value=np.int64)
 
-# A node asks only whether its value reaches `target`.
+# The window is null: a node asks only whether its value reaches `target`.
 NODE = struct_type(
     squares=(SQUARES, LANES),  # the board, to take children's moves back
     mover=HAND,
@@ -52,7 +52,7 @@ NODE = struct_type(
     best_move=np.int64,
     best_score=np.int64,
     is_proven=np.int64,
-    killers=(np.int64, 2),  # moves that settled this node's recent siblings
+    killers=(np.int64, 2),  # killer moves: they caused cutoffs at this node's recent siblings
 )
 
 ENTRY = struct_type(

@@ -1,4 +1,4 @@
-"""The transposition table, and the hashes that index it."""
+"""The transposition table, and the Zobrist hashes that index it."""
 
 import numpy as np
 

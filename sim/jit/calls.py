@@ -1,4 +1,4 @@
-"""Calling an `entry` kernel from another kernel by its address (see `sim.jit`).
+"""Function pointers: calling an `entry` kernel from another kernel by its address.
 
 A kernel that is called by name is compiled into its caller. One that is called by address is
 compiled and cached once, by itself, and which one it is can be decided at run time.

@@ -1,4 +1,4 @@
-"""Where kernels are compiled otherwise than numba's own functions (see `sim.jit`).
+"""Two changes to numba's compiler, for kernels (see `sim.jit`).
 
 numba optimises each function, with all that it calls, and makes machine code of it; then it does
 so again for each caller. An inner kernel's own machine code is never run. So here it stays as LLVM

@@ -22,7 +22,7 @@ _UNUSABLE = OSError, TypeError  # of the disk, and of a kernel that has no sourc
 
 
 class StoredKernel(caching.NullCache):  # type: ignore[misc]
-    """A file for each signature of one dispatcher. `folder` is particular to the code in `sim`."""
+    """A file for each signature of one dispatcher. `folder` is particular to the kernels' code."""
 
     def __init__(self, folder: Path, dispatcher: Any) -> None:
         self._folder, self._dispatcher = folder, dispatcher
@@ -31,9 +31,7 @@ class StoredKernel(caching.NullCache):  # type: ignore[misc]
 
     def _path(self, signature: Any) -> Path:
         function, processor = self._dispatcher.py_func, self._dispatcher.targetctx.codegen()
-        source = inspect.getsource(
-            inspect.getmodule(function) or function
-        )  # it may be outside `sim`
+        source = inspect.getsource(inspect.getmodule(function) or function)  # may be outside `sim`
         arguments = sigutils.normalize_signature(signature)[0]
         key = digest(source, repr((tuple(arguments), processor.magic_tuple())))
         return self._folder / f"{function.__module__}.{function.__name__}-{key[:16]}.npz"

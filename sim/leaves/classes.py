@@ -1,4 +1,4 @@
-"""Classes of full racks by how near they are to a bingo, computed from the lexicon."""
+"""Features for the rack model: classes of full racks, by how near they are to a bingo."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -1,7 +1,7 @@
 """A model of a full rack's mean best equity, and the leave table that follows from it.
 
-The model is a sum of weights: one for each subset of up to four tiles, one for each tile in the
-rack's class (see `sim.leaves.classes`), one for the class and one for the number of vowels.
+The model is linear, a sum of weights: one for each subset of up to four tiles, one for each tile
+in the rack's class (see `sim.leaves.classes`), one for the class and one for the number of vowels.
 A leave's value is the draw-weighted mean of the racks that contain it, less the overall mean.
 
 The weights lie in one array. Subsets go by their rank (`sim.multisets`):
@@ -84,13 +84,13 @@ def _read_only(classes: Classes) -> Classes:
 def fit(
     model: RackModel, samples: Samples, classes: Classes, tiles: TileSet, forgetting: float
 ) -> RackModel:
-    """One pass of a diagonal Kalman filter. `forgetting` is the share of the prior's doubt
-    that returns first, because the game has changed since the model last learned."""
+    """One pass of a diagonal Kalman filter. First each variance goes back toward its prior's by
+    the share `forgetting`, because the game has changed since the model last learned."""
     priors = _priors(tiles.kinds)
     weights = model.weights.copy()
     variances = priors * (model.doubts + np.float32(forgetting) * (1 - model.doubts))
     walk, features, classes = new_walk(tiles.kinds), _features(tiles), _read_only(classes)
-    # The filter's last state is noisy where weights overlap; its mean over the pass is not.
+    # Polyak averaging: the last state is noisy where weights overlap, but the pass's mean is not.
     snapshots = []
     for part in np.array_split(samples, _SNAPSHOTS):
         _learn(walk, features, part.copy(), classes, weights, variances)

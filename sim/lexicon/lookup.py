@@ -1,4 +1,4 @@
-"""Finding words by their letters.
+"""Finding words by their letters: an anagram hash table.
 
 A multiset's key is the sum of a random number for each letter, so keys add. Two hash tables are
 indexed by key, each with a region for every word length, so that short words stay in cache.
@@ -105,7 +105,7 @@ def bucket_region(lexicon: Struct, length: int) -> Region:
 
 @inline
 def bucket_of(region: Region, key: int) -> tuple[int, int]:
-    """The first word in this key's bucket, and how many there are. Their tags are requested."""
+    """The first word in this key's bucket, and how many there are. Their tags are prefetched."""
     buckets, tags, start, size = region
     bucket = start + _scaled(key, size)
     first = signed(at(buckets, bucket, np.int32))

@@ -1,6 +1,6 @@
 """The bag: shuffled once, with each seat drawing from its own end.
 
-The two games of a pair thus give each seat the same tiles for as long as possible.
+Both games of a pair thus give a seat the same tiles as long as possible (common random numbers).
 """
 
 import numpy as np
@@ -28,6 +28,7 @@ def hashed_seed(seed: int, *labels: str) -> int:
 
 @inline
 def below(random: Struct, bound: int) -> int:
+    """A uniform random integer from 0 to `bound` - 1."""
     random.steps += 1
     bits: int = scramble(random.seed, random.steps)
     return (bits >> 15) * bound >> 48
@@ -60,7 +61,7 @@ def take(bag: Struct, seat: int) -> int:
 
 @inline
 def put_back(bag: Struct, seat: int, tile: int) -> None:
-    """One step of a shuffle, into room that the seat has made by drawing."""
+    """One step of a Fisher-Yates shuffle, into room that the seat has made by drawing."""
     bag.front -= 1 - seat
     bag.back += seat
     end, place = bag.back - 1 if seat else bag.front, bag.front + below(bag.random, bag_size(bag))

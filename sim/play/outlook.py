@@ -1,8 +1,8 @@
-"""The chance of winning from a given lead, as earlier games under the same values showed it.
+"""A model of the chance of winning from a given lead, fitted to games under the same values.
 
 A player who has just moved *stands* at her lead, plus her leave, less her opponent's last leave.
-Her final spread is taken to lie about that plus `drift`, with a variance that grows in step with
-the tiles in the bag.
+Her final spread is taken to be normal. Its mean is that plus `drift`, and its variance is linear
+in the tiles in the bag.
 """
 
 import math

@@ -1,4 +1,4 @@
-"""The chance of spelling a word, estimated by drawing racks at random."""
+"""The chance of spelling a word, by Monte Carlo: racks are drawn at random."""
 
 from collections.abc import Mapping, Sequence
 

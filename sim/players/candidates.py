@@ -1,4 +1,4 @@
-"""The moves that are worth a rollout: the best by equity, and not too many alike."""
+"""The moves that are worth a rollout: the best by equity, with few that use the same tiles."""
 
 import numpy as np
 

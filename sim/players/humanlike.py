@@ -3,7 +3,7 @@ more tiles a word takes. If they see a bingo they find its place; otherwise they
 rows and columns, though always at the start square of an empty board. Among the plays that they
 see, they choose as the static player does.
 
-Which words they know is not their affair, but that of their engine (`sim.lexicon.vocabulary`).
+Which words they know is set by their engine's lexicon (`sim.lexicon.vocabulary`).
 """
 
 from typing import ClassVar
@@ -48,7 +48,7 @@ def _choose(engine: Struct, view: Struct, state: int) -> Choice:
 class _Person(Player):
     choose, state_type = _choose, _STATE
     looks: ClassVar[float]  # the chance that she looks at a row or a column
-    # A play of one tile is always seen, and each further tile makes that so many times as likely.
+    # A play of one tile is always seen, and each further tile multiplies the chance by this.
     sight: ClassVar[float]
     sees_start = True
 
@@ -73,8 +73,8 @@ class ClubPlayer(_Person):
 
 
 class EarlierCasualPlayer(CasualPlayer):
-    """She and the next go on with work that was begun before format 6. A check that two different
-    players had shared would certify neither's values."""
+    """This player and the next resume runs of formats below 6. A run must keep its player: a check
+    that two different players had shared would certify neither's values."""
 
     sees_start = False
 

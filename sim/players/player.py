@@ -59,7 +59,7 @@ class Player:
         return _locate(cls.choose)
 
     def expect(self, outlook: Outlook) -> None:
-        """Be told how these games tend to go. A player who cares sets `has_outlook`."""
+        """Take the model of the chance of winning. A player who uses it sets `has_outlook`."""
 
 
 @inline

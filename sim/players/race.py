@@ -1,8 +1,8 @@
-"""A race between candidates: each gets rollouts for as long as they could change the choice.
+"""A racing algorithm: each candidate move gets rollouts only while they could change the choice.
 
-A rollout's *worth* is its chance of winning, plus a little for its spread. A candidate's lead over
-the leader is believed to be normal: at first about what their equities say, and then drawn toward
-their mean difference on the same deals. It drops out once knowing the truth would gain less than
+A rollout's *worth* is its chance of winning, plus a little for its spread. A candidate's lead in
+worth over the leader has a normal prior, centred on their difference in equity, which is updated by
+their paired differences on the same deals. It drops out once its *expected improvement* falls to
 the player's `price`. So a decided game costs next to nothing, and a close one gets the work.
 """
 
@@ -18,7 +18,7 @@ from sim.players import rollouts
 from sim.players.candidates import MOST_CANDIDATES
 from sim.players.rollouts import CYCLE, ROUND
 
-# By hand: a deviation of the spread counts as this much of a win.
+# By hand: one standard deviation of the spread counts as this much of a win.
 SPREAD_WORTH = 0.06
 
 RACE = struct_type(
@@ -29,9 +29,9 @@ RACE = struct_type(
     deals=np.int64,  # that every candidate still in the race has met
     is_exact=np.int64,  # whether those are all the deals that there are
     slope=np.float64,  # what a point is worth here
-    doubt=np.float64,  # how far a candidate's lead in equity may be off, in points
+    doubt=np.float64,  # the prior's standard deviation, in points
     noise=np.float64,  # a first guess at the deviation between two candidates on one deal
-    price=np.float64,
+    price=np.float64,  # the expected improvement, in wins, that keeps a candidate in the race
     most_turns=np.int64,  # of rollouts. A round that has begun is finished
 )
 
@@ -88,7 +88,7 @@ def _play_round(
 
 @kernel
 def _lead(race: Struct, candidates: Struct, index: int, leader: int) -> tuple[float, float]:
-    """The mean and the deviation of the belief about this candidate's lead."""
+    """The posterior mean and standard deviation of this candidate's lead."""
     moves, deals = candidates.moves, race.deals
     guess = race.slope * (moves[index].equity - moves[leader].equity) / POINT
     doubt = (race.slope * race.doubt) ** 2

@@ -1,9 +1,10 @@
-"""Rollouts: a move is made, the unseen tiles are dealt at random, and the game is played on.
+"""Monte Carlo rollouts: make a move, deal the unseen tiles at random, and play on.
 
-Every move meets the same deals. They are shuffled from the *sorted* unseen tiles, so they cannot
-depend on what the opponent really holds. One shuffle gives a *cycle* of eight deals, each turned an
-eighth further, which spreads every tile evenly between the bag and the other rack. With one tile in
-the bag, a cycle is all the deals that there are. Half a cycle is a *round*.
+Every move meets the same deals (common random numbers). They are shuffled from the *sorted* unseen
+tiles, so they cannot depend on what the opponent really holds. The sampling is systematic: one
+shuffle gives a *cycle* of eight deals, each rotated an eighth further, which spreads every tile
+evenly between the bag and the other rack. With one tile in the bag, a cycle is all the deals that
+there are. Half a cycle is a *round*.
 
     begin  ->  next_round  ->  play_round, for each move  ->  next_round ...  ->  end
 """
@@ -38,11 +39,11 @@ ROLLOUTS = struct_type(
     policy=PLAYER,  # who plays both sides
     outlook=OUTLOOK,
     plies=np.int64,  # turns played after the move. Once the bag is empty a rollout goes to the end
-    blur=np.float64,  # a finished rollout's spread is doubted by this much, since it was a guess
+    blur=np.float64,  # the standard error of a finished rollout's spread, in points
     deals=np.int64,  # in a round; fewer than ROUND if no more are wanted
     rounds=np.int64,  # begun so far
     turns=np.int64,  # played so far in rollouts: the measure of work
-    touched=np.int64,  # the board's, to hand back
+    touched=np.int64,  # the board's `touched`, which `end` restores
     # For each deal of the last `play_round`: where the mover stood at the end, and her chance.
     standings=(np.float64, ROUND),
     chances=(np.float64, ROUND),

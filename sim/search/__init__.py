@@ -1,1 +1,1 @@
-"""The exact move search: spans of the board against subracks."""
+"""The exact move search: branch and bound over the board's spans and the rack's subsets."""

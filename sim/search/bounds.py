@@ -1,8 +1,8 @@
-"""An upper bound on every span's equity, and a queue of those that could beat the floor.
+"""Branch and bound: a bound on each span's equity, and a bucket queue of the promising spans.
 
-The *floor* is the equity of the best move so far. A play scores its span's constant, the
-multiplier times its tiles' values, and an extra for each premium or cross-word. No term is clamped
-at zero, so the bounds hold for negative values too.
+The *floor* is the equity of the best move so far, and a span is *promising* if its upper bound
+reaches that. A play scores its span's constant, the multiplier times its tiles' values, and an
+extra for each premium or cross-word. No term is clamped at zero, so negative values are safe.
 """
 
 from sim.constants import RACK_SIZE

@@ -87,7 +87,7 @@ def _step(size: int, index: int) -> tuple[int, int, int, int]:
 
 @kernel
 def list_subracks(engine: Struct, tiles: Array, size: int, leaves: int) -> None:
-    """Take a sorted rack. Its table rows are only requested: other work can hide their latency."""
+    """Take a sorted rack. Its table rows are only prefetched, so that other work hides the wait."""
     rack, lexicon = engine.rack, engine.lexicon
     rack.size, rack.blanks = size, 0
     repeats = 0

@@ -1,4 +1,5 @@
-"""Ghost draws: tiles that could have been drawn instead, by another stream of random numbers.
+"""Ghost draws, for the control variates of `ledger`: other draws that the same bag could have
+given. They use a random stream of their own, and change nothing in the game.
 
 The real draw and its seven ghosts are the draw's eight *versions*. They lie side by side, so that
 one vector sorts all eight racks at once. After keeping ER and drawing five:

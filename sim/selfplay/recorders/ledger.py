@@ -1,14 +1,18 @@
-"""One game's account of its draws, from which bids are estimated (docs/method.md).
+"""One game's sums over its draws, from which bids are estimated (docs/method.md).
 
 A draw's *surprise* is the tiles drawn less those expected from the bag. It has mean zero whatever
-came before, and its product with the drawer's outcome measures the bid.
+came before. The *plain* estimate of a bid is the surprise times the drawer's outcome.
 
-Each draw is booked beside seven *ghost* draws from the same bag, with a forecast of the outcome
-for each. The real forecast less the mean of all eight is the draw's *luck*, whose mean is zero
-however poor the forecasts are. The reduced estimate multiplies the surprise by the outcome less
-the real forecast and all later luck, and adds back the eight draws' covariance of tiles and
-forecast. That leaves its mean as it was. The density of the spread at zero, which turns wins into
-points, is likewise taken less the luck in its own forecasts.
+The *reduced* estimate has the same mean and less noise. It subtracts two control variates from the
+outcome. Both use seven *ghost* draws from the same bag, each with its own forecast of the outcome.
+
+- The real draw's forecast. That depends on the tiles drawn, so subtracting it would bias the bid.
+  The eight draws' sample covariance of tiles and forecast measures the bias, and is added back.
+- The *luck* of every later draw: its real forecast less the mean of all eight. That has mean zero
+  however poor the forecasts are.
+
+The density of the spread at zero turns wins into points. It is a kernel density estimate, with the
+luck of its own forecasts as a control variate.
 """
 
 import math
@@ -89,7 +93,7 @@ def open_draw(ledger: Struct, game: Struct, seat: int, count: int) -> None:
     draw, lead = ledger.draw, game.seats[seat].score - game.seats[1 - seat].score
     draw.seat, draw.count, draw.bag_size = seat, count, bag_size(game.bag)
     draw.left = (draw.bag_size + _ENDGAME_TILES) / (ledger.total_tiles + _ENDGAME_TILES)
-    draw.lead = lead / POINT + ledger.turn_score / 2  # after the reply, to move is half a turn
+    draw.lead = lead / POINT + ledger.turn_score / 2  # being next to move is worth half a turn
     for tile in range(MAX_KINDS):
         draw.bag[tile] = game.bag.counts[tile]
 
@@ -122,7 +126,7 @@ def book_draw(ledger: Struct) -> None:
     ledger.spread_luck += sign * (forecasts[0] - mean_forecast)
     ledger.win_luck += sign * (chances[0] - mean_chance)
     _book_density_luck(ledger)
-    # The whole game's luck is taken off the outcome at the end, so that so far is put back here.
+    # Only later luck is to be subtracted. `balance_ledger` takes off all, so add back that so far.
     spread_offset = sign * ledger.spread_luck - draw.lead - forecasts[0]
     win_offset = sign * ledger.win_luck - chances[0]
     for tile in range(MAX_KINDS):
@@ -145,7 +149,7 @@ def book_draw(ledger: Struct) -> None:
 
 @inline
 def _book_density_luck(ledger: Struct) -> None:
-    """The forecast is close to the kernel's mean, if what is still to come is normal."""
+    """Each version's forecast is about the mean of `_density`, if the rest is normal."""
     draw, densities = ledger.draw, ledger.densities
     share = _BANDWIDTH**2 / (_BANDWIDTH**2 + draw.left)
     precision = share / (_BANDWIDTH * ledger.spread_sd) ** 2

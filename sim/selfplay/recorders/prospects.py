@@ -1,4 +1,4 @@
-"""A sharper forecast for each version of a draw: whether its rack has a bingo on this board.
+"""Better forecasts for the control variates of `ledger`: has the new rack a bingo on this board?
 
 A rack's own forecast is a mean over all boards. A third of what that leaves unexplained in the
 game's outcome is whether a promising rack finds a place. So once the opponent has replied, each
@@ -14,10 +14,10 @@ from sim.play.bag import bag_size
 from sim.search.bingos import BINGOS, find_bingos, take_racks
 from sim.selfplay.recorders.ledger import VERSIONS
 
-# These affect precision alone, and were fitted to English games. With no place for a bingo, a
-# promising rack keeps this share of its forecast, less this share of the bonus: twice, if it is a
-# word. A turn's mean equity is so many times its mean score.
-_KEPT, _LOST, _EQUITY = 0.55, 0.12, 1.1
+# These affect precision alone, and were fitted to English games.
+_KEPT = 0.55  # the share of its forecast that a promising rack keeps if it has no bingo,
+_LOST = 0.12  # less this share of the bingo bonus, or twice that if the rack is a word
+_EQUITY = 1.1  # a turn's mean equity over its mean score
 
 PROSPECTS = struct_type(
     bingos=BINGOS,
@@ -36,7 +36,7 @@ def note_racks(prospects: Struct, engine: Struct, game: Struct, ghosts: Struct) 
 
 @inline
 def sharpen(prospects: Struct, engine: Struct, ledger: Struct) -> None:
-    """After it: change the forecasts of the waiting draw."""
+    """After the reply: change the forecasts of the waiting draw."""
     if not prospects.is_due:
         return
     bingos, forecasts = prospects.bingos, ledger.draw.forecasts

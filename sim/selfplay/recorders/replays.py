@@ -1,16 +1,16 @@
-"""Measuring a slow player with few of her games (docs/method.md).
+"""Horvitz-Thompson sampling, to measure a slow player with few of her games (docs/method.md).
 
-Her stand-in plays every deal. She replays it with a chance p, which is highest where that game was
-close. With A for any figure of the stand-in's game, and B for hers, the deal counts as
+A quick *stand-in* plays every deal. The slow player *replays* it with a chance p, which is highest
+where that game was close. With A for a figure of the stand-in's game and B for hers, it counts as
 
     A                      if it is not replayed
     A + (B - A) / p        if it is
 
-Whatever A is, the mean of that is B's. Its noise is small as far as A foretells B.
+Whatever A is, the mean of that is B's. The better A predicts B, the less noise it has.
 
-Much of that noise falls on tiles that were *spent*, all played, before the two games parted. Who
-drew those can hardly bear on how the endings differ. So their part is also summed by itself, and
-the search for values leaves it out. No reported bid does.
+Much of that noise falls on *spent* tiles: kinds that were all played before the two games diverged.
+Who drew those hardly affects how the endings differ. So their part is also summed by itself, and
+the search for values leaves it out. Reported bids always include it.
 """
 
 import numpy as np
@@ -31,7 +31,7 @@ _CHANCES = 1 << 15  # p is a whole number of these, so that its weight is exact
 # In deviations of the spread. They affect precision alone, and were fitted to pairs of games.
 _BLUR = 0.35  # how far a replay's spread lies from the first game's
 _WIDTH = 0.6  # the spread at which p is half its peak
-MEAN_SHARE = 0.49  # of its peak, that p then has over a normal spread
+MEAN_SHARE = 0.49  # the mean of p over a normal spread, as a share of its peak
 
 Flags = NDArray[np.bool_]
 REPLAYS = struct_type(
@@ -55,8 +55,8 @@ def reseed(replays: Struct, seed: int) -> None:
 
 @kernel
 def pick(replays: Struct, ledger: Struct, game: Struct) -> bool:
-    """Whether this game of the stand-in's is to be replayed. Either way, the ledger's win or loss
-    gives way to the chance that a replay would be won, which foretells that better."""
+    """Whether this game of the stand-in's is to be replayed. Either way, its win or loss in the
+    ledger is replaced by the chance of winning given its spread, which predicts a replay better."""
     if not replays.peak:
         return False
     lead = spread(game) / POINT / replays.spread_sd
@@ -88,7 +88,7 @@ def add_pair(total: Tally, first: Tally, again: Tally, weight: float, is_spent: 
     sums, moved = total.sums, change.sums
     total.flat[:] += first.flat + weight * change.flat
     sums["replays"] += 1
-    # Errors need the square of what the deal counts as, which is more than its squares count as.
+    # Standard errors need (A + w (B - A))^2. That is w (w - 1) (B - A)^2 more than was just added.
     more, series = weight * (weight - 1), moved["series"][:SURPRISE]
     sums["products"][:SURPRISE] += more * series[:, :, None] * series[:, None, :]
     sums["density_squared"] += more * moved["density"] ** 2

@@ -1,4 +1,4 @@
-"""Playing a close game's ending twice.
+"""Antithetic variates: a close game's ending is played twice, once with the bag in reverse.
 
 Much of the chance in who wins lies in the last draws, where no forecast is any good. So a close
 game branches there: it is first played out with the bag in reverse, and then taken back and played

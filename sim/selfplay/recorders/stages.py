@@ -2,7 +2,7 @@
 
 For each stage a game has one vector: each tile's surprise, and then the *rack luck*, which is the
 forecast of the racks drawn less the mean forecast of their ghosts. All are the first player's less
-the second's. The forecasts were learned from earlier games, so these games cannot flatter them.
+the second's. The forecasts were learned from earlier games, so they are out of sample.
 """
 
 import numpy as np

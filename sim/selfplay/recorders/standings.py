@@ -1,5 +1,5 @@
-"""How far the final spread *missed* where each mover stood, from which an outlook is learned
-(`sim.play.outlook`)."""
+"""Sums for the regression behind `sim.play.outlook`. A turn's *miss* is its residual: the mover's
+final spread, less her lead and leaves after that turn."""
 
 from sim.constants import POINT
 from sim.jit import Struct, kernel

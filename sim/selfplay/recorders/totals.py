@@ -11,7 +11,7 @@ from sim.selfplay.recorders.transcript import TURN
 
 TOTALS = struct_type(
     signature=np.int64,  # the exclusive or of every game's hash, so their order is no matter
-    last_win=np.float64,  # the first seat's in the game before: a half, 0 for a tie, or less a half
+    last_win=np.float64,  # the first seat's result in the game before: +0.5, 0 or -0.5
 )
 
 

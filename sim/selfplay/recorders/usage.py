@@ -1,4 +1,5 @@
-"""How many times a play scores each tile. With the moves fixed, a score is linear in these."""
+"""How many times a game scores each tile, for the Jacobian of the bids: with the moves fixed, the
+spread is the sum of these counts times the tiles' values."""
 
 from sim.jit import Array, Struct, inline, kernel
 from sim.play.state import mover, times_racks_count
