@@ -3,15 +3,17 @@
 import hashlib
 import json
 import os
+from dataclasses import replace
 
 import pytest
 
 from cluster import api
 from sim.game import load_game
 from sim.leaves.samples import no_forecasts
+from sim.players import PLAYERS
 from sim.rules.ruleset import Rules
 from sim.search.engine import engine_for
-from sim.selfplay.shard import Conditions, RackTables, SelfPlay
+from sim.selfplay.shard import Conditions, Extras, RackTables, SelfPlay
 from tests.support.helpers import DATA, SMALL_GAME, finish, python, simctl_json, spawn
 
 MOVES = "5c47f3066a4573d3"
@@ -26,25 +28,49 @@ PLAYERS_MOVES = {
     "expert": "4330afc465a70823",
 }
 LEAVES = "d9d92e323681e242"
+NEGATIVE_VALUES = tuple((n * 7 % 23 - 9) / 4 for n in range(Rules().tiles.kinds))
 
 
 def test_the_moves(tmp_path):
     assert simctl_json("bench", "--games", 300)["signature"] == MOVES
-    rows = (f"{letter},{(n * 7 % 23 - 9) / 4}" for n, letter in enumerate(Rules().tiles.names))
+    rows = (f"{n},{value}" for n, value in zip(Rules().tiles.names, NEGATIVE_VALUES, strict=True))
     (path := tmp_path / "negative.csv").write_text("\n".join(rows))
     for rule, signature in NEGATIVE_MOVES.items():
         line = "bench", "--games", 300, "--values", path, "--leftover", rule
         assert simctl_json(*line)["signature"] == signature
 
 
+def play(game, games, player="static", depth=0):
+    conditions = Conditions(game.values, 0, "signature", players=(player, player))
+    tables = RackTables(game.leaves, no_forecasts(game.rules.tiles.kinds))
+    selfplay = SelfPlay(engine_for(game), replace(conditions, endgame_depth=depth), tables)
+    return selfplay.play_shard(range(games), Extras(transcripts=1))
+
+
 @pytest.mark.parametrize(("player", "signature"), PLAYERS_MOVES.items())
 def test_the_other_players_moves(player, signature):
     """Published values and win rates rest on them."""
-    game = load_game(**SMALL_GAME)
-    conditions = Conditions(game.values, 0, "signature", players=(player, player))
-    tables = RackTables(game.leaves, no_forecasts(game.rules.tiles.kinds))
-    shard = SelfPlay(engine_for(game), conditions, tables).play_shard(range(10))
+    shard = play(load_game(**SMALL_GAME), 10, player)
     assert f"{shard.tally.signature:016x}" == signature
+
+
+def assert_pinned(lines, name, folder):
+    (ours := folder / name).write_text("\n".join(lines) + "\n", "utf-8")
+    pinned = (DATA / name).read_text("utf-8").splitlines()
+    assert lines == pinned, f"the new text is in {ours}; if it is meant, copy it to {DATA / name}"
+
+
+def test_whole_games(tmp_path):
+    """A hash says that some move changed. These say which, in a diff."""
+    small, english = load_game(**SMALL_GAME), load_game()
+    shards = {f"the small game: {player}": play(small, 1, player) for player in PLAYERS}
+    shards["the small game: static, with endgames searched"] = play(small, 1, depth=2)
+    shards["English: standard values"] = play(english, 1)
+    for rule in NEGATIVE_MOVES:
+        game = replace(english, rules=replace(english.rules, leftover=rule), values=NEGATIVE_VALUES)
+        shards[f"English: negative values, leftover {rule}"] = play(game, 1)
+    text = "\n".join(f"# {title}\n{shard.transcripts[0]}" for title, shard in shards.items())
+    assert_pinned(text.splitlines(), "games.txt", tmp_path)
 
 
 def lines_of(part, place="summary"):
@@ -63,8 +89,7 @@ def lines_of(part, place="summary"):
 def test_the_leaves_and_the_whole_summary(finished, tmp_path):
     """A whole run's: every generation of leaves, each estimator and the solver bear on them."""
     lines = lines_of(json.loads((finished / "summary.json").read_text()))
-    (ours := tmp_path / "summary.txt").write_text("\n".join(lines) + "\n")
-    assert lines == (DATA / "summary.txt").read_text().splitlines(), f"it is now {ours}"
+    assert_pinned(lines, "summary.txt", tmp_path)
     assert hashlib.sha256((finished / "leaves.klv2").read_bytes()).hexdigest()[:16] == LEAVES
 
 
