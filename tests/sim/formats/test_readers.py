@@ -157,7 +157,7 @@ def test_tile_sets(seed, save):
         tiles.letters,
         tiles.counts,
         values,
-        "AEIOU",
+        tuple("AEIOU"),
     )
 
 
