@@ -83,7 +83,7 @@ def nodes(cluster):
 @pytest.fixture
 def in_process(monkeypatch):
     """Commands use the executor of `workers=0`, where starting actors is not what is tested."""
-    monkeypatch.setattr("analysis.options.game.placement_of", lambda options: Placement(workers=0))
+    monkeypatch.setattr(Placement, "of", lambda options: Placement(workers=0))
 
 
 @pytest.fixture

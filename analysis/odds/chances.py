@@ -1,7 +1,7 @@
 """Words' chances of being drawn, as the result that `prob` prints."""
 
 import functools
-from typing import TypedDict
+from typing import TypedDict, cast
 
 from analysis.odds.bingos import bingo_ways
 from analysis.odds.draws import Drawing, tiles_of, wilson_interval
@@ -78,7 +78,7 @@ class WordOdds:
 
     def _exact(self, word: Rack) -> WordChance:
         draw = self._drawing(len(word))
-        return WordChance(word=self.tiles.write(word)) | _chance(draw.ways(word), draw)
+        return cast(WordChance, {"word": self.tiles.write(word), **_chance(draw.ways(word), draw)})
 
     def _ranked(self, length: str) -> list[WordChance]:
         """The lexicon's words of this length, as it was typed, with the likeliest first."""
@@ -100,7 +100,7 @@ class WordOdds:
         return {**_chance(ways, draw), "words": rows, "lexicon": self.lexicon.name}
 
     def _simulate(self, row: WordChance, trials: int) -> None:
-        from sim.play.spelling import count_hits  # numba is slow to import
+        from sim.play.random_racks import count_hits  # numba is slow to import
 
         spelled = tuple(map(self.tiles.tile, self.tiles.split(row["word"])))
         draw = self._drawing(len(spelled))

@@ -50,8 +50,14 @@ def _details(option: Option) -> dict[str, Any]:
         return {"help": option.help, "action": action, "default": None}
     is_plain = option.default in (None, REQUIRED, (), "")
     usually = option.usually or ("" if is_plain else kind.texts(option.default)[0])
-    details = {"help": option.help + f" Default: {usually}." * bool(usually), "metavar": kind.metavar}
+    details = {
+        "help": option.help + f" Default: {usually}." * bool(usually),
+        "metavar": kind.metavar,
+    }
     if not option.is_argument:
-        return details | {"action": "append" if kind.is_repeatable else "store", "required": is_required}
+        return details | {
+            "action": "append" if kind.is_repeatable else "store",
+            "required": is_required,
+        }
     many, one = ("+", None) if is_required else ("*", "?")
     return details | {"nargs": many if kind.is_repeatable else one, "default": None}

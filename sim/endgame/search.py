@@ -1,4 +1,4 @@
-"""Null-window alpha-beta over an explicit stack, and iterative deepening around it.
+"""Null-window alpha-beta on an explicit stack, driven as in MTD(f), with iterative deepening.
 
 Two passes in a row end the game here. That equals the six-turn rule: a play resets the count, so
 each player's best play is worth the same at every one of her turns, and a player who passed once
@@ -6,23 +6,24 @@ would pass again.
 """
 
 from sim.constants import BOARD_SIZE, EMPTY, POINT
-from sim.endgame import ceilings, estimates, last_good, moves, potential, table
+from sim.endgame import ceilings, estimates, last_good, moves, potential, transpositions
 from sim.endgame.state import INFINITE, NO_MOVE, POOLED
-from sim.jit import Record, inline, kernel
-from sim.jit.scalar import at, copy_record, lowest_bit
+from sim.endgame.transpositions import hand_hash, square_hash
+from sim.jit import Struct, inline, kernel
+from sim.jit.scalar import at, copy_struct, lowest_bit
 from sim.play.state import remove_tile
 from sim.search import codes
 from sim.search.board import place
 from sim.search.state import LANES
 
 _SORTED_MOVES = 12  # past these, a node will most likely try all its moves anyway
-# For the order of moves, by hand: one that settled a sibling gets ahead of its near equals, and
-# the table's goes first.
+# Move ordering, by hand: a killer move gets ahead of its near equals, and the transposition
+# table's move goes first.
 _KILLER_BONUS, _STORED_BONUS = 12 * POINT, 1 << 28
 
 
 @kernel
-def begin(engine: Record, solver: Record, salt: int, lower: int, upper: int, depth: int) -> None:
+def begin(engine: Struct, solver: Struct, salt: int, lower: int, upper: int, depth: int) -> None:
     """Start on the engine's board, with the hands and `after_pass` already in node 0.
 
     Values outside `lower` to `upper` are not told apart. `salt` keeps searches from sharing
@@ -33,7 +34,7 @@ def begin(engine: Record, solver: Record, salt: int, lower: int, upper: int, dep
     for row in range(BOARD_SIZE):
         for column in range(BOARD_SIZE):
             cell = engine.board.squares[row].cells[column]
-            root.board_hash ^= 0 if cell == EMPTY else table.square_hash(row, column, cell)
+            root.board_hash ^= 0 if cell == EMPTY else square_hash(row, column, cell)
     for node in solver.nodes:
         node.killers[0] = node.killers[1] = NO_MOVE
     last_good.forget(solver)
@@ -50,7 +51,7 @@ def begin(engine: Record, solver: Record, salt: int, lower: int, upper: int, dep
 
 
 @kernel
-def think(engine: Record, solver: Record, nodes: int) -> bool:
+def think(engine: Struct, solver: Struct, nodes: int) -> bool:
     """Go on for about so many nodes. Returns whether the value is proven or the depth is done."""
     limit, root = solver.visited + nodes, solver.nodes[0]
     while solver.visited < limit:
@@ -74,7 +75,7 @@ def think(engine: Record, solver: Record, nodes: int) -> bool:
             _enter(engine, solver, solver.ply)
             continue
         last_good.learn(engine, solver, node)
-        table.remember(solver, node)
+        transpositions.remember(solver, node)
         solver.ply -= 1
         if solver.ply >= 0:
             _ascend(engine, solver.nodes[solver.ply], node)
@@ -84,7 +85,7 @@ def think(engine: Record, solver: Record, nodes: int) -> bool:
 
 
 @kernel
-def abandon(engine: Record, solver: Record) -> None:
+def abandon(engine: Struct, solver: Struct) -> None:
     """Take back the moves of a search that will not be finished. What it has proven stands."""
     while solver.ply > 0:
         solver.ply -= 1
@@ -92,7 +93,7 @@ def abandon(engine: Record, solver: Record) -> None:
 
 
 @inline
-def _deeper(solver: Record) -> int:
+def _deeper(solver: Struct) -> int:
     """Deep levels have few tiles and add little, so searching each in turn would only repeat.
     A search for the outcome alone has no use for better estimates either."""
     step = solver.max_depth if solver.upper - solver.lower <= 2 else solver.depth
@@ -101,8 +102,8 @@ def _deeper(solver: Record) -> int:
 
 
 @inline
-def _next_target(solver: Record) -> int:
-    """Gallop away from the last result, but never past the middle of what is left."""
+def _next_target(solver: Struct) -> int:
+    """Exponential search from the last result, but never past the middle of what is left."""
     middle = solver.low + (solver.high - solver.low + 1) // 2
     target = solver.guess
     if solver.stride > 0:
@@ -114,30 +115,26 @@ def _next_target(solver: Record) -> int:
 
 
 @inline
-def _narrow(solver: Record, root: Record) -> None:
+def _narrow(solver: Struct, root: Struct) -> None:
     solver.guess = max(solver.low, min(root.best, solver.high))
     if root.best >= root.target or solver.move == NO_MOVE:
         solver.move, solver.score = root.best_move, root.best_score
     if root.best >= root.target:
-        solver.low, solver.stride = (
-            solver.guess,
-            2 * solver.stride + POINT if solver.stride > 0 else 1,
-        )
+        solver.low = solver.guess
+        solver.stride = 2 * solver.stride + POINT if solver.stride > 0 else 1
         if root.is_proven:
             solver.lower = min(root.best, solver.upper)
             solver.proven_move, solver.proven_score = root.best_move, root.best_score
     else:
-        solver.high, solver.stride = (
-            solver.guess,
-            2 * solver.stride - POINT if solver.stride < 0 else -1,
-        )
+        solver.high = solver.guess
+        solver.stride = 2 * solver.stride - POINT if solver.stride < 0 else -1
         if root.is_proven:
             solver.upper = max(root.best, solver.lower)
 
 
 @inline
-def _consider(node: Record, move: int, score: int, value: int, is_proven: int) -> bool:
-    """Take in one move's value. Returns whether that settles the node."""
+def _consider(node: Struct, move: int, score: int, value: int, is_proven: int) -> bool:
+    """Take in one move's value. Returns whether that is a cutoff."""
     if value > node.best:
         node.best, node.best_move, node.best_score = value, move, score
     if value < node.target:
@@ -148,18 +145,16 @@ def _consider(node: Record, move: int, score: int, value: int, is_proven: int) -
 
 
 @kernel
-def _enter(engine: Record, solver: Record, ply: int) -> None:
+def _enter(engine: Struct, solver: Struct, ply: int) -> None:
     """Settle the node if that takes no children; else list the moves that need trying."""
     node = solver.nodes[ply]
     solver.visited += 1
     node.next = node.stop = node.first
     node.changed = node.is_saved = node.is_stored = 0
     node.best, node.is_proven, node.is_listed = -INFINITE, 1, 1
-    node.key = table.hand_hash(
-        table.hand_hash(node.board_hash ^ node.after_pass, node.mover), node.other
-    )
-    entry = table.entry_of(solver, node)
-    if entry.key == node.key and ply and table.recall(node, entry):
+    node.key = hand_hash(hand_hash(node.board_hash ^ node.after_pass, node.mover), node.other)
+    entry = transpositions.entry_of(solver, node)
+    if entry.key == node.key and ply and transpositions.recall(node, entry):
         return
     if node.after_pass and _consider(node, codes.PASS, 0, node.other.value - node.mover.value, 1):
         return
@@ -170,7 +165,7 @@ def _enter(engine: Record, solver: Record, ply: int) -> None:
 
 
 @inline
-def _coast(engine: Record, solver: Record, node: Record) -> bool:
+def _coast(engine: Struct, solver: Struct, node: Struct) -> bool:
     """A mover far ahead needs no list of moves. Returns whether the node is settled, or has a
     move to try first."""
     play, has_depth = last_good.last_good_of(solver, node.mover), node.depth > 1
@@ -193,7 +188,7 @@ def _coast(engine: Record, solver: Record, node: Record) -> bool:
 
 
 @inline
-def _add_move(solver: Record, node: Record, move: int, score: int) -> None:
+def _add_move(solver: Struct, node: Struct, move: int, score: int) -> None:
     """Listed as if it kept every tile, as a pass does."""
     added = at(solver.pool, node.stop, POOLED)
     added.move, added.score, added.note = move, score, (1 << node.mover.size) - 1
@@ -201,7 +196,7 @@ def _add_move(solver: Record, node: Record, move: int, score: int) -> None:
 
 
 @kernel
-def _list_moves(engine: Record, solver: Record, node: Record) -> None:
+def _list_moves(engine: Struct, solver: Struct, node: Struct) -> None:
     node.next = node.stop = node.first
     node.is_listed, size = 1, node.mover.size
     need = node.target - 2 * node.other.value
@@ -229,9 +224,9 @@ def _list_moves(engine: Record, solver: Record, node: Record) -> None:
 
 
 @kernel
-def _sift(engine: Record, solver: Record, node: Record, is_weighed: bool) -> None:
+def _sift(engine: Struct, solver: Struct, node: Struct, is_weighed: bool) -> None:
     """Keep the moves whose ceilings reach the target, each with an estimate as its note."""
-    entry = table.entry_of(solver, node)
+    entry = transpositions.entry_of(solver, node)
     stored = entry.move if entry.key == node.key else NO_MOVE
     listed, node.stop, knows_outs = node.stop, node.first, False
     for index in range(node.first, listed):
@@ -261,7 +256,7 @@ def _sift(engine: Record, solver: Record, node: Record, is_weighed: bool) -> Non
 
 
 @inline
-def _take_next(solver: Record, node: Record) -> Record:
+def _take_next(solver: Struct, node: Struct) -> Struct:
     """The untried move with the best estimate."""
     play = at(solver.pool, node.next, POOLED)
     best, estimate = node.next, play.note
@@ -278,19 +273,19 @@ def _take_next(solver: Record, node: Record) -> Record:
 
 
 @kernel
-def _descend(engine: Record, solver: Record, node: Record, child: Record) -> None:
+def _descend(engine: Struct, solver: Struct, node: Struct, child: Struct) -> None:
     """Describe the next child. Its tiles go on the board only if the table does not know it."""
     play = _take_next(solver, node)
     child.move, child.score, child.first = play.move, play.score, node.stop
     child.target, child.after_pass = play.score - node.target + 1, play.move == codes.PASS
     child.depth = node.depth - (node.stop - node.first > 1)  # a lone move costs no depth
     child.board_hash = node.board_hash
-    copy_record(child.mover, node.other)
-    copy_record(child.other, node.mover)
+    copy_struct(child.mover, node.other)
+    copy_struct(child.other, node.mover)
     squares = ceilings.covered(engine, play.move)
     for index in range(codes.count_of(play.move)):
         cell = codes.cell_of(play.move, index)
-        child.board_hash ^= table.square_hash(codes.lane_of(play.move), lowest_bit(squares), cell)
+        child.board_hash ^= square_hash(codes.lane_of(play.move), lowest_bit(squares), cell)
         squares &= squares - 1
         tile = codes.tile_of(cell, engine.blank)
         remove_tile(child.other.tiles, tile)
@@ -299,26 +294,26 @@ def _descend(engine: Record, solver: Record, node: Record, child: Record) -> Non
 
 
 @inline
-def _make_move(engine: Record, parent: Record, node: Record) -> None:
+def _make_move(engine: Struct, parent: Struct, node: Struct) -> None:
     board = engine.board
     for lane in range(0 if parent.is_saved else LANES):
-        copy_record(parent.squares[lane], board.squares[lane])
+        copy_struct(parent.squares[lane], board.squares[lane])
     parent.is_saved = 1
     node.changed = place(engine, node.move)
 
 
 @inline
-def _take_back(engine: Record, node: Record, child: Record) -> None:
+def _take_back(engine: Struct, node: Struct, child: Struct) -> None:
     lanes = child.changed
     engine.board.stale |= lanes
     while lanes:
         lane = lowest_bit(lanes)
         lanes &= lanes - 1
-        copy_record(engine.board.squares[lane], node.squares[lane])
+        copy_struct(engine.board.squares[lane], node.squares[lane])
 
 
 @kernel
-def _ascend(engine: Record, node: Record, child: Record) -> None:
+def _ascend(engine: Struct, node: Struct, child: Struct) -> None:
     _take_back(engine, node, child)
     is_settled = _consider(node, child.move, child.score, child.score - child.best, child.is_proven)
     if is_settled and node.killers[0] != child.move:

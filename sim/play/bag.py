@@ -1,16 +1,17 @@
 """The bag: shuffled once, with each seat drawing from its own end.
 
-The two games of a pair thus give each seat the same tiles for as long as possible.
+Both games of a pair thus give a seat the same tiles as long as possible (common random numbers).
 """
 
 import numpy as np
 
+from sim.cache import digest
 from sim.constants import MAX_KINDS, MAX_TILES
-from sim.jit import Record, inline, kernel, record_type
+from sim.jit import Struct, inline, kernel, struct_type
 from sim.jit.scalar import scramble, signed
 
-RANDOM = record_type(seed=np.int64, steps=np.int64)
-BAG = record_type(
+RANDOM = struct_type(seed=np.int64, steps=np.int64)
+BAG = struct_type(
     counts=(np.float64, MAX_KINDS),
     full_counts=(np.float64, MAX_KINDS),  # at the start
     tiles=(np.uint8, MAX_TILES + 6),
@@ -20,21 +21,27 @@ BAG = record_type(
 )
 
 
+def hashed_seed(seed: int, *labels: str) -> int:
+    """A seed for RANDOM. Each label gives an unrelated stream."""
+    return int(digest(str(seed), *labels)[:15], 16)
+
+
 @inline
-def below(random: Record, bound: int) -> int:
+def below(random: Struct, bound: int) -> int:
+    """A uniform random integer from 0 to `bound` - 1."""
     random.steps += 1
     bits: int = scramble(random.seed, random.steps)
     return (bits >> 15) * bound >> 48
 
 
 @inline
-def bag_size(bag: Record) -> int:
+def bag_size(bag: Struct) -> int:
     size: int = bag.back - bag.front
     return size
 
 
 @kernel
-def fill_bag(bag: Record, seed: int) -> None:
+def fill_bag(bag: Struct, seed: int) -> None:
     bag.random.seed, bag.random.steps = seed, 0
     bag.front = bag.back = 0
     for tile in range(MAX_KINDS):
@@ -44,7 +51,7 @@ def fill_bag(bag: Record, seed: int) -> None:
 
 
 @inline
-def take(bag: Record, seat: int) -> int:
+def take(bag: Struct, seat: int) -> int:
     tile = signed(bag.tiles[bag.back - 1 if seat else bag.front])
     bag.front += 1 - seat
     bag.back -= seat
@@ -53,8 +60,8 @@ def take(bag: Record, seat: int) -> int:
 
 
 @inline
-def put_back(bag: Record, seat: int, tile: int) -> None:
-    """One step of a shuffle, into room that the seat has made by drawing."""
+def put_back(bag: Struct, seat: int, tile: int) -> None:
+    """One step of a Fisher-Yates shuffle, into room that the seat has made by drawing."""
     bag.front -= 1 - seat
     bag.back += seat
     end, place = bag.back - 1 if seat else bag.front, bag.front + below(bag.random, bag_size(bag))

@@ -3,7 +3,7 @@ more tiles a word takes. If they see a bingo they find its place; otherwise they
 rows and columns, though always at the start square of an empty board. Among the plays that they
 see, they choose as the static player does.
 
-Which words they know is not their affair, but that of their engine (`sim.lexicon.vocabulary`).
+Which words they know is set by their engine's lexicon (`sim.lexicon.vocabulary`).
 """
 
 from typing import ClassVar
@@ -11,7 +11,7 @@ from typing import ClassVar
 import numpy as np
 
 from sim.constants import RACK_SIZE
-from sim.jit import Record, entry, record_type
+from sim.jit import Struct, entry, struct_type
 from sim.jit.scalar import at, scramble
 from sim.multisets import LeaveTable
 from sim.players.player import PLAYER, Choice, Player, ask
@@ -20,13 +20,13 @@ from sim.search import codes
 from sim.search.engine import Engine
 from sim.search.state import CHANCES, LANES, SIZES
 
-_STATE = record_type(
+_STATE = struct_type(
     static=PLAYER, overlooked=(np.int32, SIZES), lane_chances=np.int64, sees_start=np.int64
 )
 
 
 @entry
-def _choose(engine: Record, view: Record, state: int) -> Choice:
+def _choose(engine: Struct, view: Struct, state: int) -> Choice:
     own, search = at(state, 0, _STATE), engine.search
     for count in range(SIZES):
         search.overlooked[count] = own.overlooked[count]
@@ -48,7 +48,7 @@ def _choose(engine: Record, view: Record, state: int) -> Choice:
 class _Person(Player):
     choose, state_type = _choose, _STATE
     looks: ClassVar[float]  # the chance that she looks at a row or a column
-    # A play of one tile is always seen, and each further tile makes that so many times as likely.
+    # A play of one tile is always seen, and each further tile multiplies the chance by this.
     sight: ClassVar[float]
     sees_start = True
 
@@ -58,7 +58,7 @@ class _Person(Player):
     def __init__(self, engine: Engine, leaves: LeaveTable) -> None:
         super().__init__(engine, leaves)
         self.static = StaticPlayer(engine, leaves)
-        self.state["static"] = self.static.record
+        self.state["static"] = self.static.struct
         self.state["overlooked"][1:] = CHANCES * (1 - self.sight ** np.arange(SIZES - 1))
         self.state["lane_chances"] = CHANCES * self.looks
         self.state["sees_start"] = self.sees_start
@@ -73,8 +73,8 @@ class ClubPlayer(_Person):
 
 
 class EarlierCasualPlayer(CasualPlayer):
-    """She and the next go on with work that was begun before format 6. A check that two different
-    players had shared would certify neither's values."""
+    """This player and the next resume runs of formats below 6. A run must keep its player: a check
+    that two different players had shared would certify neither's values."""
 
     sees_start = False
 

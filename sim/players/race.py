@@ -1,8 +1,8 @@
-"""A race between candidates: each gets rollouts for as long as they could change the choice.
+"""A racing algorithm: each candidate move gets rollouts only while they could change the choice.
 
-A rollout's *worth* is its chance of winning, plus a little for its spread. A candidate's lead over
-the leader is believed to be normal: at first about what their equities say, and then drawn toward
-their mean difference on the same deals. It drops out once knowing the truth would gain less than
+A rollout's *worth* is its chance of winning, plus a little for its spread. A candidate's lead in
+worth over the leader has a normal prior, centred on their difference in equity, which is updated by
+their paired differences on the same deals. It drops out once its *expected improvement* falls to
 the player's `price`. So a decided game costs next to nothing, and a close one gets the work.
 """
 
@@ -11,17 +11,17 @@ import math
 import numpy as np
 
 from sim.constants import POINT
-from sim.jit import Record, inline, kernel, record_type
+from sim.jit import Struct, inline, kernel, struct_type
 from sim.jit.scalar import count_bits, lowest_bit
 from sim.play.outlook import deviation, win_slope
 from sim.players import rollouts
 from sim.players.candidates import MOST_CANDIDATES
 from sim.players.rollouts import CYCLE, ROUND
 
-# By hand: a deviation of the spread counts as this much of a win.
+# By hand: one standard deviation of the spread counts as this much of a win.
 SPREAD_WORTH = 0.06
 
-RACE = record_type(
+RACE = struct_type(
     worths=(np.float64, MOST_CANDIDATES, ROUND),  # in the last round
     sums=(np.float64, MOST_CANDIDATES),
     products=(np.float64, MOST_CANDIDATES, MOST_CANDIDATES),
@@ -29,15 +29,15 @@ RACE = record_type(
     deals=np.int64,  # that every candidate still in the race has met
     is_exact=np.int64,  # whether those are all the deals that there are
     slope=np.float64,  # what a point is worth here
-    doubt=np.float64,  # how far a candidate's lead in equity may be off, in points
+    doubt=np.float64,  # the prior's standard deviation, in points
     noise=np.float64,  # a first guess at the deviation between two candidates on one deal
-    price=np.float64,
+    price=np.float64,  # the expected improvement, in wins, that keeps a candidate in the race
     most_turns=np.int64,  # of rollouts. A round that has begun is finished
 )
 
 
 @kernel
-def run(engine: Record, race: Record, candidates: Record, trial: Record, view: Record) -> int:
+def run(engine: Struct, race: Struct, candidates: Struct, trial: Struct, view: Struct) -> int:
     """The index of the best candidate. `trial` is a ROLLOUTS."""
     outlook, first = trial.outlook, candidates.moves[0]
     sd = deviation(outlook, view.bag_size)
@@ -68,7 +68,7 @@ def run(engine: Record, race: Record, candidates: Record, trial: Record, view: R
 
 @inline
 def _play_round(
-    engine: Record, race: Record, candidates: Record, trial: Record, running: int
+    engine: Struct, race: Struct, candidates: Struct, trial: Struct, running: int
 ) -> None:
     rollouts.next_round(trial)
     per_point, waiting = SPREAD_WORTH / trial.outlook.spread_sd, running
@@ -87,8 +87,8 @@ def _play_round(
 
 
 @kernel
-def _lead(race: Record, candidates: Record, index: int, leader: int) -> tuple[float, float]:
-    """The mean and the deviation of the belief about this candidate's lead."""
+def _lead(race: Struct, candidates: Struct, index: int, leader: int) -> tuple[float, float]:
+    """The posterior mean and standard deviation of this candidate's lead."""
     moves, deals = candidates.moves, race.deals
     guess = race.slope * (moves[index].equity - moves[leader].equity) / POINT
     doubt = (race.slope * race.doubt) ** 2
@@ -106,7 +106,7 @@ def _lead(race: Record, candidates: Record, index: int, leader: int) -> tuple[fl
 
 
 @inline
-def _best(race: Record, candidates: Record, running: int, leader: int) -> int:
+def _best(race: Struct, candidates: Struct, running: int, leader: int) -> int:
     best, most = leader, 0.0
     for index in range(candidates.count):
         if running >> index & 1 and index != leader:
@@ -117,7 +117,7 @@ def _best(race: Record, candidates: Record, running: int, leader: int) -> int:
 
 
 @kernel
-def _still_running(race: Record, candidates: Record, running: int, leader: int) -> int:
+def _still_running(race: Struct, candidates: Struct, running: int, leader: int) -> int:
     for index in range(candidates.count):
         if running >> index & 1 and index != leader:
             lead, sd = _lead(race, candidates, index, leader)

@@ -1,9 +1,10 @@
-"""Rollouts: a move is made, the unseen tiles are dealt at random, and the game is played on.
+"""Monte Carlo rollouts: make a move, deal the unseen tiles at random, and play on.
 
-Every move meets the same deals. They are shuffled from the *sorted* unseen tiles, so they cannot
-depend on what the opponent really holds. One shuffle gives a *cycle* of eight deals, each turned an
-eighth further, which spreads every tile evenly between the bag and the other rack. With one tile in
-the bag, a cycle is all the deals that there are. Half a cycle is a *round*.
+Every move meets the same deals (common random numbers). They are shuffled from the *sorted* unseen
+tiles, so they cannot depend on what the opponent really holds. The sampling is systematic: one
+shuffle gives a *cycle* of eight deals, each rotated an eighth further, which spreads every tile
+evenly between the bag and the other rack. With one tile in the bag, a cycle is all the deals that
+there are. Half a cycle is a *round*.
 
     begin  ->  next_round  ->  play_round, for each move  ->  next_round ...  ->  end
 """
@@ -11,8 +12,8 @@ the bag, a cycle is all the deals that there are. Half a cycle is a *round*.
 import numpy as np
 
 from sim.constants import MAX_KINDS, MAX_TILES, POINT
-from sim.jit import Record, inline, kernel, record_type
-from sim.jit.scalar import copy_record, lowest_bit, scramble, signed
+from sim.jit import Struct, inline, kernel, struct_type
+from sim.jit.scalar import copy_struct, lowest_bit, scramble, signed
 from sim.play.bag import RANDOM, bag_size, below
 from sim.play.outlook import OUTLOOK, deviation, win_chance
 from sim.play.state import GAME_STATE, draw_tiles, end_turn, mover, spend_tiles, spread
@@ -26,8 +27,8 @@ from sim.search.state import LANES, SIZES, SPANS, SQUARES
 ROUND, CYCLE = 4, 8
 TO_THE_END = 1 << 30  # as a number of plies
 
-_SAVED = record_type(spans=(SPANS, LANES), squares=(SQUARES, LANES), active=np.int64)
-ROLLOUTS = record_type(
+_SAVED = struct_type(spans=(SPANS, LANES), squares=(SQUARES, LANES), active=np.int64)
+ROLLOUTS = struct_type(
     root=_SAVED,  # the board as it was found
     tried=_SAVED,  # with the move on it: only the lanes that differ from `root`
     start=GAME_STATE,  # the mover is seat 0, and all the unseen tiles are in the bag
@@ -38,11 +39,11 @@ ROLLOUTS = record_type(
     policy=PLAYER,  # who plays both sides
     outlook=OUTLOOK,
     plies=np.int64,  # turns played after the move. Once the bag is empty a rollout goes to the end
-    blur=np.float64,  # a finished rollout's spread is doubted by this much, since it was a guess
+    blur=np.float64,  # the standard error of a finished rollout's spread, in points
     deals=np.int64,  # in a round; fewer than ROUND if no more are wanted
     rounds=np.int64,  # begun so far
     turns=np.int64,  # played so far in rollouts: the measure of work
-    touched=np.int64,  # the board's, to hand back
+    touched=np.int64,  # the board's `touched`, which `end` restores
     # For each deal of the last `play_round`: where the mover stood at the end, and her chance.
     standings=(np.float64, ROUND),
     chances=(np.float64, ROUND),
@@ -50,7 +51,7 @@ ROLLOUTS = record_type(
 
 
 @kernel
-def begin(engine: Record, rollouts: Record, view: Record) -> None:
+def begin(engine: Struct, rollouts: Struct, view: Struct) -> None:
     refresh_spans(engine)
     board, start = engine.board, rollouts.start
     _copy_lanes(rollouts.root, board, ALL_LANES)
@@ -71,12 +72,12 @@ def begin(engine: Record, rollouts: Record, view: Record) -> None:
 
 
 @inline
-def end(engine: Record, rollouts: Record) -> None:
+def end(engine: Struct, rollouts: Struct) -> None:
     engine.board.touched = rollouts.touched
 
 
 @kernel
-def next_round(rollouts: Record) -> None:
+def next_round(rollouts: Struct) -> None:
     order = rollouts.order
     for last in range(1, 0 if rollouts.rounds & 1 else rollouts.start.bag.back):
         other = below(rollouts.random, last + 1)
@@ -85,7 +86,7 @@ def next_round(rollouts: Record) -> None:
 
 
 @kernel
-def play_round(engine: Record, rollouts: Record, tried: Record) -> None:
+def play_round(engine: Struct, rollouts: Struct, tried: Struct) -> None:
     """`tried` is a FOUND. Its tiles go on the board once, for all the round's deals."""
     board = engine.board
     if codes.is_play(tried.move):
@@ -105,18 +106,18 @@ def play_round(engine: Record, rollouts: Record, tried: Record) -> None:
 
 
 @kernel
-def _copy_lanes(target: Record, source: Record, lanes: int) -> None:
+def _copy_lanes(target: Struct, source: Struct, lanes: int) -> None:
     while lanes:
         lane = lowest_bit(lanes)
         lanes &= lanes - 1
-        copy_record(target.squares[lane], source.squares[lane])
-        copy_record(target.spans[lane], source.spans[lane])
+        copy_struct(target.squares[lane], source.squares[lane])
+        copy_struct(target.spans[lane], source.spans[lane])
 
 
 @inline
-def _deal(rollouts: Record, eighths: int) -> None:
+def _deal(rollouts: Struct, eighths: int) -> None:
     game, size = rollouts.game, rollouts.start.bag.back
-    copy_record(game, rollouts.start)
+    copy_struct(game, rollouts.start)
     turn = eighths * size // CYCLE
     for index in range(size):
         game.bag.tiles[index] = rollouts.order[index + turn - size * (index + turn >= size)]
@@ -125,7 +126,7 @@ def _deal(rollouts: Record, eighths: int) -> None:
 
 
 @inline
-def _play_on(engine: Record, rollouts: Record, tried: Record, deal: int) -> None:
+def _play_on(engine: Struct, rollouts: Struct, tried: Struct, deal: int) -> None:
     game, outlook = rollouts.game, rollouts.outlook
     move, score, equity = tried.move, signed(tried.score), signed(tried.equity)
     earlier_leave = 0

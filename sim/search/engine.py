@@ -10,7 +10,7 @@ from sim.cache import Arrays
 from sim.constants import BOARD_SIZE, EMPTY, POINT
 from sim.errors import IllegalError
 from sim.game import Game
-from sim.jit import Array, Record, address, entry, new_record
+from sim.jit import Array, Struct, address, entry, new_struct
 from sim.lexicon.lookup import NO_WORD
 from sim.lexicon.tables import bind_tables, lexicon_tables
 from sim.multisets import LeaveTable, rank_steps
@@ -37,7 +37,7 @@ class Engine:
 
     def __init__(self, rules: Rules, tables: Arrays, values: Values) -> None:
         self.rules, self.tables = rules, tables
-        self.state = new_record(ENGINE)
+        self.state = new_struct(ENGINE)
         bind_tables(self.state["lexicon"], tables)
         self.state["rank_steps"] = rank_steps(rules.tiles.kinds)
         self.state["blank"] = rules.tiles.blank
@@ -77,23 +77,14 @@ class Engine:
         found = found[:count]
         return found[np.lexsort((found["move"], -found["equity"]))]
 
-    def best_move(self, position: Position, leaves: LeaveTable) -> RankedMove:
-        """The move that self-play would choose."""
-        self.set_board(position.board)
-        self._search(position, leaves, None)
-        return self.ranked(position, *self.state["search"]["best"].tolist())
-
     def ranked(self, position: Position, code: int, score: int, equity: int) -> RankedMove:
         return RankedMove(codes.decode(code, position.board, self.rules.tiles), score, equity)
 
-    def _search(
-        self, position: Position, leaves: LeaveTable, listing: NDArray[np.void] | None
-    ) -> int:
+    def _search(self, position: Position, leaves: LeaveTable, listing: NDArray[np.void]) -> int:
         tiles, rack, search = self.rules.tiles, position.racks[0], self.state["search"]
         if not rack:
             raise IllegalError("the mover's rack is empty")
-        search["listing"] = 0 if listing is None else address(listing)
-        search["capacity"] = 0 if listing is None else len(listing)
+        search["listing"], search["capacity"] = address(listing), len(listing)
         bag, opponent = position.bag_size(tiles), self.leftover_of(position.opponent_rack(tiles))
         _search_turn(self.state, rack_array(rack), len(rack), address(leaves), bag, opponent)
         search["listing"] = 0
@@ -104,9 +95,8 @@ class Engine:
         empty["cells"], empty["stops"], empty["block_word"] = EMPTY, 0xFFFF, NO_WORD
         empty["block_front"] = empty["block_back"] = ANY_LETTER
         board["letter_multiplier"] = board["word_multiplier"] = 1
-        for square in filter(
-            layout.is_open, itertools.product(range(BOARD_SIZE), range(BOARD_SIZE))
-        ):
+        lines = range(BOARD_SIZE)
+        for square in filter(layout.is_open, itertools.product(lines, lines)):
             row, column = square
             for lane, along in ((row, column), (BOARD_SIZE + column, row)):
                 letter, word = layout.multipliers(square)
@@ -129,7 +119,7 @@ def rack_array(rack: Rack) -> NDArray[np.int32]:
 
 
 @entry
-def _set_board(engine: Record, cells: Array) -> None:
+def _set_board(engine: Struct, cells: Array) -> None:
     clear_board(engine)
     board, is_empty = engine.board, True
     for row in range(BOARD_SIZE):
@@ -148,6 +138,6 @@ def _set_board(engine: Record, cells: Array) -> None:
 
 @entry
 def _search_turn(
-    engine: Record, tiles: Array, size: int, leaves: int, bag: int, opponent_leftover: int
+    engine: Struct, tiles: Array, size: int, leaves: int, bag: int, opponent_leftover: int
 ) -> None:
     search_turn(engine, tiles, size, leaves, bag, opponent_leftover)

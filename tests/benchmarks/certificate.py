@@ -16,11 +16,11 @@ import numpy as np
 from analysis.fair import certificate, steps
 from analysis.fair.search import ValueSearch
 from analysis.fair.summary import summary
-from analysis.options.run import Settings
+from analysis.options.run import RunSettings
 from analysis.play.evaluation import OneBatch
 from cluster.execution.driver import conduct
 from cluster.execution.placement import Placement
-from tests.support.helpers import SMALL_GAME
+from tests.support.helpers import SMALL_GAME, game_with
 
 # Short iterations, so that the values that come to a check are often near the tolerance.
 SETTINGS = {"tolerance": 3, "games": 500}
@@ -36,17 +36,17 @@ class Search(ValueSearch):
 
 
 def search(seed, **changes):
-    settings = Settings(seed=seed, **SETTINGS | changes).with_files(SMALL_GAME)
+    settings = RunSettings(seed=seed, **SETTINGS | changes, **SMALL_GAME)
     return Search(settings, small_game())
 
 
 @cache
 def small_game():
-    return Settings().with_files(SMALL_GAME).load()
+    return game_with(leaves="learn", **SMALL_GAME)
 
 
 def measured(study, learner, values, games):
-    batch = learner.batch("judgement", values, study.settings.seed, games, None)
+    batch = learner.batch("judgement", values, study.settings.seed, games, None, "static")
     return study.measure(conduct(OneBatch(study.game, batch), HERE))
 
 

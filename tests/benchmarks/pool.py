@@ -19,16 +19,17 @@ import tempfile
 import time
 from pathlib import Path
 
-from analysis.options.run import Settings
+from analysis.options.run import RunSettings
 from cluster import api
 from cluster.console.progress import Progress
 from cluster.execution.driver import Driver
 from cluster.execution.local import LocalExecutor
 from cluster.execution.on_ray import runtime
 from cluster.execution.tasks import next_task
-from cluster.runs.run import Run
-from cluster.store.results import RunDirectory
-from sim.game import load_game
+from cluster.runs.run import Run, lay_out
+from cluster.store.directory import Directory
+from cluster.store.inputs import plan_of
+from tests.support.helpers import game_with
 from tests.support.recorded_tasks import SPARE, Keeping, Kept
 
 ACTORS_PER_NODE, LAUNCHES = 16, 3
@@ -40,7 +41,7 @@ class Launcher:
     def __init__(self, executor, wrapper, folder):
         self.executor, self.wrapper, self.folder = executor, wrapper, str(folder)
         self.driver = Driver(self, Progress())
-        self.setup = self.driver._setup(load_game())  # held, so that only a first launch sends it
+        self.setup = self.driver._setup(game_with())  # held, so that only a first launch sends it
 
     def __getattr__(self, name):
         return getattr(self.executor, name)
@@ -63,8 +64,7 @@ class Launcher:
     def launch(self, tolerance):
         """The seconds until its last batch was in, and those that the driver worked."""
         with tempfile.TemporaryDirectory() as folder:
-            settings = Settings(tolerance=tolerance)
-            (directory := RunDirectory(Path(folder))).create(settings, settings.load())
+            lay_out(directory := Directory(Path(folder)), plan_of(RunSettings(tolerance=tolerance)))
             self.run, self.tasks, began = Run(directory), 0, self.times()
             self.driver.drive([self.run])
         if self.run.failure:

@@ -12,7 +12,14 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+from analysis.fair.search import ValueSearch
+from analysis.options.game import GameOptions
+from analysis.options.loading import load_game
+from analysis.options.run import RunSettings
 from cluster.commands.main import run
+from cluster.store import inputs
+from cluster.store.checkpoint import last_commit
+from cluster.store.directory import Directory
 from sim.formats.lexica import parse_lexicon, spell_words
 from sim.game import Game
 from sim.lexicon.words import Lexicon, load_lexicon
@@ -37,6 +44,19 @@ def shared(name):
             f"needs other people's data, which is not in the project: ../shared/data/{name}"
         )
     return path
+
+
+def game_with(**options):
+    """With no leaves, unless the options give some."""
+    return load_game(GameOptions(**{"leaves": "none"} | options))
+
+
+def search_in(run):
+    return ValueSearch(*inputs.load(Directory(run), RunSettings))
+
+
+def commit_in(run):
+    return last_commit(Directory(run))
 
 
 def simctl(*args, status=0):

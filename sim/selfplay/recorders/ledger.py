@@ -1,14 +1,18 @@
-"""One game's account of its draws, from which bids are estimated (docs/method.md).
+"""One game's sums over its draws, from which bids are estimated (docs/method.md).
 
 A draw's *surprise* is the tiles drawn less those expected from the bag. It has mean zero whatever
-came before, and its product with the drawer's outcome measures the bid.
+came before. The *plain* estimate of a bid is the surprise times the drawer's outcome.
 
-Each draw is booked beside seven *ghost* draws from the same bag, with a forecast of the outcome
-for each. The real forecast less the mean of all eight is the draw's *luck*, whose mean is zero
-however poor the forecasts are. The reduced estimate multiplies the surprise by the outcome less
-the real forecast and all later luck, and adds back the eight draws' covariance of tiles and
-forecast. That leaves its mean as it was. The density of the spread at zero, which turns wins into
-points, is likewise taken less the luck in its own forecasts.
+The *reduced* estimate has the same mean and less noise. It subtracts two control variates from the
+outcome. Both use seven *ghost* draws from the same bag, each with its own forecast of the outcome.
+
+- The real draw's forecast. That depends on the tiles drawn, so subtracting it would bias the bid.
+  The eight draws' sample covariance of tiles and forecast measures the bias, and is added back.
+- The *luck* of every later draw: its real forecast less the mean of all eight. That has mean zero
+  however poor the forecasts are.
+
+The density of the spread at zero turns wins into points. It is a kernel density estimate, with the
+luck of its own forecasts as a control variate.
 """
 
 import math
@@ -16,7 +20,7 @@ import math
 import numpy as np
 
 from sim.constants import MAX_KINDS, POINT, RACK_SIZE
-from sim.jit import Array, Record, inline, kernel, record_type
+from sim.jit import Array, Struct, inline, kernel, struct_type
 from sim.play.bag import bag_size
 from sim.rules.tiles import TileSet
 from sim.selfplay.tally import (
@@ -40,7 +44,7 @@ _BANDWIDTH = 0.3
 # (b + 12) / (all tiles + 12): the ending counts for about as much as the two racks left to play.
 _ENDGAME_TILES = 12
 
-DRAW = record_type(
+DRAW = struct_type(
     tiles=(np.uint8, RACK_SIZE, VERSIONS),  # those drawn in each version
     forecasts=(np.float64, VERSIONS),  # what each version adds to `lead`
     bag=(np.float64, MAX_KINDS),  # its counts before the draw
@@ -50,7 +54,7 @@ DRAW = record_type(
     lead=np.float64,  # the drawer's final spread, as foreseen without the draw
     left=np.float64,  # the fraction of the spread's variance that is still to come
 )
-LEDGER = record_type(
+LEDGER = struct_type(
     draw=DRAW,
     seat_series=(np.float64, 2, SERIES, MAX_KINDS),  # over each seat's draws, from its side
     series=(np.float64, SERIES, MAX_KINDS),  # the whole game's, once it is closed
@@ -68,13 +72,13 @@ LEDGER = record_type(
 )
 
 
-def set_up(ledger: Record, tiles: TileSet, spread_sd: float, turn_score: float) -> None:
+def set_up(ledger: Struct, tiles: TileSet, spread_sd: float, turn_score: float) -> None:
     ledger["spread_sd"], ledger["turn_score"] = spread_sd, turn_score
     ledger["total_tiles"], ledger["kinds"] = tiles.total, tiles.kinds
 
 
 @kernel
-def open_ledger(ledger: Record) -> None:
+def open_ledger(ledger: Struct) -> None:
     ledger.spread_luck = ledger.win_luck = ledger.density = 0.0
     for seat in range(2):
         for tile in range(MAX_KINDS):
@@ -84,34 +88,32 @@ def open_ledger(ledger: Record) -> None:
 
 
 @inline
-def open_draw(ledger: Record, game: Record, seat: int, count: int) -> None:
+def open_draw(ledger: Struct, game: Struct, seat: int, count: int) -> None:
     """Describe the draw that is about to be made. It then waits to be booked."""
     draw, lead = ledger.draw, game.seats[seat].score - game.seats[1 - seat].score
     draw.seat, draw.count, draw.bag_size = seat, count, bag_size(game.bag)
     draw.left = (draw.bag_size + _ENDGAME_TILES) / (ledger.total_tiles + _ENDGAME_TILES)
-    draw.lead = lead / POINT + ledger.turn_score / 2  # after the reply, to move is half a turn
+    draw.lead = lead / POINT + ledger.turn_score / 2  # being next to move is worth half a turn
     for tile in range(MAX_KINDS):
         draw.bag[tile] = game.bag.counts[tile]
 
 
 @inline
-def note_tiles(draw: Record, game: Record) -> None:
+def note_tiles(draw: Struct, game: Struct) -> None:
     for index in range(draw.count):
         draw.tiles[index, 0] = game.drawn[index]
 
 
 @inline
-def note_reply(ledger: Record, equity: int) -> None:
+def note_reply(ledger: Struct, equity: int) -> None:
     """The opponent cannot see the waiting draw, so her move may inform its forecast."""
     ledger.draw.lead -= equity / POINT
 
 
 @kernel
-def book_draw(ledger: Record) -> None:
-    """Enter `ledger.draw`, if one is waiting."""
+def book_draw(ledger: Struct) -> None:
+    """Add the draw that waits in `ledger.draw` to its seat's series."""
     draw = ledger.draw
-    if not draw.count:
-        return
     series, forecasts, chances = ledger.seat_series[draw.seat], draw.forecasts, ledger.chances
     sign, share = 1.0 - 2.0 * draw.seat, draw.count / draw.bag_size
     scale = 1.0 / (ledger.spread_sd * math.sqrt(draw.left))
@@ -124,7 +126,7 @@ def book_draw(ledger: Record) -> None:
     ledger.spread_luck += sign * (forecasts[0] - mean_forecast)
     ledger.win_luck += sign * (chances[0] - mean_chance)
     _book_density_luck(ledger)
-    # The whole game's luck is taken off the outcome at the end, so that so far is put back here.
+    # Only later luck is to be subtracted. `balance_ledger` takes off all, so add back that so far.
     spread_offset = sign * ledger.spread_luck - draw.lead - forecasts[0]
     win_offset = sign * ledger.win_luck - chances[0]
     for tile in range(MAX_KINDS):
@@ -146,8 +148,8 @@ def book_draw(ledger: Record) -> None:
 
 
 @inline
-def _book_density_luck(ledger: Record) -> None:
-    """The forecast is close to the kernel's mean, if what is still to come is normal."""
+def _book_density_luck(ledger: Struct) -> None:
+    """Each version's forecast is about the mean of `_density`, if the rest is normal."""
     draw, densities = ledger.draw, ledger.densities
     share = _BANDWIDTH**2 / (_BANDWIDTH**2 + draw.left)
     precision = share / (_BANDWIDTH * ledger.spread_sd) ** 2
@@ -163,7 +165,7 @@ def _book_density_luck(ledger: Record) -> None:
 
 
 @inline
-def _density(ledger: Record, spread: float) -> float:
+def _density(ledger: Struct, spread: float) -> float:
     """A Gaussian kernel of the fourth order."""
     width: float = _BANDWIDTH * ledger.spread_sd
     distance = (spread / width) ** 2
@@ -181,7 +183,7 @@ def _win_chance(deviations: float) -> float:
 
 
 @kernel
-def balance_ledger(ledger: Record, spread: float) -> None:
+def balance_ledger(ledger: Struct, spread: float) -> None:
     """Complete the game's series with its final spread."""
     ledger.density += _density(ledger, spread)
     for seat in range(2):
@@ -196,7 +198,7 @@ def balance_ledger(ledger: Record, spread: float) -> None:
 
 
 @kernel
-def close_ledger(ledger: Record, sums: Record, spread: float, usage: Array) -> None:
+def close_ledger(ledger: Struct, sums: Struct, spread: float, usage: Array) -> None:
     """Add a balanced game. `usage` is how much more often the first player scored each tile."""
     outcome = WON if spread > 0 else LOST if spread < 0 else TIED
     series, first, second = ledger.series, ledger.seat_series[0], ledger.seat_series[1]

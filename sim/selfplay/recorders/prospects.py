@@ -1,4 +1,4 @@
-"""A sharper forecast for each version of a draw: whether its rack has a bingo on this board.
+"""Better forecasts for the control variates of `ledger`: has the new rack a bingo on this board?
 
 A rack's own forecast is a mean over all boards. A third of what that leaves unexplained in the
 game's outcome is whether a promising rack finds a place. So once the opponent has replied, each
@@ -9,17 +9,17 @@ The reply was chosen without sight of the draw, so the real rack and its ghosts 
 import numpy as np
 
 from sim.constants import POINT
-from sim.jit import Record, inline, record_type
+from sim.jit import Struct, inline, struct_type
 from sim.play.bag import bag_size
 from sim.search.bingos import BINGOS, find_bingos, take_racks
 from sim.selfplay.recorders.ledger import VERSIONS
 
-# These affect precision alone, and were fitted to English games. With no place for a bingo, a
-# promising rack keeps this share of its forecast, less this share of the bonus: twice, if it is a
-# word. A turn's mean equity is so many times its mean score.
-_KEPT, _LOST, _EQUITY = 0.55, 0.12, 1.1
+# These affect precision alone, and were fitted to English games.
+_KEPT = 0.55  # the share of its forecast that a promising rack keeps if it has no bingo,
+_LOST = 0.12  # less this share of the bingo bonus, or twice that if the rack is a word
+_EQUITY = 1.1  # a turn's mean equity over its mean score
 
-PROSPECTS = record_type(
+PROSPECTS = struct_type(
     bingos=BINGOS,
     trust=np.float64,  # the chance that a player sees a bingo; 0 leaves the forecasts as they are
     is_due=np.int64,  # in the turn at hand
@@ -27,7 +27,7 @@ PROSPECTS = record_type(
 
 
 @inline
-def note_racks(prospects: Record, engine: Record, game: Record, ghosts: Record) -> None:
+def note_racks(prospects: Struct, engine: Struct, game: Struct, ghosts: Struct) -> None:
     """Before the reply is made. With the bag empty, its player can tell what was drawn."""
     prospects.is_due = prospects.trust != 0 and bag_size(game.bag) != 0
     if prospects.is_due:
@@ -35,8 +35,8 @@ def note_racks(prospects: Record, engine: Record, game: Record, ghosts: Record) 
 
 
 @inline
-def sharpen(prospects: Record, engine: Record, ledger: Record) -> None:
-    """After it: change the forecasts of the waiting draw."""
+def sharpen(prospects: Struct, engine: Struct, ledger: Struct) -> None:
+    """After the reply: change the forecasts of the waiting draw."""
     if not prospects.is_due:
         return
     bingos, forecasts = prospects.bingos, ledger.draw.forecasts

@@ -7,14 +7,15 @@ import pytest
 
 from analysis.fair import certificate
 from analysis.fair.search import ValueSearch
-from analysis.fair.summary import summary, verdict
+from analysis.fair.summary import summary
 from analysis.measure.bids import Estimate
+from analysis.report.run_wording import run_verdict
 from cluster.execution.actor import Worker
 from cluster.execution.jobs import Job, game_tables
 from cluster.execution.local import LocalExecutor
-from cluster.store.results import RunDirectory
 from sim.selfplay.tally import Tally
 from tests.support.games import rng
+from tests.support.helpers import commit_in, search_in
 
 
 def estimate(means, se):
@@ -59,10 +60,9 @@ def test_unfair_tiles_seldom_pass_however_many_fair_ones_there_are(outside, most
 @pytest.fixture(scope="module")
 def last_check(finished):
     """A converged run's study, its state just before its last games, and those games."""
-    directory = RunDirectory(finished)
-    state = directory.last_commit().state
+    state = commit_in(finished).state
     before = replace(state, phase="search", rounds=state.rounds[:-1], final=None, outcome=None)
-    return directory.study(), replace(before, checks=0), state.final.tally
+    return search_in(finished), replace(before, checks=0), state.final.tally
 
 
 def test_only_a_check_that_was_planned_can_certify(last_check):
@@ -144,9 +144,8 @@ def match_tally(win_rate, games):
 
 
 def test_leaves_that_seem_to_lose_are_tried_again_on_more_games(finished):
-    directory = RunDirectory(finished)
-    study = directory.study()
-    state = replace(directory.last_commit().state, phase="leave check", matches={})
+    study = search_in(finished)
+    state = replace(commit_in(finished).state, phase="leave check", matches={})
     assert study.advance(state, match_tally(0.495, 10_000), None).phase == "skill"
     doubted = study.advance(state, match_tally(0.49, 10_000), None)
     first, second = study.next_batch(state), study.next_batch(doubted)
@@ -155,4 +154,4 @@ def test_leaves_that_seem_to_lose_are_tried_again_on_more_games(finished):
     for win_rate, is_warned in ((0.501, False), (0.49, True)):
         document = summary(study, study.advance(doubted, match_tally(win_rate, 40_000), None))
         assert document["leave_check"]["win_rate"] == pytest.approx(win_rate)
-        assert ("do not trust" in " ".join(verdict(document))) == is_warned
+        assert ("do not trust" in " ".join(run_verdict(document))) == is_warned

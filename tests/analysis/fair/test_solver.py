@@ -11,8 +11,8 @@ from analysis.fair.annealing import whole_candidates
 from analysis.fair.belief import Belief
 from analysis.fair.constraints import Constraints, constraints_of
 from analysis.measure.bids import Estimate
-from analysis.options.kinds import parse_duration
-from analysis.options.run import Settings
+from analysis.options.kinds import DURATION
+from analysis.options.run import RunSettings
 from sim.rules.ruleset import Rules
 from sim.rules.tiles import ENGLISH
 from tests.support.games import rng
@@ -108,7 +108,7 @@ def test_repeated_checks_keep_within_the_risk():
     ],
 )
 def test_what_sets_the_scale(given, total):
-    constraints = constraints_of(Settings.checked(given), Rules(), ENGLISH.face_values)
+    constraints = constraints_of(RunSettings.of(given), Rules(), ENGLISH.face_values)
     assert constraints.total == total
     nearest = constraints.nearest(rng(0).normal(2, 4, 27))
     assert ((constraints.low <= nearest) & (nearest <= constraints.high)).all()
@@ -144,7 +144,7 @@ def test_launch_refuses_at_once(options, cause, tmp_path):
 
 
 def test_durations():
-    assert [parse_duration(t) for t in ("8h", "1h30m", "45", "1,5 min", 2)] == [
+    assert [DURATION.parse(t) for t in ("8h", "1h30m", "45", "1,5 min", 2)] == [
         28800,
         5400,
         45,

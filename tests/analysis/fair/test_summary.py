@@ -9,7 +9,7 @@ from analysis.fair.belief import Belief
 from analysis.fair.binding_limits import binding_limits
 from analysis.fair.constraints import constraints_of
 from analysis.measure.bids import Estimate
-from analysis.options.run import Settings
+from analysis.options.run import RunSettings
 from cluster import api
 from sim.rules.ruleset import Rules
 from tests.support import games
@@ -56,7 +56,7 @@ def test_a_loose_runs_intervals_still_hold(finished, tolerance, tmp_path):
 )
 def test_only_the_limits_that_bind_are_named(given, expected):
     """In a game whose fair values are known: -8 for the blank, or all of them raised alike."""
-    tiles, settings = games.tile_set("ABC", [6, 5, 4, 2]), Settings.checked(given)
+    tiles, settings = games.tile_set("ABC", [6, 5, 4, 2]), RunSettings.of(given)
     game = game_of(Rules(tiles), ["AB"], [1, 1, 4, 0])
     jacobian = 2 * (np.eye(4) - np.array(tiles.counts) / tiles.total)
     fair = np.array([1.9, 2.0, 5.4, -8])
@@ -79,7 +79,7 @@ def test_a_bid_that_does_not_respond_is_not_the_totals_fault():
     belief = Belief(
         np.array([1.0, 1, 4, 0]), Estimate(np.array([-2.0, -2, -2, 15]), np.eye(4)), jacobian, 1
     )
-    assert binding_limits(belief, Settings(), game_of(Rules(tiles), ["AB"], belief.values)) == []
+    assert binding_limits(belief, RunSettings(), game_of(Rules(tiles), ["AB"], belief.values)) == []
 
 
 def test_rounding_moves_the_bids_as_the_run_says(finished, save):

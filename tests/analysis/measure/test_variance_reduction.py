@@ -11,8 +11,7 @@ from analysis.measure.shards import ShardTable
 from analysis.play.warm_up import WarmUp
 from cluster.execution.driver import conduct
 from cluster.execution.placement import Placement
-from sim.game import load_game
-from sim.jit import new_record
+from sim.jit import new_struct
 from sim.leaves.classes import rack_classes
 from sim.leaves.model import expand
 from sim.leaves.samples import no_forecasts
@@ -22,7 +21,7 @@ from sim.selfplay.recorders.second_ending import BRANCH
 from sim.selfplay.shard import Conditions, RackTables, SelfPlay
 from sim.selfplay.tally import PLAIN_SPREAD, PLAIN_WIN, REDUCED_SPREAD, REDUCED_WIN, Tally
 from tests.support.games import rng
-from tests.support.helpers import SMALL_GAME
+from tests.support.helpers import SMALL_GAME, game_with
 
 SHARDS, GAMES = 300, 200
 PLAIN, REDUCED = [PLAIN_WIN, PLAIN_SPREAD], [REDUCED_WIN, REDUCED_SPREAD]
@@ -30,7 +29,7 @@ PLAIN, REDUCED = [PLAIN_WIN, PLAIN_SPREAD], [REDUCED_WIN, REDUCED_SPREAD]
 
 @pytest.fixture(scope="module")
 def selfplay():
-    game = load_game(**SMALL_GAME, leaves="learn")
+    game = game_with(**SMALL_GAME, leaves="learn")
     tiles = game.rules.tiles
     learner = conduct(WarmUp(game, 1, most_games=1000), Placement(workers=0)).learner
     tables = RackTables(*expand(learner.model, rack_classes(game.lexicon, tiles), tiles))
@@ -66,7 +65,7 @@ def test_the_reduced_density_has_the_plain_mean_and_less_noise(tallies):
 
 
 def test_the_second_ending_takes_out_noise_and_changes_nothing_else(selfplay, tallies):
-    single, branch = [Tally() for _ in range(100)], new_record(BRANCH)  # which is not wanted
+    single, branch = [Tally() for _ in range(100)], new_struct(BRANCH)  # which is not wanted
     for n, tally in enumerate(single):
         games = n * GAMES, (n + 1) * GAMES
         play_games(selfplay.engine.state, selfplay.state, branch, tally.sums, *games)
@@ -124,7 +123,7 @@ def test_a_tally_travels_whole_and_small(tallies):
         np.testing.assert_array_equal(again.flat, tally.flat)
         assert again.signature == tally.signature
     english = SelfPlay(
-        engine_for(game := load_game()),
+        engine_for(game := game_with()),
         Conditions(game.values, 0, ""),
         RackTables(game.leaves, no_forecasts(27)),
     )

@@ -12,7 +12,7 @@ from analysis.fair.annealing import whole_candidates
 from analysis.fair.belief import Belief
 from analysis.fair.constraints import constraints_of
 from analysis.measure.bids import Estimate
-from analysis.options.run import Settings
+from analysis.options.run import RunSettings
 from cluster import api
 from sim import multisets
 from sim.leaves.classes import rack_classes
@@ -154,7 +154,7 @@ START = np.array([1.0, 2, 3, 4, 0])
 
 
 def tied(pins, **settings):
-    return constraints_of(Settings.checked({"pins": pins, **settings}), Rules(TILES), START)
+    return constraints_of(RunSettings.of({"pins": pins, **settings}), Rules(TILES), START)
 
 
 def belief_of(seed):

@@ -7,8 +7,16 @@ import pytest
 
 from cluster import api
 from cluster.queries.learned import learning_key
-from sim.game import load_game
-from tests.support.helpers import ROOT, SMALL, SMALL_GAME, python, refusal, simctl, simctl_json
+from tests.support.helpers import (
+    ROOT,
+    SMALL,
+    SMALL_GAME,
+    game_with,
+    python,
+    refusal,
+    simctl,
+    simctl_json,
+)
 from tests.support.saved_records import some
 
 EMPTY = f"{'15/' * 14}15"
@@ -107,14 +115,14 @@ def test_every_result_names_its_lexicon(save, tmp_path):
 
 def test_cached_leaves_do_not_outlive_the_learning_schedule(tmp_path):
     script = (
-        "import sys; from pathlib import Path; from cluster.queries.learned import learning_key\n"
-        "from sim.game import load_game\n"
-        "print(learning_key(load_game(None, *map(Path, sys.argv[1:]))))"
+        "import sys; from cluster.queries.learned import learning_key\n"
+        "from analysis.options.loading import GameOptions, load_game\n"
+        "print(learning_key(load_game(GameOptions(tiles=sys.argv[1], board=sys.argv[2]))))"
     )
     for package in ("sim", "analysis", "cluster"):
         shutil.copytree(ROOT / package, tmp_path / package)
     before = python(script, *SMALL_GAME.values(), cwd=tmp_path)[0].strip()
-    assert before == learning_key(load_game(**SMALL_GAME))
+    assert before == learning_key(game_with(**SMALL_GAME))
     with (tmp_path / "analysis/play/warm_up.py").open("a") as source:
         source.write("CHANGED = 1\n")
     assert python(script, *SMALL_GAME.values(), cwd=tmp_path)[0].strip() != before

@@ -13,7 +13,6 @@ from analysis.review.luck import mean_forecast
 from analysis.review.verdicts import JudgedTurn
 from cluster import api
 from sim.formats.cgp import parse_cgp
-from sim.game import load_game
 from sim.leaves.samples import FORECAST_UNIT, no_forecasts
 from sim.multisets import LEAVE_SIZE, ranks, table_size
 from sim.play.outlook import Outlook
@@ -22,7 +21,16 @@ from sim.rules.ruleset import Rules
 from sim.search import codes
 from sim.search.engine import engine_for
 from tests.support import games
-from tests.support.helpers import SMALL, SMALL_GAME, Page, game_of, refusal, simctl, simctl_json
+from tests.support.helpers import (
+    SMALL,
+    SMALL_GAME,
+    Page,
+    game_of,
+    game_with,
+    refusal,
+    simctl,
+    simctl_json,
+)
 from tests.support.oracle import Oracle, board_of
 from tests.support.saved_records import some, without_racks
 
@@ -145,7 +153,7 @@ def test_an_endgames_budget_is_work_and_not_time(monkeypatch):
         "6MOO1VIRLS/1EJECTA6A1/2I2AEON4R1/2BAH6X1N1/2SLID4GIFTS/4DONG1OR1R1i/7HOURLY1Z/"
         "FE4DINT1A2Y/RECLINE2I1N3/EW1ATAP2E1G3/M10U3/D3PATOOTIE3/15/15/15 ?AEEKSU/ 0/0 0"
     )
-    game = load_game()
+    game = game_with()
     judge, turns = (
         EndgameJudge(engine_for(game)),
         [JudgedTurn(parse_cgp(cgp, game.rules), Move(), 0)],

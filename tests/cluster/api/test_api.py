@@ -1,5 +1,4 @@
 import doctest
-import inspect
 import json
 import os
 import re
@@ -11,7 +10,6 @@ import polars as pl
 import pytest
 
 from cluster import api
-from cluster.commands.main import COMMANDS
 from tests.support.helpers import (
     BRIEF,
     DATA,
@@ -122,16 +120,6 @@ def test_the_manuals_examples(page, tmp_path, monkeypatch):
     assert failed == 0 < tried
 
 
-def test_every_command_is_a_function_with_its_options():
-    for name, command in COMMANDS.items():
-        options, arguments = (
-            {key: parameter.default for key, parameter in inspect.signature(f).parameters.items()}
-            for f in (command, getattr(api, name))
-        )
-        assert options | {"progress": False} == arguments | {"json": False}
-    assert len(COMMANDS) == 16
-
-
 def test_results_are_the_commands_json_and_its_tables(finished):
     for result, command in (
         (moves := api.moves(OPENING, top=np.int64(3)), ("moves", OPENING, "--top", 3)),
@@ -164,13 +152,13 @@ def test_a_run_and_a_sweep_as_frames(tmp_path):
     ("options", "cause"),
     [
         ({"games": 0}, "games: 0 is less than 1"),
-        ({"games": 2.5}, "games: Input should be a valid integer"),
-        ({"sample": None}, "sample: Input should be a valid integer"),
-        ({"endgame_depth": 7}, "endgame_depth: 7 is more than 6"),
+        ({"games": 2.5}, "games: '2.5' is not a whole number"),
+        ({"sample": True}, "sample: 'True' is not a number"),
+        ({"endgame_depth": 7}, "endgame-depth: 7 is more than 6"),
         ({"workers": -1}, "workers: -1 is less than 0"),
         ({"workers": 0, "address": "auto"}, "takes no address"),
-        ({"objective": "fun"}, "'win' or 'spread'"),
-        ({"values": 3}, "values: Input should be a valid string"),
+        ({"objective": "fun"}, "'fun' is not win or spread"),
+        ({"values": 3}, "values: this takes text or a path"),
         ({"lexicon": "missing.txt"}, "missing.txt: no such file"),
         ({"max_wait": "soon"}, "length of time"),
     ],

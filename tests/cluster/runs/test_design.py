@@ -16,6 +16,7 @@ from cluster.store import checkpoint
 from sim.cache import read_arrays
 from sim.formats.tilesets import read_tiles
 from sim.rules.editions import EDITIONS
+from tests.support.helpers import game_with
 from tests.support.helpers import (
     DATA,
     SMALL,
@@ -191,8 +192,8 @@ def test_contradictions_are_refused_before_any_game(options, cause, tmp_path):
 
 def test_a_letter_that_is_not_in_the_set_stays_out_unless_it_is_asked_for():
     def limits(**given):
-        settings = DesignSettings.checked(given).with_files(SMALL_GAME)
-        game = settings.load()
+        settings = DesignSettings.of(given | SMALL_GAME)
+        game = game_with(**SMALL_GAME)
         tiles = replace(BEFORE, counts=(0, *BEFORE.counts[1:]))
         space = Space(settings, replace(game, rules=replace(game.rules, tiles=tiles)))
         return space.low[0], space.high[0]

@@ -4,11 +4,13 @@ import json
 import shutil
 from dataclasses import replace
 
+import polars as pl
 import pytest
 
 from analysis.fair.certificate import critical_value
 from analysis.fair.search import Candidate
-from cluster.store.results import RunDirectory
+from cluster.store.directory import Directory
+from tests.support.helpers import commit_in, search_in
 from cluster.runs.run import Run
 from tests.support.helpers import BRIEF, DATA, Page, assert_same_results, refusal, simctl, simctl_json
 
@@ -60,7 +62,7 @@ def test_a_second_night(undisturbed, tmp_path):
     assert after["earlier"] == [{key: before[key] for key in after["earlier"][0]}]
 
     # The risk goes on from the first night's checks.
-    checks = RunDirectory(run).history().filter("is_check")["iteration"].n_unique()
+    checks = pl.read_parquet(run / "history.parquet").filter("is_check")["iteration"].n_unique()
     assert after["checks"] == checks > before["checks"] > 0
     assert after["risk_spent"] == pytest.approx(
         sum(0.05 / k / (k + 1) for k in range(1, checks + 1))
@@ -96,7 +98,7 @@ def test_a_tolerance_is_kept_if_time_runs_out_first(begun, tmp_path):
 def test_a_mistyped_tolerance_can_be_loosened_again(undisturbed, tmp_path):
     run, before = shutil.copytree(undisturbed, tmp_path / "run"), read(undisturbed / "summary.json")
     assert simctl_json("resume", run, "--tolerance", 6) == before  # which already meets it
-    with (directory := RunDirectory(run)).locked():  # as if it were killed once it had turned
+    with (directory := Directory(run)).locked():  # as if it were killed once it had turned
         directory.set_goal(0.03)
         Run(directory).extend(0.03)
     cut = simctl_json("resume", run, "--max-time", "0.1s")
@@ -134,8 +136,7 @@ def test_a_thousands_separator_is_not_read_as_a_decimal(given, tmp_path):
 
 
 def test_an_extension_plays_no_game_twice(undisturbed):
-    directory = RunDirectory(undisturbed)
-    study, done = directory.study(), directory.last_commit().state
+    study, done = search_in(undisturbed), commit_in(undisturbed).state
     candidates = (Candidate(done.step.values, done.learner),)
     labels = [
         study.next_batch(

@@ -271,12 +271,12 @@ def test_only_changes_beyond_the_noise_are_marked(undisturbed, tmp_path):
     cells = made_up_cells(read(undisturbed / "summary.json"))
     cells[-1]["result"]["stop_reason"] = "time"
     cells[-1]["result"]["tiles"]["Z"]["value"] = 99
-    along_a, along_b = trends(cells)
+    along_a, along_b = trends(cells, axes := [[key] for key in cells[0]["axes"]])
     assert [level.changes["Z"].points for level in along_a.levels] == pytest.approx(range(1, 10))
     assert [level.pairs for level in along_a.levels] == [5] * 8 + [4]
     clear = [{n for n, c in level.changes.items() if c.is_clear} for level in along_a.levels]
     assert clear == [{"Z"}] * 8 + [{"Z", "E"}]  # 0.45 is beyond 0.3 and 0.3 combined; 0.4 is not
     assert not any(c.is_clear for level in along_b.levels for c in level.changes.values())
-    (path := tmp_path / "report.html").write_text(sweep_report(cells), "utf-8")
+    (path := tmp_path / "report.html").write_text(sweep_report({"cells": cells}, axes), "utf-8")
     assert len({link for link in Page(path).links if link.startswith("cells/")}) == 50
     assert "b <" in Page(path).text

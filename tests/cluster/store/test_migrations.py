@@ -6,21 +6,33 @@ import shutil
 import numpy as np
 import pytest
 
+from analysis.measure.figures import figures_of
+from analysis.options.game import GameOptions
 from analysis.play.evaluation import OneBatch
+from cluster import api
 from cluster.execution.driver import conduct
 from cluster.execution.placement import Placement
 from cluster.store import checkpoint, schema
 from cluster.store.directory import FORMAT_VERSION
-from cluster.store.results import RunDirectory
+from cluster.store.inputs import sha256
+from cluster.store.migrations.readers import read_as_in_format_4
 from sim.cache import read_arrays
+from sim.formats.tilesets import tiles_text
+from sim.rules.editions import EDITIONS
+from sim.selfplay.tally import SUMS, Tally
 from tests.support.helpers import (
     BRIEF,
     DATA,
+    SMALL_GAME,
     assert_same_results,
+    commit_in,
+    game_with,
     refusal,
     released_numbers,
+    search_in,
     simctl,
     simctl_json,
+    words_in,
 )
 
 pytestmark = pytest.mark.usefixtures("in_process")
@@ -54,18 +66,18 @@ def test_a_half_finished_sweep_keeps_all_its_work_and_goes_on(tmp_path, version)
     sweep = unpacked(f"sweep-format-{version}", tmp_path)
     states = [cell["state"] for cell in simctl_json("status", sweep)["cells"]]
     assert states == ["finished", "interrupted", "waiting"]
-    done, cut, _ = map(RunDirectory, sorted((sweep / "cells").iterdir()))
-    saved, study = cut.last_commit(), cut.study()
+    done, cut, _ = sorted((sweep / "cells").iterdir())
+    saved, study = commit_in(cut), search_in(cut)
     assert len(saved.played.samples[0]) > 0
-    stored = read(done.path / "summary.json")
+    stored = read(done / "summary.json")
     assert stored["candidates"]
-    again = simctl_json("resume", done.path)  # from its state alone
+    again = simctl_json("resume", done)  # from its state alone
     assert released_numbers(again) == pytest.approx(released_numbers(stored), abs=1e-9)
     ended = [cell["result"] for cell in simctl_json("resume", sweep)["cells"]]
     assert {result["leftover"] for result in ended} == {"signed" if version < 6 else "zero"}
 
     # The iterations are kept to the last bit, and the unfinished one has each of its games once.
-    *kept, completed = cut.last_commit().state.rounds[: len(saved.state.rounds) + 1]
+    *kept, completed = commit_in(cut).state.rounds[: len(saved.state.rounds) + 1]
     for ours, theirs in zip(kept, saved.state.rounds, strict=True):
         np.testing.assert_array_equal(ours.tally.flat, theirs.tally.flat)
     afresh = conduct(OneBatch(study.game, study.next_batch(saved.state)), Placement(workers=0))
@@ -107,20 +119,58 @@ def test_an_earlier_casual_run_keeps_the_words_that_she_knew(tmp_path):
     assert now > then == 2026  # as version 0.2 counts them
 
 
+def tree_of(arrays):
+    return json.loads(
+        arrays["tree"].tobytes(), object_hook=lambda node: arrays.get(node.get("array"), node)
+    )
+
+
 def test_a_commit_holds_what_the_last_release_stored(tmp_path):
     """If this fails, the format has changed: it needs a new version and a migration."""
     sweep = unpacked(f"sweep-format-{FORMAT_VERSION}", tmp_path)
     for path in sweep.glob("cells/*/state.npz"):
         stored = read_arrays(path)
         (tmp_path / "again.npz").write_bytes(checkpoint.pack(checkpoint.unpack(stored)))
-        np.testing.assert_equal(read_arrays(tmp_path / "again.npz"), stored)
+        np.testing.assert_equal(tree_of(read_arrays(tmp_path / "again.npz")), tree_of(stored))
     assert path
 
 
-def test_every_sum_of_a_tally_is_stored():
-    from sim.selfplay.tally import SUMS
+def test_a_sum_that_a_stored_tally_lacks_gives_no_figure(finished):
+    """So a new sum needs no new format. Later games of the same batch must not pass for all."""
+    search, tally = search_in(finished), commit_in(finished).state.final.tally
+    tree = schema.write(tally)
+    assert set(tree) == {"signature", *SUMS.names}
+    del tree["bingos"]
+    figures = figures_of(search.measure(schema.read(Tally, tree) + tally), "win")
+    assert figures["bingos_per_player"] is None
+    assert figures["turns"] == figures_of(search.measure(tally), "win")["turns"]
 
-    assert sorted(schema._SUMS.values()) == sorted(SUMS.names)
+
+def test_a_run_goes_on_with_its_files_as_they_were_read_when_it_began(save, tmp_path):
+    """The readers of format 4 went by place, and kept accents."""
+    table = SMALL_GAME["tiles"].read_text()
+    plain = [word for word in words_in(None, game_with(**SMALL_GAME).rules.tiles) if len(word) < 6]
+    brief = {"board": SMALL_GAME["board"], "games": 200, "iterations": 1, "workers": 0}
+    brief |= {"tiles": save(table, "tiles.csv"), "lexicon": save("\n".join(plain))}
+    expected = api.launch(out=tmp_path / "plain", leftover="signed", **brief)["tiles"]
+    run = api.launch(out=tmp_path / "old", leftover="signed", max_time=0.01, **brief).path
+    manifest = read(run / "manifest.json") | {"format_version": 4}
+    then = {"tiles": "letter,score,count,vowel\n" + table, "lexicon": "\n".join([*plain, "ZÉZÉ"])}
+    for role, entry in ((role, manifest["inputs"][role]) for role in then):
+        for path in (run / entry["copy"], brief[role]):
+            path.write_text(then[role], "utf-8")
+        entry["sha256"] = sha256(path)
+    for path in run.glob("manifest*.json"):
+        path.write_text(json.dumps(manifest))
+    assert api.resume(run, max_time="1h", workers=0)["tiles"] == expected
+
+
+@pytest.mark.parametrize("style", ["magpie", "macondo", "quackle"])
+@pytest.mark.parametrize("edition", ["scrabble", "polish"])
+def test_the_earlier_reader_gives_the_fields_tile_sets_as_they_are(style, edition, save):
+    tiles = EDITIONS[edition].rules.tiles
+    path = save("My set\n" + tiles_text(tiles, tiles.face_values, style))
+    assert read_as_in_format_4(GameOptions(tiles=path)).tiles == tiles
 
 
 def test_a_finished_run_is_written_again_from_its_state(finished, tmp_path):

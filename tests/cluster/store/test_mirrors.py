@@ -13,12 +13,12 @@ import pytest
 
 from cluster import api
 from cluster.store import checkpoint
+from cluster.store.directory import Directory
 from cluster.store.mirror import lease
 from cluster.store.mirror import sync as mirror
 from cluster.store.mirror.remote import Remote
 from cluster.store.mirror.sync import Mirror
 from cluster.store.mirror.urls import public_url, without_secrets
-from cluster.store.results import RunDirectory
 from sim.errors import RunError
 from tests.support.helpers import (
     BRIEF,
@@ -46,7 +46,7 @@ def reach_of(folder):
 
 
 def synchronise(folder, url):
-    with Mirror(str(url)).following(RunDirectory(folder)):
+    with Mirror(str(url)).following(Directory(folder)):
         pass
 
 
@@ -129,14 +129,14 @@ def test_half_written_files_never_cost_the_last_whole_state(
             synchronise(here, there)
     assert reach_of(there) == reach_of(begun)
     (fetched := tmp_path / "fetched").mkdir()
-    Mirror(str(there)).download(RunDirectory(fetched))
+    Mirror(str(there)).download(Directory(fetched))
     assert checkpoint.reach(fetched / torn) == reach_of(begun)
 
 
 def test_a_second_live_driver_is_refused(begun, tmp_path, monkeypatch):
     monkeypatch.setattr(lease, "_BEAT_SECONDS", 0.5)
     url = f"file://{tmp_path / 'mirror'}"
-    with Mirror(url).following(RunDirectory(shutil.copytree(begun, tmp_path / "first"))):
+    with Mirror(url).following(Directory(shutil.copytree(begun, tmp_path / "first"))):
         wait_for((tmp_path / "mirror" / "status.json").exists)
         _, err = simctl("resume", url, "--out", tmp_path / "second", status=2)
     assert "in use by another simctl" in err
@@ -146,7 +146,7 @@ def test_a_driver_that_was_taken_for_dead_sends_nothing_more(
     begun, undisturbed, tmp_path, monkeypatch
 ):
     there = tmp_path / "mirror"
-    sleeper = RunDirectory(shutil.copytree(begun, tmp_path / "sleeper"))
+    sleeper = Directory(shutil.copytree(begun, tmp_path / "sleeper"))
     monkeypatch.setattr(lease, "_BEAT_SECONDS", 1000)
     with Mirror(str(there)).following(sleeper):
         wait_for((there / "status.json").exists)
@@ -256,7 +256,7 @@ def test_a_password_that_an_earlier_release_stored_is_taken_out(begun, tmp_path)
     for path in run.glob("manifest*"):
         old = json.loads(path.read_text()) | {"format_version": 1, "mirror": "ftp://a:hunter2@b/c"}
         path.write_text(json.dumps(old))
-    RunDirectory(run).upgrade()
+    Directory(run).upgrade()
     assert simctl_json("status", run)["state"] == "stopped"
     assert not any(b"hunter2" in data for data in files_in(run).values())
 

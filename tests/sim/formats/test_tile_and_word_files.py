@@ -1,18 +1,14 @@
 """Tile sets and word lists that are laid out otherwise than the simplest reader expects."""
 
-import json
 from math import comb
 
 import pytest
 
-from cluster import api
 from sim.errors import InputError
 from sim.formats.text import decode
 from sim.formats.tilesets import read_tiles, tiles_csv
 from sim.rules.editions import EDITIONS
-from sim.rules.tiles import ENGLISH
 from tests.support.helpers import (
-    SMALL_GAME,
     english_words,
     refusal,
     shared,
@@ -52,7 +48,7 @@ def test_a_header_names_the_columns(header, row, save):
         dict(zip(tiles.names, zip(tiles.counts, tiles.face_values, strict=True), strict=True))
         == FIVE
     )
-    assert tiles.vowels == "AO"
+    assert tiles.vowels == ("A", "O")
 
 
 @pytest.mark.parametrize(
@@ -230,29 +226,7 @@ def test_latin_1_and_a_truncated_file(tmp_path):
         decode("A,1\nB,3\n".encode("utf-16")[:-1], tmp_path)
 
 
-def test_a_run_goes_on_with_its_files_as_they_were_read_when_it_began(save, tmp_path, monkeypatch):
-    """Its manifest is made to be one of format 4, whose readers went by place and kept accents."""
-    tiles = read_tiles(SMALL_GAME["tiles"])
-    plain = [word for word in words_in(None, tiles) if len(word) < 6]
-    table = SMALL_GAME["tiles"].read_text()
-    brief = {"board": SMALL_GAME["board"], "games": 200, "iterations": 1, "workers": 0}
-    files = {"tiles": save(table, "tiles.csv"), "lexicon": save("\n".join(plain))}
-    expected = api.launch(out=tmp_path / "plain", **files, **brief)["tiles"]
-    save("letter,score,count,vowel\n" + table, "tiles.csv")
-    save("\n".join([*plain, "ZÉZÉ"]))
-    with monkeypatch.context() as earlier:
-        earlier.setattr("cluster.store.inputs.is_literal", lambda work: True)
-        earlier.setattr("analysis.options.run.Settings.load.__defaults__", (True,))
-        run = api.launch(out=tmp_path / "old", max_time=0.01, **files, **brief).path
-    for path in run.glob("manifest*.json"):
-        manifest = json.loads(path.read_text())
-        del manifest["literally"]
-        path.write_text(json.dumps(manifest | {"format_version": 4}))
-    assert api.resume(run, max_time="1h", workers=0)["tiles"] == expected
-
-
 @pytest.mark.parametrize("edition", ["scrabble", "spanish", "catalan", "polish"])
 def test_the_table_of_a_set_loses_nothing(edition, save):
     tiles = tiles_of(edition)
     assert read_tiles(save(tiles_csv(tiles, tiles.face_values))) == tiles
-    assert ENGLISH.letters + "?" == ENGLISH.names  # still strings, where they can be

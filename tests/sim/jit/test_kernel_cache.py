@@ -9,10 +9,9 @@ import numpy as np
 import pytest
 
 from cluster.execution import endgames
-from sim.game import load_game
 from sim.jit import READERS
-from sim.jit.stored import StoredKernel
-from tests.support.helpers import ROOT, SMALL_GAME, python
+from sim.jit.kernel_cache import StoredKernel
+from tests.support.helpers import ROOT, SMALL_GAME, game_with, python
 
 SOURCES = sorted(path.relative_to(ROOT).as_posix() for path in (ROOT / "sim").rglob("*.py"))
 KEYED = [name for name in SOURCES if not name.startswith(READERS)]
@@ -160,7 +159,7 @@ def test_a_cache_that_cannot_be_written_costs_only_time(tmp_path):
 
 def test_damage_cannot_change_a_remembered_endgame(tmp_path, monkeypatch):
     monkeypatch.setattr(endgames, "cache_root", lambda: tmp_path)
-    game, results = load_game(**SMALL_GAME), {"a": -1, "b": 0, "c": 1}
+    game, results = game_with(**SMALL_GAME), {"a": -1, "b": 0, "c": 1}
 
     def remembered():
         with contextlib.closing(endgames._Memory(game)) as memory:

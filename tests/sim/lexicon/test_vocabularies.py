@@ -7,7 +7,6 @@ import pytest
 
 from cluster import api
 from sim.formats.lexica import spell_words
-from sim.game import load_game
 from sim.players import PLAYERS
 from sim.rules.tiles import ENGLISH
 from sim.selfplay.shard import SelfPlay
@@ -17,6 +16,7 @@ from tests.support.helpers import (
     SMALL_GAME,
     engine_of,
     english_words,
+    game_with,
     refusal,
     shared,
     simctl,
@@ -94,16 +94,15 @@ def test_the_casual_player_finishes_her_games():
 
 
 def test_the_built_in_vocabularies():
-    game = load_game()
     casual, club = (
-        set(spell_words(game.played_by(name).words.words, ENGLISH)) for name in ("casual", "club")
+        set(spell_words(game_with(player=name).words.words, ENGLISH)) for name in ("casual", "club")
     )
     assert {"HOUSE", "COLOUR", "COLOR"} < casual < club < set(english_words())
     assert {word for word in english_words() if len(word) == 2} < club
     assert {"QI", "ZA", "EX", "OX", "ZIT"} < casual
     assert "XU" not in casual
     assert "ANESTRI" not in club
-    assert game.played_by("expert").vocabulary is None
+    assert game_with(player="expert").vocabulary is None
 
 
 def test_the_club_player_scores_as_players_rated_1000_do():

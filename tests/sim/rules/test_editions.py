@@ -14,7 +14,6 @@ from sim.formats.gcg import read_gcg
 from sim.formats.leaves import leaves_bytes, read_leaves
 from sim.formats.lexica import spell_words
 from sim.formats.tilesets import FILE_NAMES, read_tiles, tiles_text
-from sim.game import Variant, load_game, load_rules
 from sim.records.replay import replay
 from sim.rules.editions import EDITIONS
 from sim.rules.layout import STANDARD
@@ -26,6 +25,7 @@ from tests.support.helpers import (
     SMALL_GAME,
     Page,
     english_words,
+    game_with,
     refusal,
     shared,
     simctl,
@@ -40,7 +40,7 @@ pytestmark = pytest.mark.usefixtures("in_process")
 NAMES = ("A", "C", "CH", "E", "H", "I", "L", "LL", "QU", "S", "T")
 COUNTS = (6, 3, 2, 6, 3, 4, 4, 2, 1, 4, 4, 2)
 DIGRAPHS = TileSet(
-    NAMES, tuple(map(str.lower, NAMES)), "AEI", COUNTS, (1, 3, 5, *[1] * 4, 8, 8, 1, 1, 0)
+    NAMES, tuple(map(str.lower, NAMES)), tuple("AEI"), COUNTS, (1, 3, 5, *[1] * 4, 8, 8, 1, 1, 0)
 )
 TABLE = "tile,count,value\n" + "".join(
     f"{name},{count},{value}\n"
@@ -53,7 +53,7 @@ def with_one_letter_names(tiles):
     """For the oracle, which knows only strings."""
     spare = iter("ÀÈÌÒÙ")
     letters = "".join(name if len(name) == 1 else next(spare) for name in tiles.letters)
-    return replace(tiles, letters=letters, lower=letters.lower())
+    return replace(tiles, letters=tuple(letters), lower=tuple(letters.lower()))
 
 
 def assert_plays_as_the_oracle_does(selfplay, words, number, tmp_path):
@@ -96,7 +96,7 @@ def test_games_with_tiles_of_several_letters(tmp_path):
 
 
 def test_a_catalan_game(tmp_path):
-    game = load_game(shared("lexica/DISC2.kwg"), variant=Variant("catalan"))
+    game = game_with(lexicon=shared("lexica/DISC2.kwg"), edition="catalan")
     tiles, random = game.rules.tiles, games.rng(1)
     words = game.lexicon.words[
         (game.lexicon.words[:, -1] < 5) | (random.random(len(game.lexicon.words)) < 0.05)
@@ -179,7 +179,7 @@ def test_an_edition_and_what_overrides_it(save):
     assert opening("--edition", "wwf") == 2 * 31 + 35
     assert opening("--edition", "WWF", "--bingo-bonus", 50) == 2 * 31 + 50
     board = save("7, 7\n" + "\n".join(STANDARD.rows))
-    assert load_rules(None, board, variant=Variant("wwf")) == replace(
+    assert game_with(board=board, edition="wwf").rules == replace(
         EDITIONS["wwf"].rules, layout=STANDARD
     )
     sweep = save("[grid]\nedition = ['scrabble', 'Wordfeud']", "sweep.toml")

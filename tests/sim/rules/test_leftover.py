@@ -70,8 +70,6 @@ USUAL = {
     "turns": 22,
     "stuck_game_rate": 0.001,
     "exchanges_per_player": 0.1,
-    "leftover": "zero",
-    "tiles": {"?": {"value": -17}},
 }
 
 
@@ -87,7 +85,7 @@ USUAL = {
     ],
 )
 def test_what_counts_as_gone_wrong(figures, said):
-    warnings = game_warnings(USUAL | figures, 22)
+    warnings = game_warnings(USUAL | figures, 22, is_paid="leftover" in figures)
     assert len(warnings) == bool(said)
     assert said in "".join(warnings)
 

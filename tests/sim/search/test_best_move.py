@@ -6,11 +6,10 @@ import pytest
 
 from sim import multisets
 from sim.formats.cgp import parse_cgp
-from sim.game import Variant, load_game
 from sim.rules.scoring import score_play
 from sim.search.engine import engine_for
 from tests.support import games
-from tests.support.helpers import shared, simctl_json
+from tests.support.helpers import game_with, shared, simctl_json
 from tests.support.oracle import Oracle, board_of, less, play_of
 
 EMPTY_ROWS = "15/" * 7
@@ -77,11 +76,11 @@ def test_every_turn_equals_the_naive_generator(name, count):
     ],
 )
 def test_reference_moves(name, lexicon, values, leaves):
-    game = load_game(
-        lexicon and shared(lexicon),
+    game = game_with(
+        lexicon=lexicon and shared(lexicon),
         values=str(shared(values)) if values else "standard",
         leaves=str(shared(f"leaves/{leaves}.klv2")),
-        variant=Variant(leftover="signed"),  # as in MAGPIE, which listed them
+        leftover="signed",  # as in MAGPIE, which listed them
     )
     engine = engine_for(game)
     for line in shared(f"reference/moves_{name}.jsonl").read_text().splitlines():
@@ -92,7 +91,7 @@ def test_reference_moves(name, lexicon, values, leaves):
         assert len(scores) == record["plays"]
         assert sum(scores) == round(record["score_sum"] * 1000)
         assert not scores or max(scores) == round(record["best_score"] * 1000)
-        assert engine.best_move(position, game.leaves) == listed[0]
+        assert games.best_move(engine, position, game.leaves) == listed[0]
         if "best_equity" in record:
             assert listed[0].equity == round(record["best_equity"] * 1000)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from sim.constants import RACK_SIZE
-from sim.jit import entry, new_record
+from sim.jit import entry, new_struct
 from sim.play.bag import bag_size
 from sim.play.state import mover
 from sim.search import codes
@@ -29,7 +29,8 @@ def count_late_draws(engine, selfplay, count):
         loop.deal(engine, selfplay, number)
         while not game.is_over:
             late += draw.count != 0 and draw.seat == mover(game)
-            move, score = loop.choose(engine, selfplay)
+            loop.ask_mover(engine, selfplay)
+            move, score = selfplay.chosen.move, selfplay.chosen.score
             passes += move == codes.PASS and bag_size(game.bag) > 0
             loop.take_turn(engine, selfplay, move, score)
     return late, passes
@@ -50,7 +51,7 @@ def test_the_best_bingos_equal_the_naive_generators(name):
     random = games.rng(len(name))
     rules, words = games.variant(name, random)
     tiles, selfplay = rules.tiles, games.random_selfplay(rules, words, random, low=-3)
-    oracle, bingos = Oracle(rules, words, selfplay.conditions.values), new_record(BINGOS)
+    oracle, bingos = Oracle(rules, words, selfplay.conditions.values), new_struct(BINGOS)
     long_words, found = [word for word in words if len(word) in (7, 8)], []
     for position, _, _ in (*games.turns(selfplay, 0)[:9:2], *games.turns(selfplay, 1)[1:9:3]):
         racks = [

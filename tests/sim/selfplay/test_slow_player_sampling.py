@@ -8,10 +8,11 @@ import pytest
 from analysis.fair.search import ValueSearch
 from analysis.measure.bids import Measurement
 from analysis.measure.stages import stage_bids
-from analysis.options.run import Settings
+from analysis.options.loading import load_game
+from analysis.options.run import RunSettings
 from cluster import api
-from cluster.store.results import RunDirectory
-from sim.game import load_game
+from cluster.store.directory import Directory
+from cluster.store.results import write_run
 from sim.leaves.samples import no_forecasts
 from sim.players import PLAYERS
 from sim.players.humanlike import CasualPlayer
@@ -21,7 +22,7 @@ from sim.selfplay.shard import Conditions, Extras, RackTables, SelfPlay
 from sim.selfplay.tally import REDUCED_SPREAD, REDUCED_WIN, SURPRISE, Tally
 from tests.analysis.measure.test_variance_reduction import deviations
 from tests.support import games
-from tests.support.helpers import SMALL_GAME, Page
+from tests.support.helpers import SMALL_GAME, Page, commit_in, game_with, search_in
 
 SHARDS, GAMES = 150, 200
 
@@ -33,7 +34,7 @@ class Unlike(CasualPlayer):
 
 
 def selfplay_of(player, share):
-    game = load_game(**SMALL_GAME)
+    game = game_with(**SMALL_GAME)
     conditions = Conditions(game.values, 1, "test", 55, players=(player,) * 2, replayed_share=share)
     tables = RackTables(game.leaves, no_forecasts(game.rules.tiles.kinds))
     return SelfPlay(engine_for(game), conditions, tables)
@@ -67,7 +68,7 @@ def test_replays_give_the_players_own_means(tallies):
 
 
 def test_their_standard_errors_are_the_scatter_of_independent_batches(tallies):
-    tiles = load_game(**SMALL_GAME).rules.tiles
+    tiles = game_with(**SMALL_GAME).rules.tiles
     batches = [Measurement(sum(tallies[2][n : n + 3], Tally()), tiles) for n in range(0, SHARDS, 3)]
     for objective in ("win", "spread"):
         estimates = [batch.bids(objective) for batch in batches]
@@ -149,16 +150,15 @@ def test_a_slow_player_takes_over_and_plays_every_check(tmp_path):
     assert 0 < result["player_games"] <= result["games"]
     assert "the strong player" in Page(tmp_path / "report.html").text
     # A run that is cut short says whose figures it gives.
-    directory = RunDirectory(tmp_path)
-    study, state = directory.study(), directory.last_commit().state
+    study, state = search_in(tmp_path), commit_in(tmp_path).state
     early = study.hurried(replace(state, rounds=state.rounds[:1], final=None))
-    assert directory.write_results(study, early)["player_games"] == 0
+    assert write_run(Directory(tmp_path), study, early, study.leaves(early))["player_games"] == 0
     assert "has not played yet" in Page(tmp_path / "report.html").text
 
 
 def test_a_check_of_the_strong_player_is_mostly_static_games():
-    settings = Settings(player="strong").with_files(SMALL_GAME)
-    study = ValueSearch(settings, settings.load())
+    settings = RunSettings(player="strong", **SMALL_GAME)
+    study = ValueSearch(settings, load_game(settings))
     start = study.start()
     check = replace(start.step, games=600_000, purpose="check", player="strong")
     batch = study.next_batch(replace(start, phase="search", step=check))

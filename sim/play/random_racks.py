@@ -1,12 +1,11 @@
-"""The chance of spelling a word, estimated by drawing racks at random."""
+"""The chance of spelling a word, by Monte Carlo: racks are drawn at random."""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from sim.cache import digest
-from sim.jit import Array, Record, entry, new_record
-from sim.play.bag import RANDOM, below
+from sim.jit import Array, Struct, entry, new_struct
+from sim.play.bag import RANDOM, below, hashed_seed
 
 _CHUNK = 10_000_000  # trials between two chances for Ctrl-C
 
@@ -24,8 +23,8 @@ def count_hits(
     wanted = np.array([needs.get(tile, 0) for tile in range(len(counts))])
     wanted[-1] = 0 if wild is None else size  # every blank drawn makes up for a missing letter
     missing = sum(needs.values()) - (wild or 0)
-    random = new_record(RANDOM)
-    random["seed"] = int(digest(str(seed))[:15], 16)
+    random = new_struct(RANDOM)
+    random["seed"] = hashed_seed(seed)
     return sum(
         _count_hits(random, bag, wanted, wanted.copy(), missing, size, min(_CHUNK, trials - done))
         for done in range(0, trials, _CHUNK)
@@ -34,7 +33,7 @@ def count_hits(
 
 @entry
 def _count_hits(
-    random: Record, bag: Array, wanted: Array, lacking: Array, missing: int, size: int, trials: int
+    random: Struct, bag: Array, wanted: Array, lacking: Array, missing: int, size: int, trials: int
 ) -> int:
     hits = 0
     for _ in range(trials):
