@@ -10,13 +10,13 @@ holds checked values. Nothing here imports numpy, so that `simctl --help` answer
 import copy
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from inspect import Parameter, Signature
+from inspect import Parameter, Signature, isfunction
 from typing import Any, ClassVar, Protocol, Self, TypeVar, dataclass_transform
 
 from analysis.options.kinds import SWITCH, Kind, as_json
 from sim.errors import InputError, shown
 
-REQUIRED: Any = Parameter.empty
+REQUIRED: Any = Parameter.empty  # the default of an option that has none
 _Given = TypeVar("_Given", contravariant=True)
 _Value = TypeVar("_Value", covariant=True)
 
@@ -70,13 +70,13 @@ class Options:
 
     def _hold(self, given: Mapping[str, Any]) -> Self:
         self.given = {name: value for name, value in given.items() if value is not None}
-        for name in sorted(self.declared, key=lambda name: callable(self.declared[name].default)):
+        for name in sorted(self.declared, key=lambda name: isfunction(self.declared[name].default)):
             setattr(self, name, self.given.get(name, self._default(name)))
         return self
 
     def _default(self, name: str) -> Any:
         default = self.declared[name].default
-        return default(self) if callable(default) else default
+        return default(self) if isfunction(default) else default
 
     @classmethod
     def signature(cls) -> Signature:
@@ -84,7 +84,7 @@ class Options:
             Parameter(
                 name,
                 Parameter.POSITIONAL_OR_KEYWORD if one.is_argument else Parameter.KEYWORD_ONLY,
-                default=None if callable(one.default) else one.default,
+                default=None if isfunction(one.default) else one.default,
             )
             for name, one in cls.declared.items()
         )

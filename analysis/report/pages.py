@@ -2,19 +2,23 @@
 
 import base64
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import jinja2
 import polars as pl
 
+from analysis.measure.bids import BID_KEYS
 from analysis.measure.figures import FIGURES
-from analysis.options.declaration import Options
+from analysis.options.design import DesignSettings
+from analysis.options.run import RunSettings
 from analysis.records.bids import RecordBids
 from analysis.report import charts, record_wording, review_wording, run_wording
 from analysis.report.boards import boards
+from analysis.report.numbers import about
 from analysis.review.games import Review
 from analysis.review.results import Reviewed
+from sim.defaults import DEALT
 
 if TYPE_CHECKING:  # their optimizer is slow to import
     from analysis.design.summary import DesignSummary
@@ -37,49 +41,51 @@ def _embedded(svg: bytes) -> str:
     return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
 
 
-def _image(chart: Callable[..., Any], *data: Any) -> str:
-    return _embedded(charts.svg(chart, *data))
-
-
 def _render(template: str, summary: Mapping[str, Any], **context: Any) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("analysis.report"), autoescape=True, trim_blocks=True
     )
-    environment.filters.update(points=_points, signed=_signed, figure=run_wording.figure_text)
+    environment.filters.update(points=_points, signed=_signed, embedded=_embedded)
+    environment.filters.update(figure=run_wording.figure_text, about=about)
     environment.globals.update(figures=FIGURES, wording=run_wording, review=review_wording)
     page = environment.get_template(template).render(summary=summary, **context)
     return page.encode(errors="replace").decode()
 
 
 def run_charts(summary: "RunSummary", history: pl.DataFrame) -> dict[str, bytes]:
-    drawn = {
-        "bids": charts.svg(charts.bids, summary),
-        "convergence": charts.svg(charts.convergence, history),
-        "paths": charts.svg(charts.paths, history),
-        "counts_after": charts.svg(charts.counts, summary, "new values"),
-        "interactions": charts.svg(charts.interactions, summary),
+    from analysis.fair.certificate import critical_value
+
+    before, key = summary["before"], BID_KEYS[summary["objective"]]
+    tiles: dict[str, Any] = {"old values": before["tiles"]} if before else {}
+    terms = key, critical_value(len(summary["tiles"])), summary["tolerance"]
+    return {
+        "bids": charts.bids(tiles | {"new values": summary["tiles"]}, *terms),
+        "convergence": charts.convergence(history),
+        "paths": charts.paths(history),
+        **({"counts_before": charts.counts(before, "old values")} if before else {}),
+        "counts_after": charts.counts(summary, "new values"),
+        "interactions": charts.interactions(summary),
     }
-    if before := summary["before"]:
-        drawn["counts_before"] = charts.svg(charts.counts, before, "old values")
-    return drawn
 
 
-def run_report(
-    summary: "RunSummary", history: pl.DataFrame, manifest: Mapping[str, Any], settings: Options
-) -> str:
-    images = {name: _embedded(svg) for name, svg in run_charts(summary, history).items()}
+def run_report(summary: "RunSummary", history: pl.DataFrame, manifest: Mapping[str, Any]) -> str:
     rounds = history.unique("iteration", keep="first", maintain_order=True).to_dicts()
-    context = {"manifest": manifest, "settings": settings.changed(tolerance=summary["tolerance"])}
-    return _render("run.html", summary, rounds=rounds, images=images, **context)
+    settings = RunSettings.of(manifest["settings"] | {"tolerance": summary["tolerance"]})
+    context = {"manifest": manifest, "settings": settings, "rounds": rounds}
+    return _render("run.html", summary, images=run_charts(summary, history), **context)
 
 
-def design_report(
-    summary: "DesignSummary", manifest: Mapping[str, Any], settings: Options, title: str
-) -> str:
-    seed = "--seed", str(manifest["settings"]["seed"] + 1)
-    test = shlex.join(["simctl", "evaluate", "--tiles", "tiles.csv", *summary["options"], *seed])
-    context = {"manifest": manifest, "settings": settings, "title": title, "test": test}
-    return _render("design.html", summary, image=_image(charts.design_bids, summary), **context)
+def design_report(summary: "DesignSummary", manifest: Mapping[str, Any]) -> str:
+    settings, dealt = DesignSettings.of(manifest["settings"]), 2 * (summary["blanks"] == DEALT)
+    in_bag = [
+        name for name, tile in summary["tiles"].items() if tile["count"] > dealt * (name == "?")
+    ]
+    after = {name: summary["after"]["tiles"][name] for name in in_bag}
+    image = charts.bids({"before": summary["before"]["tiles"], "after": after}, "bid_spread", 0)
+    test = shlex.join([*summary["options"], "--seed", str(settings.seed + 1)])
+    return _render(
+        "design.html", summary, manifest=manifest, settings=settings, image=image, test=test
+    )
 
 
 def sweep_report(summary: "SweepSummary", axes: list[list[str]]) -> str:
@@ -90,18 +96,16 @@ def sweep_report(summary: "SweepSummary", axes: list[list[str]]) -> str:
     cells = summary["cells"]
     results = {f"cell {n}": cell["result"] for n, cell in enumerate(cells, 1) if cell["result"]}
     letters = list(dict.fromkeys(name for result in results.values() for name in result["tiles"]))
-    image = _image(charts.cell_values, results) if 0 < len(results) <= _MOST_CHARTED else None
-    along = [
-        (t, _image(charts.trend, t) if len(t.levels) > 1 else None) for t in trends(cells, axes)
-    ]
+    image = charts.cell_values(results) if 0 < len(results) <= _MOST_CHARTED else None
+    along = [(t, charts.trend(t) if len(t.levels) > 1 else None) for t in trends(cells, axes)]
     context = {"cells": cells, "letters": letters, "image": image, "trends": along}
     return _render("sweep.html", summary, label=cell_label, **context)
 
 
 def records_report(summary: RecordBids) -> str:
     columns, verdict = record_wording.bid_columns(summary), record_wording.records_verdict(summary)
-    image = _image(charts.record_bids, columns)
-    return _render("records.html", summary, columns=columns, image=image, verdict=verdict)
+    image = charts.bids(dict(reversed(columns.items())), key := BID_KEYS[summary["objective"]], 2)
+    return _render("records.html", summary, columns=columns, key=key, image=image, verdict=verdict)
 
 
 def review_report(summary: Reviewed, reviews: list[Review]) -> str:
@@ -110,6 +114,6 @@ def review_report(summary: Reviewed, reviews: list[Review]) -> str:
         game = review.result
         losses = sorted((-turn["loss"], turn["turn"]) for turn in game["turns"] if turn["loss"])
         worst = [number for _, number in losses[:_OPEN_BOARDS]]
-        image = _image(charts.lead, game) if game["turns"] else None
+        image = charts.lead(game) if game["turns"] else None
         games.append({"result": game, "image": image, "boards": boards(review), "worst": worst})
     return _render("review.html", summary, games=games)

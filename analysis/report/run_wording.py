@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 from analysis.measure.figures import FIGURES
 from analysis.measure.results import MeasuredGames
+from analysis.options.design import DesignSettings
 from analysis.report.numbers import about
-from sim.defaults import DEALT
+from sim.defaults import DEALT, STANDARD
+from sim.rules.editions import EDITIONS
 
 if TYPE_CHECKING:  # their optimizer is slow to import
     from analysis.design.summary import DesignSummary
@@ -96,6 +98,10 @@ def run_verdict(run: "RunOutcome") -> list[str]:
 def cell_verdict(run: "RunOutcome") -> str:
     verdict = "converged" if run["converged"] else "not converged"
     return f"the game has gone wrong ({verdict})" if run["warnings"] else verdict
+
+
+def game_title(settings: DesignSettings) -> str:
+    return EDITIONS[settings.edition].title if settings.tiles == STANDARD else "your own game"
 
 
 def rules_lines(design: "DesignSummary") -> list[str]:

@@ -1,11 +1,12 @@
-"""What the API's functions return. polars is imported only when a frame is asked for."""
+"""What the API's functions return. docs/python.md lists each result's frames."""
 
 from __future__ import annotations
 
 import copy
-import functools
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -26,14 +27,36 @@ if TYPE_CHECKING:
 _Keys = TypeVar("_Keys", bound=Mapping[str, Any], covariant=True)
 
 
-def _frame(rows: Iterable[Mapping[str, Any]]) -> pl.DataFrame:
-    import polars as pl
+def _frame(rows: Callable[[Any], Iterable[Mapping[str, Any]]]) -> cached_property[pl.DataFrame]:
+    """A result's table, from a function that gives its rows from the result's JSON."""
 
-    return pl.DataFrame(list(rows), infer_schema_length=None, strict=False)
+    def frame(result: Result[Any]) -> pl.DataFrame:
+        import polars as pl
+
+        return pl.DataFrame(list(rows(result._keys)), infer_schema_length=None, strict=False)
+
+    return cached_property(frame)
 
 
-def _tile_rows(keys: Mapping[str, Any]) -> list[dict[str, Any]]:
+def _tiles(keys: Any) -> list[dict[str, Any]]:
     return [{"letter": letter, **row} for letter, row in keys["tiles"].items()]
+
+
+def _cells(sweep: Any) -> Iterable[dict[str, Any]]:
+    for cell in sweep["cells"]:
+        figures = {k: v for k, v in (cell["result"] or {}).items() if not isinstance(v, dict)}
+        yield {key: cell[key] for key in ("name", "state", "failure")} | figures
+
+
+def _cells_tiles(sweep: Any) -> Iterable[dict[str, Any]]:
+    cells = (cell for cell in sweep["cells"] if cell["result"])
+    return ({"cell": cell["name"], **row} for cell in cells for row in _tiles(cell["result"]))
+
+
+def _by_game(key: str) -> Callable[[Any], Iterable[dict[str, Any]]]:
+    return lambda keys: (
+        {"file": game["file"], **row} for game in keys["games"] for row in game[key]
+    )
 
 
 @dataclass(eq=False, repr=False)
@@ -73,18 +96,9 @@ class EvaluationResult(Result[_Keys]):
 
     outcomes: pl.DataFrame
     _rows: Callable[[str], pl.DataFrame] = _no_rows
-
-    @property
-    def tiles(self) -> pl.DataFrame:
-        return _frame(_tile_rows(self._keys))
-
-    @functools.cached_property
-    def games(self) -> pl.DataFrame:
-        return self._rows("games")
-
-    @functools.cached_property
-    def draws(self) -> pl.DataFrame:
-        return self._rows("draws")
+    tiles = _frame(_tiles)
+    games = cached_property["pl.DataFrame"](lambda self: self._rows("games"))
+    draws = cached_property["pl.DataFrame"](lambda self: self._rows("draws"))
 
 
 class RecordsResult(EvaluationResult["RecordBids"]):
@@ -102,47 +116,21 @@ class DirectoryResult(Result[_Keys]):
 
 
 class RunResult(DirectoryResult["RunSummary"]):
-    @property
-    def tiles(self) -> pl.DataFrame:
-        return _frame(_tile_rows(self._keys))
+    tiles = _frame(_tiles)
 
-    @functools.cached_property
+    @cached_property
     def history(self) -> pl.DataFrame:
-        """A row for each iteration and letter."""
-        from cluster.store.directory import Directory
         from cluster.store.results import read_history
 
-        return read_history(Directory(self.path))
+        return read_history(self.path)
 
 
 class DesignResult(DirectoryResult["DesignSummary"]):
-    @property
-    def tiles(self) -> pl.DataFrame:
-        return _frame(_tile_rows(self._keys))
-
-    @property
-    def changes(self) -> pl.DataFrame:
-        """A row for each step from the set before to the design."""
-        return _frame(self._keys["changes"])
+    tiles, changes = _frame(_tiles), _frame(itemgetter("changes"))
 
 
 class SweepResult(DirectoryResult["SweepSummary"]):
-    @property
-    def cells(self) -> pl.DataFrame:
-        """A row for each cell, with its result's single figures where it has one."""
-        return _frame(
-            {key: cell.get(key) for key in ("name", "state", "failure")}
-            | {k: v for k, v in dict(cell["result"] or {}).items() if not isinstance(v, dict)}
-            for cell in self._keys["cells"]
-        )
-
-    @property
-    def tiles(self) -> pl.DataFrame:
-        """A row for each letter of each cell that has a result."""
-        results = {cell["name"]: cell["result"] for cell in self._keys["cells"] if cell["result"]}
-        return _frame(
-            {"cell": name, **row} for name in results for row in _tile_rows(results[name])
-        )
+    cells, tiles = _frame(_cells), _frame(_cells_tiles)
 
     @property
     def has_failures(self) -> bool:
@@ -165,15 +153,11 @@ class PositionResult(Result[_Keys]):
 
 
 class MovesResult(PositionResult[_Keys]):
-    @property
-    def moves(self) -> pl.DataFrame:
-        return _frame(self._keys["moves"])
+    moves = _frame(itemgetter("moves"))
 
 
 class ReplayResult(Result["Replayed"]):
-    @property
-    def games(self) -> pl.DataFrame:
-        return _frame(self._keys["games"])
+    games = _frame(itemgetter("games"))
 
     @property
     def has_failures(self) -> bool:
@@ -182,18 +166,8 @@ class ReplayResult(Result["Replayed"]):
 
 
 class ReviewResult(Result["Reviewed"]):
-    @property
-    def turns(self) -> pl.DataFrame:
-        return _frame({"file": g["file"], **row} for g in self._keys["games"] for row in g["turns"])
-
-    @property
-    def draws(self) -> pl.DataFrame:
-        return _frame({"file": g["file"], **row} for g in self._keys["games"] for row in g["draws"])
-
-    @property
-    def players(self) -> pl.DataFrame:
-        """A row for each name, with its totals over all the games."""
-        return _frame(self._keys["players"])
+    turns, draws = _frame(_by_game("turns")), _frame(_by_game("draws"))
+    players = _frame(itemgetter("players"))
 
     @property
     def has_failures(self) -> bool:
@@ -201,6 +175,4 @@ class ReviewResult(Result["Reviewed"]):
 
 
 class WordsResult(Result["Chances"]):
-    @property
-    def words(self) -> pl.DataFrame:
-        return _frame(self._keys["words"])
+    words = _frame(itemgetter("words"))

@@ -1,5 +1,6 @@
 """How game records are shown: checked, reviewed, and as bids."""
 
+from analysis.report.numbers import about
 from cluster.api import RecordsResult, ReplayResult, ReviewResult
 from cluster.console.terminal import print_table, say
 
@@ -32,25 +33,22 @@ def show_review(result: ReviewResult) -> None:
     if len(games) > _MOST_SHOWN:
         say(f"These are the totals of {len(games):,} games. --json has every turn and player.")
     say(*wording.legend(document))
-    _show_report(document["report"])
-
-
-def _show_report(page: str | None) -> None:
-    if page:
-        say(f"Wrote {page}.")
-
-
-def _bid(bid: tuple[float, float] | None) -> str:
-    return "{:+z.1f} ± {:.1f}".format(*bid) if bid else "?"
+    if document["report"]:
+        say(f"Wrote {document['report']}.")
 
 
 def show_record_bids(result: RecordsResult) -> None:
+    from analysis.measure.bids import BID_KEYS
     from analysis.report.record_wording import bid_columns, records_verdict
 
     document = result.to_dict()
-    columns = bid_columns(document)
+    columns, key = bid_columns(document), BID_KEYS[document["objective"]]
     rows = (
-        (letter, f"{tile['value']:g}", *(_bid(tiles[letter]) for tiles in columns.values()))
+        (
+            letter,
+            f"{tile['value']:g}",
+            *(about(tiles[letter], key, "+z.1f") for tiles in columns.values()),
+        )
         for letter, tile in document["tiles"].items()
     )
     print_table(("tile", "value", *columns), rows)
@@ -61,4 +59,5 @@ def show_record_bids(result: RecordsResult) -> None:
         say(*("  {file}: {cause}".format(**row) for row in files[:_MOST_SKIPPED]))
     if not document["simulated"]:
         say("--games N sets N games of self-play beside these, and --report FILE also charts them.")
-    _show_report(document["report"])
+    if document["report"]:
+        say(f"Wrote {document['report']}.")

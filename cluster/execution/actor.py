@@ -1,7 +1,6 @@
 """What an actor does. It holds no state but caches, so any actor can take any task."""
 
 import pickle
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -68,15 +67,11 @@ class Worker:
 
     def serve(self, call: bytes, *given: Any) -> Any:
         """`call` is a pickled function, its arguments, the numbers of the values to go on holding,
-        and those of the ones now `given`. Each crosses Ray once, and not with every task."""
+        and those of the ones now `given`. Each crosses Ray once, and not with every task.
+        Shared tables must first prove to be the driver's."""
         function, args, kept, new = pickle.loads(call)
         self._held = {n: self._held[n] for n in kept} | dict(zip(new, given, strict=True))
-        return self.run(
-            function, *(self._held[a.number] if isinstance(a, Held) else a for a in args)
-        )
-
-    def run(self, function: Callable[..., Any], *args: Any) -> Any:
-        """Call `function(self, *args)`, once any shared tables have proved to be the driver's."""
+        args = [self._held[arg.number] if isinstance(arg, Held) else arg for arg in args]
         for shared in args:
             if isinstance(shared, Shared) and shared.key not in self._verified:
                 if Shared.of(shared.arrays, shared.rules).key != shared.key:

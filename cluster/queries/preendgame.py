@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import logging
-import sqlite3
 import time
 from collections import deque
 from typing import Any
@@ -30,39 +29,24 @@ log = logging.getLogger(__name__)
 
 
 class _Memory:
-    """Results by position, for one game. Losing it costs only time.
+    """Results by position, for one game, in a file that only grows. Losing it costs only time.
 
-    Only a hash of each position with its result is kept, so damage cannot change a result."""
+    A line is a hash of a position with its result, so damage cannot change a result."""
 
     def __init__(self, game: Game) -> None:
         key = digest(source_digest(), repr((game.rules, game.values)), game.lexicon.digest)
-        path = cache_root() / f"endgames-{key[:32]}.sqlite"
-        try:
-            self._connect(str(path))
-        except (sqlite3.Error, UnicodeError) as error:
-            if not isinstance(error, sqlite3.OperationalError):  # that is a lock or a full disk
-                with contextlib.suppress(OSError):
-                    path.unlink()
-            self._connect(":memory:")
-
-    def _connect(self, name: str) -> None:
-        self._database = sqlite3.connect(name, timeout=30, isolation_level=None)
-        self._database.text_factory = bytes
-        self._database.execute("pragma synchronous = off")
-        self._database.execute("create table if not exists results (hash text primary key)")
-        self._known = {row[0] for row in self._database.execute("select hash from results")}
+        self._path, self._known = cache_root() / f"endgames-{key[:32]}.txt", set[str]()
+        with contextlib.suppress(OSError):
+            self._known = set(self._path.read_text("latin-1").split())
 
     def get(self, cgp: str) -> int | None:
-        known = (r for r in (-1, 0, 1) if digest(cgp, str(r)).encode() in self._known)
-        return next(known, None)
+        return next(
+            (result for result in (-1, 0, 1) if digest(cgp, str(result)) in self._known), None
+        )
 
     def add(self, cgp: str, result: int) -> None:
-        with contextlib.suppress(sqlite3.Error):
-            row = (digest(cgp, str(result)),)
-            self._database.execute("insert or replace into results values (?)", row)
-
-    def close(self) -> None:
-        self._database.close()
+        with contextlib.suppress(OSError), self._path.open("a") as file:
+            file.write(f"\n{digest(cgp, str(result))}")
 
 
 class _Endgames:
@@ -73,7 +57,7 @@ class _Endgames:
     ) -> None:
         self.game, self.tree, self.placement, self.stack = game, tree, placement, stack
         self.results: dict[Endgame, int] = {}
-        self._memory = stack.enter_context(contextlib.closing(_Memory(game)))
+        self._memory = _Memory(game)
         self._queue: deque[tuple[Endgame, float]] = deque()
         self._failure: Exception | None = None
         self._solved = 0

@@ -13,18 +13,16 @@ from analysis.design.summary import summary as design_summary
 from analysis.fair.exports import styles_for
 from analysis.fair.search import State, ValueSearch
 from analysis.fair.summary import RunSummary, history, summary
-from analysis.options.design import DesignSettings
 from analysis.options.game import GameOptions
 from analysis.options.run import RunSettings
 from analysis.play.batches import LeaveSource
-from analysis.report.run_wording import rules_lines
+from analysis.report.run_wording import game_title, rules_lines
 from cluster.store import directory as names
 from cluster.store import inputs
 from cluster.store.checkpoint import last_commit
 from cluster.store.directory import Directory
 from cluster.store.migrations import results as migrations
 from cluster.store.parquet import read_frame
-from sim.defaults import STANDARD
 from sim.errors import InputError
 from sim.formats.leaves import leaves_bytes
 from sim.formats.tilesets import FILE_NAMES, tiles_csv, tiles_text
@@ -32,7 +30,6 @@ from sim.formats.values import values_csv
 from sim.game import Game
 from sim.leaves.classes import rack_classes
 from sim.leaves.model import RackModel, expand
-from sim.rules.editions import EDITIONS
 from sim.rules.ruleset import Values
 
 
@@ -44,8 +41,8 @@ def read_summary(directory: Directory) -> Any:
     return None
 
 
-def read_history(directory: Directory) -> pl.DataFrame:
-    return migrations.history(read_frame(directory.path / names.HISTORY))
+def read_history(run: Path) -> pl.DataFrame:
+    return migrations.history(read_frame(run / names.HISTORY))
 
 
 def write_run(
@@ -66,7 +63,7 @@ def rewrite_run_report(directory: Directory) -> None:
     """Of the result if there is one, else of the run as far as it has come."""
     with contextlib.suppress(InputError):
         if result := read_summary(directory):
-            return _write_run_report(directory, result, read_history(directory))
+            return _write_run_report(directory, result, read_history(directory.path))
     search, saved = ValueSearch(*inputs.load(directory, RunSettings)), last_commit(directory)
     if saved is None or not saved.state.rounds:
         raise InputError(f"{directory.path}: no iteration has finished, so there is no report yet")
@@ -77,9 +74,7 @@ def rewrite_run_report(directory: Directory) -> None:
 def _write_run_report(directory: Directory, result: RunSummary, iterations: pl.DataFrame) -> None:
     from analysis.report.pages import run_report  # matplotlib is slow to import
 
-    manifest = directory.manifest()
-    settings = RunSettings.of(manifest["settings"])
-    directory.write(names.REPORT, run_report(result, iterations, manifest, settings))
+    directory.write(names.REPORT, run_report(result, iterations, directory.manifest()))
 
 
 def keep_results(directory: Directory, number: int) -> None:
@@ -114,16 +109,12 @@ def write_design(directory: Directory, design: Design, state: DesignState) -> De
         f"Playing all seven tiles scores {result['bingo_bonus']:g} more.",
         *rules_lines(result),
     ]
-    size, title = design.settings.tile_size, f"New tiles for {_title(design.settings)}"
+    size, title = design.settings.tile_size, f"New tiles for {game_title(design.settings)}"
     directory.write(names.SHEETS, tiles_pdf(game.rules.tiles, size, title, notes))
     _export(directory, game, game.values, winner.evaluation.warm_up.learner.model)
     write_design_report(directory, result)
     directory.write_json(names.SUMMARY, result)
     return result
-
-
-def _title(settings: DesignSettings) -> str:
-    return EDITIONS[settings.edition].title if settings.tiles == STANDARD else "your own game"
 
 
 def write_design_report(directory: Directory, result: DesignSummary | None = None) -> None:
@@ -134,9 +125,7 @@ def write_design_report(directory: Directory, result: DesignSummary | None = Non
             f"{directory.path}: the design has no result yet, and so no report. For the best set "
             "so far, stop it and run `simctl resume` with --max-time 1s"
         )
-    manifest = directory.manifest()
-    settings = DesignSettings.of(manifest["settings"])
-    directory.write(names.REPORT, design_report(result, manifest, settings, _title(settings)))
+    directory.write(names.REPORT, design_report(result, directory.manifest()))
 
 
 def _export(directory: Directory, game: Game, values: Values, leaves: LeaveSource) -> None:

@@ -59,12 +59,7 @@ FAULTS = {
     "any-tile": (CERTIFICATE, "tolerance).all()", "tolerance).any()", CHECKS),
     "uncounted-checks": (STUDY, "(state), state.checks, look)", "(state), 1, look)", CHECKS),
     "any-iteration": (STUDY, 'step.purpose != "iteration" and self', "self", CHECKS),
-    "stale-games": (
-        BATCHES,
-        "conditions(values, seed, label)",
-        'conditions(values, seed, "")',
-        CHECKS,
-    ),
+    "stale-games": (BATCHES, "seed, label, self.spread_sd", 'seed, "", self.spread_sd', CHECKS),
     "never-forgets": (MODEL, "np.float32(forgetting)", "np.float32(0)", LEAVES),
     "never-sure": (MODEL, "-= gain * variances[index]", "-= 0", LEAVES),
     "with-replacement": (DRAWS, " - np.arange(RACK_SIZE)", " - np.zeros(RACK_SIZE)", LEAVES),

@@ -77,7 +77,7 @@ def test_games_that_just_pass_a_first_check_fail_a_second(last_check):
     bids = study.measure(tally).bids("win")
     look = certificate.looks(before.step.games).index(tally.games)
     reach = (abs(bids.mean) + certificate.margins(1)[look] * bids.se).max()
-    strict = ValueSearch(study.settings.model_copy(update={"tolerance": reach + 1e-6}), study.game)
+    strict = ValueSearch(study.settings.changed(tolerance=reach + 1e-6), study.game)
     assert strict.advance(before, tally, None).outcome == "converged"
     assert strict.advance(replace(before, checks=1), tally, None).outcome is None
 
@@ -102,7 +102,7 @@ def test_a_check_ends_at_the_first_look_that_passes_and_resumes_there(last_check
 def test_no_check_ends_on_a_handful_of_games(last_check):
     """Earlier releases planned checks of 1,000, whose first look now falls after 400."""
     study, before, _ = last_check
-    loose = ValueSearch(study.settings.model_copy(update={"tolerance": 50}), study.game)
+    loose = ValueSearch(study.settings.changed(tolerance=50), study.game)
     short = replace(before, step=replace(before.step, games=1000))
     assert played(loose, short).tally.games == 1000
 

@@ -11,7 +11,7 @@ from scipy.stats import norm
 
 from analysis.fair.certificate import critical_value
 from analysis.measure.bids import Measurement
-from analysis.measure.figures import letter_table
+from analysis.measure.results import letter_table
 from sim.jit import new_struct
 from sim.selfplay.recorders.ledger import (
     LEDGER,

@@ -7,7 +7,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from analysis.odds.bingos import bingo_odds
+from analysis.odds.bingos import bingo_ways
 from analysis.odds.draws import Drawing
 from sim.rules.ruleset import Rules
 from tests.support import games
@@ -34,7 +34,7 @@ def test_equals_brute_force(seed):
     ).tolist()
     held, gone, size = int(random.integers(3)), int(random.integers(4)), int(random.integers(6))
     word, is_wild = "".join(random.choice(list("ABCD"), random.integers(1, 6))), seed % 5 != 0
-    draw = Drawing.checked(tiles, size, tuple(bag[:held]), tuple(bag[held : held + gone]), is_wild)
+    draw = Drawing.of(tiles, size, tuple(bag[:held]), tuple(bag[held : held + gone]), is_wild)
     hands = [
         Counter(tiles.spell([*bag[:held], *drawn]))
         for drawn in itertools.combinations(bag[held + gone :], size)
@@ -52,7 +52,7 @@ def test_the_chance_of_a_bingo_equals_brute_force(seed):
     words = {"".join(random.choice(list("ABCDE"), size)) for size in [6, 8, *[7] * 12]}
     bag = random.permutation(np.repeat(range(6), tiles.counts)).tolist()
     held, gone, is_wild = seed % 8, 1 + seed % 5, seed % 6 != 1
-    draw = Drawing.checked(tiles, 7 - held, tuple(bag[:held]), tuple(bag[-gone:]), is_wild)
+    draw = Drawing.of(tiles, 7 - held, tuple(bag[:held]), tuple(bag[-gone:]), is_wild)
     drawn = itertools.combinations(bag[held:-gone], 7 - held)
     spelled, racks = Counter(), 0
     for rack, ways in Counter(tiles.spell([*bag[:held], *more]) for more in drawn).items():
@@ -60,10 +60,11 @@ def test_the_chance_of_a_bingo_equals_brute_force(seed):
         found = [w for w in words if len(w) == 7 and (Counter(w) - Counter(rack)).total() <= wild]
         spelled.update(dict.fromkeys(found, ways))
         racks += ways * bool(found)
-    result = bingo_odds(draw, game_of(Rules(tiles), words, tiles.face_values).lexicon.words, None)
-    assert (result["ways"], result["draws"]) == (racks, draw.total)
-    assert {row["word"]: row["ways"] for row in result["words"]} == spelled
-    assert [row["ways"] for row in result["words"]] == sorted(spelled.values(), reverse=True)
+    listed = game_of(Rules(tiles), words, tiles.face_values).lexicon.words
+    ways, best = bingo_ways(draw, listed, None)
+    assert ways == racks
+    assert {tiles.write(word): draw.ways(word) for word in best} == spelled
+    assert list(map(draw.ways, best)) == sorted(spelled.values(), reverse=True)
 
 
 def test_anagrams_count_once(save):

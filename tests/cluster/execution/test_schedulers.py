@@ -11,11 +11,11 @@ from pathlib import Path
 import botocore.session
 import pytest
 import ray
-import typer.main
 import yaml
 from botocore.validate import validate_parameters
 
-from cluster.commands.main import app
+from cluster import api
+from cluster.commands.parsing import parse
 from cluster.execution import allowance
 from cluster.execution.on_ray import runtime
 from tests.support.helpers import BRIEF, ROOT, assert_same_results, finish
@@ -72,7 +72,7 @@ def test_slurm_on_several_nodes(undisturbed, tmp_path):
 
 def assert_can_be_retried(line):
     assert line[:2] == ["simctl", "launch"]
-    given = typer.main.get_command(app).commands["launch"].make_context("launch", line[2:]).params
+    given = parse(api.launch, line[2:])
     assert given["resume"]
     assert given["mirror"]
 

@@ -1,5 +1,4 @@
 import ast
-import contextlib
 import os
 import resource
 import shutil
@@ -8,7 +7,7 @@ import numba
 import numpy as np
 import pytest
 
-from cluster.execution import endgames
+from cluster.queries import preendgame
 from sim.jit import READERS
 from sim.jit.kernel_cache import StoredKernel
 from tests.support.helpers import ROOT, SMALL_GAME, game_with, python
@@ -158,15 +157,15 @@ def test_a_cache_that_cannot_be_written_costs_only_time(tmp_path):
 
 
 def test_damage_cannot_change_a_remembered_endgame(tmp_path, monkeypatch):
-    monkeypatch.setattr(endgames, "cache_root", lambda: tmp_path)
+    monkeypatch.setattr(preendgame, "cache_root", lambda: tmp_path)
     game, results = game_with(**SMALL_GAME), {"a": -1, "b": 0, "c": 1}
 
     def remembered():
-        with contextlib.closing(endgames._Memory(game)) as memory:
-            known = {cgp: memory.get(cgp) for cgp in results}
-            for cgp, result in results.items():
-                memory.add(cgp, result)
-            return known
+        memory = preendgame._Memory(game)
+        known = {cgp: memory.get(cgp) for cgp in results}
+        for cgp, result in results.items():
+            memory.add(cgp, result)
+        return known
 
     assert [remembered(), remembered()] == [dict.fromkeys(results), results]
     [path] = tmp_path.iterdir()
