@@ -1,4 +1,4 @@
-"""How often the certificate is wrong, on the tests' small game. It takes about 20 minutes.
+"""How often the certificate is wrong, on the tests' small game.
 
     python -m tests.benchmarks.certificate [SEEDS]
 
@@ -6,6 +6,7 @@ Whole runs are judged by independent games, with the values and leaves that they
 are played on values that are fair but for one tile, which lies just outside the tolerance.
 """
 
+import json
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
@@ -78,22 +79,25 @@ def just_outside(pool, seeds, name, bid):
     step = steps.Step(values, games, "check")
     state = replace(fair, phase="search", step=step, checks=0, final=None, outcome=None)
     passed = sum(pool.map(partial(check_passes, state, tolerance), range(1, 2 * seeds + 1)))
-    print(
-        f"{name} at {bids.mean[tile]:+.2f} ± {bids.se[tile]:.2f}, tolerance {tolerance:.2f}: "
-        f"{passed} of {2 * seeds} first checks pass"
-    )
+    found = {"bid": bids.mean[tile], "bid_se": bids.se[tile], "tolerance": tolerance}
+    return found | {"passed": passed, "checks": 2 * seeds}
 
 
 def main(seeds):
     with ProcessPoolExecutor() as pool:
         runs = np.array(list(pool.map(judged_run, range(seeds))))
         _, worst, is_covered, games, se = runs[runs[:, 0] > 0].T
-        print(f"{len(worst)} of {seeds} runs converged, by checks of {games.mean():,.0f} games")
-        print(f"{(worst > SETTINGS['tolerance']).sum()} are out of tolerance, by {JUDGING_GAMES:,}")
-        print(f"their worst bids: median {np.median(worst):.2f}, most {worst.max():.2f}")
-        print(f"{is_covered.sum():.0f} have every bid in its interval; judged ± {se.max():.2f}")
-        for name, bid in (("Z", 3), ("?", -3)):
-            just_outside(pool, seeds, name, bid)
+        result = {
+            "runs": seeds,
+            "converged": len(worst),
+            "games_in_a_check": games.mean(),
+            "wrong": int((worst > SETTINGS["tolerance"]).sum()),
+            "worst_bid": worst.max(),
+            "covered": int(is_covered.sum()),
+            "largest_se": se.max(),
+            "unfair": {n: just_outside(pool, seeds, n, bid) for n, bid in (("Z", 3), ("?", -3))},
+        }
+    print(json.dumps(result, indent=1))
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ the bag has at most BAG tiles, and plays paired games against the run's static p
 """
 
 import itertools
+import json
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -67,14 +68,15 @@ def main(run, games=100_000, *bags):
     game = replace(game, values=read_values(run / "values.csv", tiles))
     leaves, engine = read_leaves(run / "leaves.klv2", tiles), engine_for(game)
     tables = RackTables(leaves, no_forecasts(tiles.kinds), leaves)
+    rows = []
     for bag, name, added in itertools.product(bags or (14,), "?S", ADDED):
         late = leaves.copy()
         late[ranks_holding(name, tiles)] += added * POINT
         PLAYERS["late"] = player_with(late, bag)
         conditions = Conditions(game.values, 0, "late leaves", players=("late", "static"))
         result = match_result(SelfPlay(engine, conditions, tables).play_shard(range(games)).tally)
-        wins = "{win_rate:.2%} ± {win_rate_se:.2%}".format(**result)
-        print(f"from {bag} in the bag, {name} {added:+}: {wins}", flush=True)
+        rows.append({"bag": bag, "tile": name, "added": added, **result})
+    print(json.dumps(rows, indent=1))
 
 
 if __name__ == "__main__":

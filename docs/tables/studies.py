@@ -1,0 +1,66 @@
+"""The commands behind the published tables. Each one's JSON is kept, so the work can be resumed."""
+
+import functools
+import json
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+NWL, PUBLISHED = "--lexicon nwl23.dawg", "NWL23.klv2"
+BENCHMARK = "python -m tests.benchmarks."
+STUDIES = {
+    "builtin": "simctl launch --tolerance 0.25",
+    "static": "simctl launch",
+    "nwl": f"simctl launch {NWL}",
+    "csw": "simctl launch --lexicon csw24.dawg",
+    "leaves": f"simctl leaves {NWL} --out nwl.klv2",
+    "frozen": f"simctl launch {NWL} --leaves nwl.klv2",
+    **{name: f"simctl launch --player {name}" for name in ("casual", "club", "strong")},
+    "design": "simctl design",
+    **{name: f"simctl launch --edition {name}" for name in ("wwf", "wordfeud")},
+    "french": "simctl launch --edition french --lexicon FRA20.kwg",
+    "catalan": "simctl launch --edition catalan --lexicon DISC2.kwg",
+    "people": "simctl evaluate --records records --lexicon csw24.dawg --hidden-racks --games 100000",
+    "reference": f"simctl evaluate {NWL} --leaves {PUBLISHED} --games 400000",
+    "fair": "simctl evaluate --values builtin/values.csv --leaves builtin/leaves.klv2 --seed 7",
+    "dealt": "simctl evaluate --blanks dealt --blank-penalty 15 --counts ?=4,S=2",
+    "proportional": f"simctl launch {NWL} --method proportional",
+    "valett": f"simctl launch {NWL} --values valett --seed 1",
+    "learned": f"simctl match nwl.klv2 {PUBLISHED} {NWL} --games 200000",
+    **{
+        players: f"simctl match {leaves} --players {players} {NWL} --seed 13 --games {games}"
+        for players, leaves, games in (
+            ("expert,static", f"{PUBLISHED} {PUBLISHED}", 1000),
+            ("strong,static", f"{PUBLISHED} {PUBLISHED}", 10000),
+            ("static,club", "learn learn", 2000),
+            ("club,casual", "learn learn", 2000),
+        )
+    },
+    "expert": "simctl evaluate --player expert --games 800 --values strong/values.csv "
+    "--leaves strong/leaves.klv2",
+    "hidden": f"{BENCHMARK}hidden_racks 10000",
+    "late": f"{BENCHMARK}late_leaves builtin 30000 7 21",
+    "certificate": f"{BENCHMARK}certificate",
+}
+
+
+class Studies:
+    """`studies[name]` is that one's JSON. It is run first, in `folder`, if need be."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    @functools.cache  # noqa: B019
+    def __getitem__(self, name):
+        if not (kept := self.folder / f"{name}.json").exists():
+            program, *words = shlex.split(STUDIES[name])
+            print(STUDIES[name], flush=True)
+            if program == "simctl":
+                resumed = ["--resume", "--out", name] * (words[0] in ("launch", "design"))
+                words = ["-m", "cluster.commands.main", *words, *resumed, "--json"]
+            place = {"cwd": self.folder, "env": os.environ | {"PYTHONPATH": str(ROOT)}}
+            kept.write_bytes(subprocess.check_output([sys.executable, *words], **place))
+        return json.loads(kept.read_text())
