@@ -76,15 +76,13 @@ class Design(Experiment[DesignState]):
     def after(self, state: DesignState, finalist: Finalist) -> Evaluated:
         trial = state.trials[finalist.number]
         game = self.space.game_of(trial.plan, trial.values)
-        return self._evaluation(state, game).result(
-            finalist.evaluation, self.before(state)["turns"]
-        )
+        turns = self.before(state)["turns"]
+        return self._evaluation(state, game).result(finalist.evaluation, turns)
 
     def search(self, state: DesignState) -> LocalSearch:
         root = trial_steps.root(self.space, state.before.warm_up.learner, state.before.tallies[0])
-        return LocalSearch(
-            self.space, game_limits(self.settings, root.measured), root, state.trials
-        )
+        limits = game_limits(self.settings, root.measured)
+        return LocalSearch(self.space, limits, root, state.trials)
 
     def miss(self, state: DesignState, finalist: Finalist) -> float:
         """How far its fresh games lie outside the limits."""

@@ -42,11 +42,8 @@ class Limit:
 
 def game_limits(settings: DesignSettings, before: Figures) -> list[Limit]:
     """Those that every candidate's games show."""
-    bingos, exchanges, stuck = (
-        before["bingos_per_player"],
-        settings.max_exchanges,
-        settings.max_stuck,
-    )
+    bingos = before["bingos_per_player"]
+    exchanges, stuck = settings.max_exchanges, settings.max_stuck
     if exchanges is None:
         exchanges = _GROWTH * before["exchanges_per_player"] + _MORE_EXCHANGES
     if stuck is None:

@@ -65,15 +65,11 @@ def begin(
     """From its parent's leaves, and her belief with the doubt that the change brings."""
     assert parent.learner is not None
     old, new, sd = np.array(parent.plan.counts), np.array(plan.counts), parent.learner.spread_sd
-    is_new_rule = (plan.is_dealt, plan.penalty, new[-1]) != (
-        parent.plan.is_dealt,
-        parent.plan.penalty,
-        old[-1],
-    )
+    old_rules = parent.plan.is_dealt, parent.plan.penalty, old[-1]
+    is_new_rule = (plan.is_dealt, plan.penalty, new[-1]) != old_rules
     swaps = float(np.abs(new - old).sum()) / 2
-    doubt = (
-        _NEW_RULE * is_new_rule + _SWAP * swaps + _OWN_COUNT * abs(np.log2((new + 1) / (old + 1)))
-    )
+    doublings = abs(np.log2((new + 1) / (old + 1)))
+    doubt = _NEW_RULE * is_new_rule + _SWAP * swaps + _OWN_COUNT * doublings
     is_drawn, bids = np.array(space.rules(plan).tiles.bag) > 0, parent.belief.bids
     mean = bids.mean * is_drawn
     mean = (mean - shares(space.rules(plan).tiles) @ mean) * is_drawn  # bids always average zero
@@ -103,9 +99,8 @@ def next_batch(space: Space, trial: Trial, number: int) -> Batch:
 def advance(space: Space, trial: Trial, tally: Tally, fitted: RackModel | None) -> Trial:
     assert trial.learner is not None
     measured = Measurement(tally, space.rules(trial.plan).tiles, bag_only=True)
-    trial = replace(
-        trial, batches=trial.batches + 1, learner=trial.learner.taught(measured, fitted)
-    )
+    learner = trial.learner.taught(measured, fitted)
+    trial = replace(trial, batches=trial.batches + 1, learner=learner)
     if trial.batches == 1:
         return trial
     belief = replace(trial.belief, step=None)  # the leaves' lag would pass for a wrong Jacobian

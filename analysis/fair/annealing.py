@@ -38,9 +38,8 @@ def whole_candidates(
     for step, temperature in enumerate(np.geomspace(1.0, 0.005, steps), 1):
         tried = sets.copy()
         for _ in range(_TILES_PER_MOVE):  # moves of several tiles can keep the total
-            tried[chains, random.integers(len(counts), size=_CHAINS)] += random.integers(
-                -1, 2, size=_CHAINS
-            )
+            moved = random.integers(len(counts), size=_CHAINS)
+            tried[chains, moved] += random.integers(-1, 2, size=_CHAINS)
         tried = np.clip(tried, limits.low, limits.high)
         tried_costs = cost(tried)
         accepted = tried_costs - costs < temperature * random.exponential(size=_CHAINS)

@@ -58,9 +58,8 @@ class Belief:
         mean = self.bids.mean + gain @ (seen.mean - self.bids.mean)
         evidence = self.jacobian_games + games
         blend = belief.jacobian + (jacobian + correction - belief.jacobian) * games / evidence
-        return Belief(
-            self.values, Estimate(mean, (after + after.T) / 2), blend, evidence, correction
-        )
+        bids = Estimate(mean, (after + after.T) / 2)
+        return Belief(self.values, bids, blend, evidence, correction)
 
     def _corrected(self, seen: Estimate) -> "Belief":
         """Broyden's update, if the last step plainly did far more or far less than predicted.

@@ -19,6 +19,7 @@ GAMES = 10_000  # enough for a win rate to within about 0.4%
 # One leave check in forty falls so many standard errors short by chance alone. A recheck has
 # so many times its games, all fresh, and is reported in its place.
 _SUSPECT, _RECHECK = 2, 4
+_NEXT: dict[str, Match | Literal["done"]] = {"leave recheck": "skill", "skill": "better player"}
 
 
 def following(played: str, tally: Tally) -> Match | Literal["done"]:
@@ -26,9 +27,7 @@ def following(played: str, tally: Tally) -> Match | Literal["done"]:
         result = match_result(tally)
         is_suspect = result["win_rate"] + _SUSPECT * result["win_rate_se"] < 0.5
         return "leave recheck" if is_suspect else "skill"
-    return (
-        "skill" if played == "leave recheck" else "better player" if played == "skill" else "done"
-    )
+    return _NEXT.get(played, "done")
 
 
 def batch(

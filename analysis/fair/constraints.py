@@ -106,10 +106,8 @@ def constraints_of(settings: ValueLimits, rules: Rules, start: Values) -> Constr
     counts, ties = np.array(tiles.counts, dtype=np.float64), basis_of(settings.pin, tiles)
     pins = _pinned(settings.pin, tiles, least, most)
     for tile, (lowest, highest) in pins.items():
-        low[tile], high[tile] = (
-            max(lowest, min(highest, -largest)),
-            min(highest, max(lowest, largest)),
-        )
+        low[tile] = max(lowest, min(highest, -largest))
+        high[tile] = min(highest, max(lowest, largest))
     rules.check_values(low)
     # Nothing says what a tile that is never drawn should be worth, so it stays as it is.
     is_held = (np.array(tiles.bag) == 0) & (low < high)
@@ -118,10 +116,8 @@ def constraints_of(settings: ValueLimits, rules: Rules, start: Values) -> Constr
     unchanged = np.clip(start, low, high).round(0 if settings.integer else 3)
     low[is_held] = high[is_held] = unchanged[is_held]
     fixed = [lowest for lowest, highest in pins.values() if lowest == highest]
-    constraints = Constraints(
-        low, high, counts, _total(settings, fixed, float(counts @ start)), ties
-    )
-    constraints = _tightened(constraints, tiles, settings.integer)
+    total = _total(settings, fixed, float(counts @ start))
+    constraints = _tightened(Constraints(low, high, counts, total, ties), tiles, settings.integer)
     total, reach = constraints.total, (counts @ constraints.low, counts @ constraints.high)
     if total is not None and not reach[0] - 1e-6 <= total <= reach[1] + 1e-6:
         raise InputError(

@@ -272,9 +272,8 @@ class ValueSearch(Experiment[State]):
         is_brief = warmed.generations >= _BRIEF_WARM_UP and self._is_baseline(state.step)
         if not (is_brief or self._warm_up.is_done(warmed)):
             return replace(state, learner=warmed.learner, progress=warmed.generations)
-        belief = self._informed(
-            Belief.prior(start, measured.jacobian, measured.spread_sd), measured
-        )
+        prior = Belief.prior(start, measured.jacobian, measured.spread_sd)
+        belief = self._informed(prior, measured)
         belief, learner = self._moved(belief, warmed.learner, state.step.values)
         if not self._warm_up.is_done(warmed):
             learner = replace(learner, forgetting=self._warm_up.next_batch(warmed).forgetting)
@@ -346,9 +345,8 @@ class ValueSearch(Experiment[State]):
         """Whether the check that `state` asks for can end with these games."""
         bids, look = self.measure(tally).bids(self.settings.objective), _look(state, tally)
         assert look is not None
-        return certificate.is_settled(
-            bids, tally.games, self.tolerance(state), state.checks + 1, look
-        )
+        check = state.checks + 1
+        return certificate.is_settled(bids, tally.games, self.tolerance(state), check, look)
 
     def _concluded(self, state: State) -> State:
         return replace(state, phase="leave check" if self.game.leaves is None else "skill")

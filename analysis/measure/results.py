@@ -79,7 +79,7 @@ def evaluated(
     measured: Measurement,
     objective: Objective,
     usual_turns: float,
-    matches: tuple[Tally | None, Tally | None],
+    matches: tuple[Tally | None, ...],
 ) -> MeasuredGames[Any]:
     """`matches` are those of leaves against none, and of the unequal players."""
     figures, rows = figures_of(measured, objective), letter_table(measured, game.values).to_dicts()

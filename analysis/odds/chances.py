@@ -4,7 +4,7 @@ import functools
 from typing import TypedDict, cast
 
 from analysis.odds.bingos import bingo_ways
-from analysis.odds.draws import Drawing, tiles_of, wilson_interval
+from analysis.odds.draws import Drawing, tiles_of
 from analysis.options.commands import LIKELIEST, ProbOptions
 from analysis.options.loading import load_rules, load_words
 from sim.constants import BOARD_SIZE, LENGTH, RACK_SIZE
@@ -46,9 +46,7 @@ class WordOdds:
         if not options.bingo and not options.words:
             raise InputError("give a word, a length such as 7, or --bingo")
         self.options, self.tiles = options, load_rules(options).tiles
-        self.held, self.gone = (
-            self.tiles.typed_rack(plain(t)) for t in (options.held, options.gone)
-        )
+        self.held, self.gone = map(self.tiles.typed_rack, map(plain, (options.held, options.gone)))
         self._drawing = functools.cache(self._drawing_for)
 
     @functools.cached_property
@@ -66,17 +64,14 @@ class WordOdds:
             return self._bingo()
         rows, given = [], list(map(plain, self.options.words))
         for text in given:
-            rows += (
-                self._ranked(text)
-                if text.isdecimal()
-                else [self._exact(tiles_of(text, self.tiles))]
-            )
+            rows += self._ranked(text) if text.isdecimal() else [self._exact(text)]
         for row in rows if self.options.simulate else ():
             self._simulate(row, self.options.simulate or 0)
         is_ranked = any(map(str.isdecimal, given))
         return {"words": rows, "lexicon": self.lexicon.name if is_ranked else None}
 
-    def _exact(self, word: Rack) -> WordChance:
+    def _exact(self, word: str | Rack) -> WordChance:
+        word = tiles_of(word, self.tiles) if isinstance(word, str) else word
         draw = self._drawing(len(word))
         return cast(WordChance, {"word": self.tiles.write(word), **_chance(draw.ways(word), draw)})
 
@@ -100,15 +95,13 @@ class WordOdds:
         return {**_chance(ways, draw), "words": rows, "lexicon": self.lexicon.name}
 
     def _simulate(self, row: WordChance, trials: int) -> None:
-        from sim.play.random_racks import count_hits  # numba is slow to import
+        from scipy.stats import binomtest  # both are slow to import
+
+        from sim.play.random_racks import count_hits
 
         spelled = tuple(map(self.tiles.tile, self.tiles.split(row["word"])))
-        draw = self._drawing(len(spelled))
+        draw, seed = self._drawing(len(spelled)), self.options.seed
         wild = draw.wild_held if draw.blanks_are_wild else None
-        hits = count_hits(
-            draw.counts, draw.needs(spelled), draw.size, wild, trials, self.options.seed
-        )
-        row["simulated"], row["simulated_interval"] = (
-            hits / trials,
-            [*wilson_interval(hits, trials)],
-        )
+        hits = count_hits(draw.counts, draw.needs(spelled), draw.size, wild, trials, seed)
+        interval = binomtest(hits, trials).proportion_ci(method="wilson")
+        row.update({"simulated": hits / trials, "simulated_interval": list(map(float, interval))})

@@ -3,13 +3,11 @@
 import functools
 from collections import Counter
 from dataclasses import dataclass
-from math import comb, sqrt
+from math import comb
 
 from sim.errors import InputError, shown
 from sim.rules.spelling import NO_LETTER, Speller
 from sim.rules.tiles import Rack, TileSet
-
-_Z95 = 1.959964
 
 
 def tiles_of(word: str, tiles: TileSet) -> Rack:
@@ -83,11 +81,3 @@ def _ways(wanted: tuple[tuple[int, int], ...], bag: int, blanks: int, held: int,
         ways = following
     others = bag - blanks - sum(count for _, count in wanted)
     return sum(number * comb(others, size - drawn) for (drawn, _), number in ways.items())
-
-
-def wilson_interval(hits: int, trials: int) -> tuple[float, float]:
-    """A 95% interval that holds up when hits are rare or absent."""
-    middle = hits + _Z95**2 / 2
-    margin = _Z95 * sqrt(hits * (trials - hits) / trials + _Z95**2 / 4)
-    low, high = ((middle + sign * margin) / (trials + _Z95**2) for sign in (-1, 1))
-    return (low if hits else 0.0), (high if hits < trials else 1.0)

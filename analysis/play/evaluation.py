@@ -98,10 +98,7 @@ class Evaluation(Experiment[EvaluationState]):
         return Measurement(state.tallies[0], self.game.rules.tiles)
 
     def result(self, state: EvaluationState, turns_before: float | None = None) -> Evaluated:
-        usual, matches = (
-            turns_before or usual_turns(self.game),
-            (state.tallies[1], state.tallies[2]),
-        )
+        usual, matches = turns_before or usual_turns(self.game), state.tallies[1:]
         return evaluated(self.game, self.measured(state), self.objective, usual, matches)
 
 

@@ -89,11 +89,8 @@ class EquilibriumSummary:
         self.rack, self.spell = tree.position.racks[0], tree.tiles.spell
 
     def result(self, scope: Scope, lexicon: str) -> SolvedPreendgame:
-        ends = [
-            end
-            for chance, world in self.deals
-            for end in self._ends(world, _Path(world.dealt, chance))
-        ]
+        starts = [(world, _Path(world.dealt, chance)) for chance, world in self.deals]
+        ends = [end for start in starts for end in self._ends(*start)]
         own = [(path, end) for path, end in ends if path.dealt[0] == self.rack]
         views = {world.racks[0]: world.view(0) for _, world in self.deals}
         responses = self.equilibrium.responses

@@ -119,9 +119,8 @@ def counts(axes: Axes, games: "Evaluated | RunSummary", label: str) -> None:
     """The winner's count less the loser's, as drawn and with each draw centred on its bag."""
     tiles, places = games["tiles"].values(), np.arange(len(games["tiles"]))
     _by_tile(axes, list(games["tiles"]), f"winner less loser, tiles a game ({label})")
-    won, lost, bid = np.array(
-        [(t["drawn_by_winner"], t["drawn_by_loser"], t["bid"]) for t in tiles]
-    ).T
+    rows = [(tile["drawn_by_winner"], tile["drawn_by_loser"], tile["bid"]) for tile in tiles]
+    won, lost, bid = np.array(rows).T
     corrected = 2 * bid * games["win_rate_per_point"] * (won + lost)
     axes.barh(places - 0.2, won - lost, 0.4, color=FAINT, label="raw")
     axes.barh(places + 0.2, corrected, 0.4, color=AFTER, label="corrected")

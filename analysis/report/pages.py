@@ -77,9 +77,7 @@ def run_report(summary: "RunSummary", history: pl.DataFrame, manifest: Mapping[s
 
 def design_report(summary: "DesignSummary", manifest: Mapping[str, Any]) -> str:
     settings, dealt = DesignSettings.of(manifest["settings"]), 2 * (summary["blanks"] == DEALT)
-    in_bag = [
-        name for name, tile in summary["tiles"].items() if tile["count"] > dealt * (name == "?")
-    ]
+    in_bag = [n for n, tile in summary["tiles"].items() if tile["count"] > dealt * (n == "?")]
     after = {name: summary["after"]["tiles"][name] for name in in_bag}
     image = charts.bids({"before": summary["before"]["tiles"], "after": after}, "bid_spread", 0)
     test = shlex.join([*summary["options"], "--seed", str(settings.seed + 1)])

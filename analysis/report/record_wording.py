@@ -35,8 +35,6 @@ def records_verdict(result: RecordBids) -> list[str]:
             "out unless you give --hidden-racks."
         )
     if simulated := result["simulated"]:
-        line = (
-            "Self-play: {games:,} games between two {player} players, with the words of {lexicon}."
-        )
+        line = "Self-play: {games:,} games of the {player} player, with the words of {lexicon}."
         lines += [line.format(**simulated), *simulated["warnings"]]
     return lines

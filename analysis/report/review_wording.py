@@ -37,15 +37,8 @@ _ROUGH = "~ the other rack is hidden, which makes luck read low: by about 2.4 po
 _MANY_PHONIES = 3  # that stay on the board, in one game; by hand
 _RESULTS = {"win": "wins", "tie": "ties", "loss": "loses"}
 HEADINGS = "Turn", "Player", "Rack", "Played", "Best", "Drew", "Score", "Total", "Loss", "Luck"
-TOTAL_HEADINGS = (
-    "Player",
-    "Games",
-    "Turns known",
-    "Loss a turn",
-    "Draws known",
-    "Luck",
-    "Luck a draw",
-)
+_LOSS_HEADINGS = "Turns known", "Loss a turn"
+TOTAL_HEADINGS = "Player", "Games", *_LOSS_HEADINGS, "Draws known", "Luck", "Luck a draw"
 
 
 def legend(document: Reviewed) -> list[str]:

@@ -1,5 +1,6 @@
 """Records as the result that `review` prints."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -149,11 +150,8 @@ class Reviewer:
     def _phonies(self, turn: Turn) -> list[str]:
         """The words that the play forms and the lexicon lacks."""
         board = {**turn.board, **dict(turn.move.placed)}
-        runs = (
-            word_through(board, square, down)
-            for square, _ in turn.move.placed
-            for down in (False, True)
-        )
+        lines = itertools.product(dict(turn.move.placed), (False, True))
+        runs = (word_through(board, square, down) for square, down in lines)
         words = (bytes((board[square] & LETTER_BITS) + 1 for square in run) for run in runs)
         lacking = (word for word in dict.fromkeys(words) if word not in self._words)
         return ["".join(self.tiles.names[code - 1] for code in w) for w in lacking if len(w) > 1]

@@ -132,6 +132,5 @@ def _rate(games: list[tuple[float | None, int]]) -> tuple[float | None, float | 
         return None, None
     total, count = known.sum(axis=0).tolist()
     misses = known @ [1, -total / count]
-    return total / count, math.sqrt(
-        misses @ misses * size / (size - 1)
-    ) / count if size > 1 else None
+    error = math.sqrt(misses @ misses * size / (size - 1)) / count if size > 1 else None
+    return total / count, error

@@ -56,9 +56,7 @@ def launch(options: commands.LaunchOptions) -> results.RunResult:
     from cluster.runs.lifecycle import start
     from cluster.store.inputs import plan_of
 
-    return results.RunResult(
-        *start({"kind": "run", **plan_of(RunSettings.within(options))}, options)
-    )
+    return results.RunResult(*start(plan_of("run", RunSettings.within(options)), options))
 
 
 @public(commands.DesignOptions)
@@ -67,8 +65,7 @@ def design(options: commands.DesignOptions) -> results.DesignResult:
     from cluster.runs.lifecycle import start
     from cluster.store.inputs import plan_of
 
-    plan = plan_of(DesignSettings.within(options))
-    return results.DesignResult(*start({"kind": "design", **plan}, options))
+    return results.DesignResult(*start(plan_of("design", DesignSettings.within(options)), options))
 
 
 @public(commands.SweepOptions)

@@ -54,9 +54,7 @@ def _cells_tiles(sweep: Any) -> Iterable[dict[str, Any]]:
 
 
 def _by_game(key: str) -> Callable[[Any], Iterable[dict[str, Any]]]:
-    return lambda keys: (
-        {"file": game["file"], **row} for game in keys["games"] for row in game[key]
-    )
+    return lambda keys: ({"file": g["file"], **row} for g in keys["games"] for row in g[key])
 
 
 @dataclass(eq=False, repr=False)

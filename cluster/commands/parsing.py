@@ -46,18 +46,14 @@ def parse(function: Any, words: list[str]) -> dict[str, Any]:
 def _details(option: Option) -> dict[str, Any]:
     kind, is_required = option.kind, option.default is REQUIRED
     if kind is SWITCH:  # one that is off by default needs no `--no-` form
-        action = argparse.BooleanOptionalAction if option.default else "store_true"
+        action: Any = argparse.BooleanOptionalAction if option.default else "store_true"
         return {"help": option.help, "action": action, "default": None}
     is_plain = option.default in (None, REQUIRED, (), "")
     usually = option.usually or ("" if is_plain else kind.texts(option.default)[0])
-    details = {
-        "help": option.help + f" Default: {usually}." * bool(usually),
-        "metavar": kind.metavar,
-    }
+    text = option.help + f" Default: {usually}." * bool(usually)
+    details = {"help": text, "metavar": kind.metavar}
     if not option.is_argument:
-        return details | {
-            "action": "append" if kind.is_repeatable else "store",
-            "required": is_required,
-        }
+        action = "append" if kind.is_repeatable else "store"
+        return details | {"action": action, "required": is_required}
     many, one = ("+", None) if is_required else ("*", "?")
     return details | {"nargs": many if kind.is_repeatable else one, "default": None}

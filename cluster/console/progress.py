@@ -3,6 +3,7 @@
 import logging
 import time
 from collections import deque
+from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from rich.live import Live
@@ -17,11 +18,6 @@ _PLAIN_SECONDS, _LIVE_SECONDS = 10.0, 0.5
 _WINDOW = 40  # readings over which speed is measured
 
 log = logging.getLogger(__name__)
-
-
-def clock(seconds: float) -> str:
-    minutes, seconds = divmod(round(seconds), 60)
-    return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
 
 
 class Progress:
@@ -54,7 +50,7 @@ class Progress:
         if self.rate:
             parts += [
                 f"{self.rate:,.{2 * (self.rate < 10)}f} {self.unit}/s",
-                f"about {clock(left / self.rate)} left",
+                f"about {timedelta(seconds=round(left / self.rate))} left",
             ]
         line = ", ".join(filter(None, parts))
         if self._live.is_started:

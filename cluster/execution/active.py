@@ -67,16 +67,12 @@ class ActiveExperiment(Generic[StateType]):
 
     def _start_job(self, last: Job | None = None) -> None:
         if not self.is_done:
-            game, batch = (
-                self.experiment.game_of(self.state),
-                self.experiment.next_batch(self.state),
-            )
+            game = self.experiment.game_of(self.state)
+            batch = self.experiment.next_batch(self.state)
             if game is not self.experiment.game:
                 self._setup = self._setup.of(game)
-            setup, tables = (
-                self._setup.reference,
-                last.expanded if last and last.game is game else None,
-            )
+            setup = self._setup.reference
+            tables = last.expanded if last and last.game is game else None
             self.job = Job(self._executor, game, setup, batch, self._played, self._watcher, tables)
             self._games_left = self.experiment.games_left(self.state)
         elif last:

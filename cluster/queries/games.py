@@ -65,11 +65,8 @@ def evaluate(
         raise InputError("--report and --hidden-racks go with --records")
     game, placement, data = load_game(options), Placement.of(options), options.save_data
     games, folder = options.games or fewer_if_slow(commands.GAMES, game.player), options.save_games
-    records = (
-        [folder / f"game-{n + 1:04}.gcg" for n in range(min(options.sample, games))]
-        if folder
-        else []
-    )
+    saved = range(1, min(options.sample, games) + 1)
+    records = [folder / f"game-{number:04}.gcg" for number in saved] if folder else []
     make_room([*records, *(data_paths(data).values() if data else ())])
     extras = Extras(rows=data is not None, transcripts=len(records))
     experiment = Evaluation(
@@ -155,10 +152,8 @@ def match(options: commands.MatchOptions) -> PlayedMatch:
 def bench(options: commands.BenchOptions) -> Benchmark:
     """All that an actor does is on the clock."""
     game, executor = load_game(options.changed(leaves=options.leaves)), LocalExecutor()
-    games, leaves = (
-        options.games or fewer_if_slow(commands.BENCH_GAMES, game.player),
-        leaves_of(game),
-    )
+    games = options.games or fewer_if_slow(commands.BENCH_GAMES, game.player)
+    leaves = leaves_of(game)
     conditions = Conditions(game.values, options.seed, "bench", players=(game.player,) * 2)
     conditions = replace(conditions, is_plain=options.plain, outlook=outlook_for(game, leaves))
     batch = Batch("bench", conditions, games, leaves, extras=Extras(samples=True))

@@ -26,6 +26,5 @@ def moves(opened: OpenedPosition, options: MovesOptions) -> ListedMoves:
         return ranked_moves(opened, leaves, options.top or None)
     from analysis.positions.simulation import simulated_moves  # slow to import
 
-    return simulated_moves(
-        opened, leaves := leaves_of(game), learned_outlook(game, leaves), options
-    )
+    leaves = leaves_of(game)
+    return simulated_moves(opened, leaves, learned_outlook(game, leaves), options)

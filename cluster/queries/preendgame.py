@@ -40,9 +40,7 @@ class _Memory:
             self._known = set(self._path.read_text("latin-1").split())
 
     def get(self, cgp: str) -> int | None:
-        return next(
-            (result for result in (-1, 0, 1) if digest(cgp, str(result)) in self._known), None
-        )
+        return next((r for r in (-1, 0, 1) if digest(cgp, str(r)) in self._known), None)
 
     def add(self, cgp: str, result: int) -> None:
         with contextlib.suppress(OSError), self._path.open("a") as file:

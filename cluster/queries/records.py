@@ -23,10 +23,8 @@ def each_record(
 ) -> tuple[list[_Done], list[SkippedFile]]:
     """What `work` makes of each record in these files and folders, and the files on which it fails.
     One bad record costs the others nothing. If every record fails, that is an error."""
-    paths, game = (
-        [found for path in given for found in _records_in(path)],
-        GameOptions.within(options),
-    )
+    paths = [found for path in given for found in _records_in(path)]
+    game = GameOptions.within(options)
     if not paths:
         raise InputError("give at least one record, or a folder of them")
     done, errors, skipped = [], [], []
@@ -63,7 +61,5 @@ def warn_of(skipped: list[SkippedFile]) -> list[SkippedFile]:
 
 
 def replay(options: ReplayOptions) -> Replayed:
-    games, skipped = each_record(
-        options.files, options, lambda game: replayed_game(game, options.turn)
-    )
+    games, skipped = each_record(options.files, options, lambda r: replayed_game(r, options.turn))
     return {"games": games, "skipped_files": warn_of(skipped)}

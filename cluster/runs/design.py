@@ -43,17 +43,13 @@ class DesignRun(CommittingExperiment[DesignState, DesignSummary]):
 def check(manifest: Stored) -> None:
     from analysis.report.sheets import font_families
 
-    settings = DesignSettings.of(manifest["settings"])
+    settings = inputs.settings_of(manifest)
     font_families(Design(settings, load_game(settings)).game.rules.tiles)
 
 
-def lay_out(directory: Directory, manifest: Stored) -> None:
-    inputs.lay_out(directory, "design", manifest, DesignSettings.of(manifest["settings"]))
-
-
 def carry_on(directory: Directory, placement: Placement, seconds: float) -> Any:
-    design = Design(*inputs.load(directory, DesignSettings))
+    design = Design(*inputs.load(directory))
     return DesignRun(directory, design, seconds).drive(placement)
 
 
-write_report = results.write_design_report
+lay_out, write_report = inputs.lay_out, results.write_design_report

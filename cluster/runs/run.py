@@ -29,7 +29,7 @@ class Run(CommittingExperiment[State, RunSummary]):
     experiment: ValueSearch
 
     def __init__(self, directory: Directory, seconds: float | None = None, name: str = "") -> None:
-        search = ValueSearch(*inputs.load(directory, RunSettings))
+        search = ValueSearch(*inputs.load(directory))
         super().__init__(directory, search, seconds or search.settings.max_time, name)
 
     @property
@@ -81,12 +81,8 @@ class Run(CommittingExperiment[State, RunSummary]):
 
 
 def check(manifest: Stored) -> None:
-    settings = RunSettings.of(manifest["settings"])
+    settings = inputs.settings_of(manifest)
     ValueSearch(settings, load_game(settings))
-
-
-def lay_out(directory: Directory, manifest: Stored) -> None:
-    inputs.lay_out(directory, "run", manifest, RunSettings.of(manifest["settings"]))
 
 
 def carry_on(directory: Directory, placement: Placement, seconds: float) -> RunSummary:
@@ -107,4 +103,4 @@ def carry_on(directory: Directory, placement: Placement, seconds: float) -> RunS
     return summary
 
 
-write_report = results.rewrite_run_report
+lay_out, write_report = inputs.lay_out, results.rewrite_run_report

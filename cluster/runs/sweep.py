@@ -16,7 +16,7 @@ from cluster.execution.placement import Placement
 from cluster.runs import run
 from cluster.store.checkpoint import LostStateError, last_commit
 from cluster.store.directory import COMPARISON, REPORT, STATES, SUMMARY, Directory, Stored
-from cluster.store.inputs import check_originals, plan_of
+from cluster.store.inputs import check_originals, plan_of, settings_of
 from cluster.store.results import read_summary
 from sim.errors import InputError, RunError
 
@@ -27,26 +27,18 @@ log = logging.getLogger(__name__)
 
 
 def manifest_of(grid: Grid, max_time: float | None) -> Stored:
-    cells = []
-    for cell in grid.cells:
-        with _naming(cell.name):
-            cells.append({"name": cell.name, "axes": cell.axes, **plan_of(cell.settings)})
-    return {"kind": "sweep", "max_time": max_time or grid.max_time, "axes": grid.axes, "cells": cells}
-
-
-@contextlib.contextmanager
-def _naming(cell: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"cell {cell}: {error}") from None
+    cells = [{"name": c.name, "axes": c.axes, **plan_of("run", c.settings)} for c in grid.cells]
+    seconds = max_time or grid.max_time
+    return {"kind": "sweep", "max_time": seconds, "axes": grid.axes, "cells": cells}
 
 
 def check(manifest: Stored) -> None:
     """Read every cell's files and constraints, so that none fails on them overnight."""
     for cell in manifest["cells"]:
-        with _naming(cell["name"]):
+        try:
             run.check(cell)
+        except InputError as error:
+            raise InputError(f"cell {cell['name']}: {error}") from None
 
 
 def dry_run(manifest: Stored) -> PlannedSweep:
@@ -56,7 +48,7 @@ def dry_run(manifest: Stored) -> PlannedSweep:
 
 
 def lay_out(directory: Directory, manifest: Stored) -> None:
-    directory.write_manifest("sweep", manifest)
+    directory.write_manifest(manifest)
     for cell in manifest["cells"]:  # so that the mirror gets every input before the manifest
         with _failing_alone(place := directory.cell(cell), cell["name"]):
             _mend(place, cell)
@@ -96,9 +88,8 @@ def carry_on(directory: Directory, placement: Placement, seconds: float) -> Swee
 
 def _goal_of(cell: Stored, goal: float | None) -> float | None:
     """Where the tolerance is an axis of the sweep, no cell gets a looser one than its own."""
-    return (
-        min(goal, cell["settings"]["tolerance"]) if goal and "tolerance" in cell["axes"] else goal
-    )
+    is_axis = "tolerance" in cell["axes"]
+    return min(goal, cell["settings"]["tolerance"]) if goal and is_axis else goal
 
 
 def _manifest(place: Directory) -> Stored:
@@ -144,8 +135,8 @@ def _mend(place: Directory, cell: Stored) -> None:
         if place.has_manifest:
             log.warning(f"{cell['name']}: its manifests are damaged; using the sweep's")
         plan = {key: part for key, part in cell.items() if key not in ("name", "axes")}
-        hashed = {} if "inputs" in plan else plan_of(RunSettings.of(plan["settings"]), place.path)
-        run.lay_out(place, hashed | plan)
+        hashed = {} if "inputs" in plan else plan_of("run", settings_of(plan), place.path)
+        run.lay_out(place, {"kind": "run"} | hashed | plan)
     try:
         last_commit(place)
     except LostStateError:

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from analysis.options.declaration import flag
-from analysis.options.design import DesignSettings
-from analysis.options.run import RunSettings
 from cluster.store.directory import Stored
+from cluster.store.inputs import settings_of
 from sim.errors import InputError
 
 _MOST_NAMED = 5  # differences, in one message
@@ -39,11 +38,10 @@ def _differences(stored: Stored, given: Stored) -> Iterator[str]:
 
 
 def _setting_differences(stored: Stored, given: Stored, ignored: str = "") -> Iterator[str]:
-    kind = DesignSettings if stored.get("kind") == "design" else RunSettings
-    old, new = (kind.of(plan["settings"]) for plan in (stored, given))
+    old, new = settings_of(stored), settings_of(given)
     # The line that began work under an earlier default still goes on with it.
-    inherited = set(stored.get("inherited", ())) - set(given.get("given", kind.declared))
-    for name in (name for name in kind.declared if name not in {ignored, *inherited}):
+    inherited = set(stored.get("inherited", ())) - set(given.get("given", new.declared))
+    for name in (name for name in new.declared if name not in {ignored, *inherited}):
         there, here = (settings.texts(name) or ["not set"] for settings in (old, new))
         if all(files := [plan.get("inputs", {}).get(name) for plan in (stored, given)]):
             if files[0]["sha256"] != files[1]["sha256"]:

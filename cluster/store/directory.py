@@ -163,10 +163,9 @@ class Directory:
     def has_manifest(self) -> bool:
         return any((self.path / name).exists() for name in MANIFESTS)
 
-    def write_manifest(self, kind: str, contents: Stored) -> None:
+    def write_manifest(self, contents: Stored) -> None:
         """The spare is written first, so that even one copy shows the directory to be simctl's."""
-        manifest = {"format_version": None, "kind": kind, "created": now(), **contents}
-        manifest["format_version"] = FORMAT_VERSION
+        manifest = {"created": now(), **contents, "format_version": FORMAT_VERSION}
         if manifest.get("mirror"):
             manifest["mirror"] = public_url(manifest["mirror"])
         for name in reversed(MANIFESTS):
@@ -176,7 +175,7 @@ class Directory:
         """Become a copy of a mirror. Its manifest is enough: `resume` fetches the rest."""
         if not (self.path / SPARE_MANIFEST).exists():
             self.refuse_if_used(manifest)
-        self.write_manifest(manifest["kind"], manifest | {"mirror": mirror})
+        self.write_manifest(manifest | {"mirror": mirror})
 
     def upgrade(self) -> None:
         """Call this before writing to a directory that may be of an earlier format, so that an
@@ -185,7 +184,7 @@ class Directory:
         manifest = self.whole_manifest()
         is_sound = self.read(MANIFEST) == self.read(SPARE_MANIFEST)
         if manifest and (manifest["format_version"] < FORMAT_VERSION or not is_sound):
-            self.write_manifest(manifest["kind"], manifest)
+            self.write_manifest(manifest)
 
     @property
     def goal(self) -> float | None:
@@ -198,7 +197,7 @@ class Directory:
         if tolerance and tolerance != self.goal:
             manifest = self.manifest()
             goals = [*manifest.get("goals", []), tolerance]
-            self.write_manifest(manifest["kind"], manifest | {"goals": goals})
+            self.write_manifest(manifest | {"goals": goals})
 
     def whole_manifest(self) -> Stored | None:
         copies = (parse_manifest(self.read(name), self.path) for name in MANIFESTS)

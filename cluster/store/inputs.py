@@ -7,18 +7,22 @@ them were given, and each input's path, hash and copy. A sweep's has one for eac
 import hashlib
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 from analysis.options.declaration import Options
+from analysis.options.design import DesignSettings
 from analysis.options.game import GameOptions
 from analysis.options.loading import files_of, located
+from analysis.options.run import RunSettings
 from cluster.store.directory import INPUTS, MANIFEST, Directory, Stored
 from cluster.store.migrations.manifests import game_as_it_began
 from sim.errors import InputError
 from sim.formats.text import LARGE_FILE, read_bytes
 from sim.game import Game
 
-_Settings = TypeVar("_Settings", bound=Options)
+
+def settings_of(plan: Stored) -> Any:
+    return (DesignSettings if plan.get("kind") == "design" else RunSettings).of(plan["settings"])
 
 
 def sha256(path: Path) -> str:
@@ -29,26 +33,27 @@ def is_intact(path: Path, entry: Stored) -> bool:
     return path.is_file() and sha256(path) == entry["sha256"]
 
 
-def plan_of(settings: Options, folder: Path | None = None) -> Stored:
+def plan_of(kind: str, settings: Options, folder: Path | None = None) -> Stored:
     """An input's hash is that of its copy in `folder`, if there is one."""
     inputs, settings = {}, located(settings)
     for role, path in files_of(settings).items():
         copy = f"{INPUTS}/{role}{path.suffix.lower()}"
         source = folder / copy if folder and (folder / copy).is_file() else path
         inputs[role] = {"path": str(path.absolute()), "sha256": sha256(source), "copy": copy}
-    return {"settings": settings.stored(), "given": sorted(settings.given), "inputs": inputs}
+    given = sorted(settings.given)
+    return {"kind": kind, "settings": settings.stored(), "given": given, "inputs": inputs}
 
 
-def lay_out(directory: Directory, kind: str, plan: Stored, settings: Options) -> None:
+def lay_out(directory: Directory, manifest: Stored) -> None:
     """The manifest comes last, since it vouches for the copies."""
     from cluster.execution.actor import engine_version
 
-    words = _game(directory, plan, settings.changed(leaves=None)).lexicon
-    for entry in plan["inputs"].values():
-        if (source := found(directory, entry)) != directory.path / entry["copy"]:
+    words = _game(directory, manifest, settings_of(manifest)).lexicon
+    for entry in manifest["inputs"].values():
+        if (source := _intact(directory, entry)[0]) != directory.path / entry["copy"]:
             directory.write(entry["copy"], read_bytes(source, LARGE_FILE))
     lexicon = {"name": words.name, "words": len(words.words), "sha256": words.digest}
-    directory.write_manifest(kind, {"engine": engine_version(), **plan, "lexicon": lexicon})
+    directory.write_manifest(manifest | {"engine": engine_version(), "lexicon": lexicon})
 
 
 def check_originals(directory: Directory) -> None:
@@ -61,10 +66,11 @@ def check_originals(directory: Directory) -> None:
             )
 
 
-def load(directory: Directory, kind: type[_Settings]) -> tuple[_Settings, Game]:
+def load(directory: Directory) -> tuple[Any, Game]:
+    """Its settings and its game."""
     manifest = directory.manifest()
     try:
-        settings, words = kind.of(manifest["settings"]), manifest["lexicon"]["sha256"]
+        settings, words = settings_of(manifest), manifest["lexicon"]["sha256"]
         game = _game(directory, manifest, settings)
     except (KeyError, TypeError, AttributeError):
         raise InputError(f"{directory.path / MANIFEST}: damaged") from None
@@ -76,7 +82,7 @@ def load(directory: Directory, kind: type[_Settings]) -> tuple[_Settings, Game]:
 def _game(directory: Directory, plan: Stored, settings: Options) -> Game:
     """Its word lists go by their own names, and not by their copies'."""
     given = GameOptions.within(settings)
-    files = {role: found(directory, e) for role, e in plan["inputs"].items() if role in given.given}
+    files = {role: _intact(directory, entry)[0] for role, entry in plan["inputs"].items()}
     game = game_as_it_began(plan, given.changed(**files))
     game = replace(game, lexicon=replace(game.lexicon, name=Path(given.lexicon).name))
     if game.vocabulary and "vocabulary" in files:
@@ -84,8 +90,15 @@ def _game(directory: Directory, plan: Stored, settings: Options) -> Game:
     return game
 
 
-def found(directory: Directory, entry: Stored) -> Path:
+def _intact(directory: Directory, entry: Stored) -> list[Path]:
+    """Of an input's copy and its original, in that order."""
     copy, original = directory.path / entry["copy"], Path(entry["path"])
-    if path := next((path for path in (copy, original) if is_intact(path, entry)), None):
-        return path
+    if paths := [path for path in (copy, original) if is_intact(path, entry)]:
+        return paths
     raise InputError(f"{copy} is damaged, and {original} is gone or has changed")
+
+
+def current_files(directory: Directory) -> dict[str, Path]:
+    """For a command that users may run: the originals, or the copies of those that are gone."""
+    entries = directory.manifest()["inputs"].items()
+    return {role: _intact(directory, entry)[-1].absolute() for role, entry in entries}

@@ -14,7 +14,6 @@ from analysis.fair.exports import styles_for
 from analysis.fair.search import State, ValueSearch
 from analysis.fair.summary import RunSummary, history, summary
 from analysis.options.game import GameOptions
-from analysis.options.run import RunSettings
 from analysis.play.batches import LeaveSource
 from analysis.report.run_wording import game_title, rules_lines
 from cluster.store import directory as names
@@ -64,7 +63,7 @@ def rewrite_run_report(directory: Directory) -> None:
     with contextlib.suppress(InputError):
         if result := read_summary(directory):
             return _write_run_report(directory, result, read_history(directory.path))
-    search, saved = ValueSearch(*inputs.load(directory, RunSettings)), last_commit(directory)
+    search, saved = ValueSearch(*inputs.load(directory)), last_commit(directory)
     if saved is None or not saved.state.rounds:
         raise InputError(f"{directory.path}: no iteration has finished, so there is no report yet")
     state = search.so_far(saved.state)
@@ -94,21 +93,14 @@ def keep_results(directory: Directory, number: int) -> None:
 def write_design(directory: Directory, design: Design, state: DesignState) -> DesignSummary:
     from analysis.report.sheets import tiles_pdf
 
-    files = {
-        role: path
-        if inputs.is_intact(path := Path(entry["path"]), entry)
-        else inputs.found(directory, entry).absolute()
-        for role, entry in directory.manifest()["inputs"].items()
-    }
+    files = inputs.current_files(directory)
     result = design_summary(design, state, GameOptions.within(design.settings).changed(**files))
     winner = design.winner(state)
     trial = state.trials[winner.number]
     game = design.space.game_of(trial.plan, trial.values)
     directory.write(names.TILES, tiles_csv(game.rules.tiles, game.values))
-    notes = [
-        f"Playing all seven tiles scores {result['bingo_bonus']:g} more.",
-        *rules_lines(result),
-    ]
+    bonus = f"Playing all seven tiles scores {result['bingo_bonus']:g} more."
+    notes = [bonus, *rules_lines(result)]
     size, title = design.settings.tile_size, f"New tiles for {game_title(design.settings)}"
     directory.write(names.SHEETS, tiles_pdf(game.rules.tiles, size, title, notes))
     _export(directory, game, game.values, winner.evaluation.warm_up.learner.model)

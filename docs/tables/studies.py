@@ -23,7 +23,8 @@ STUDIES = {
     **{name: f"simctl launch --edition {name}" for name in ("wwf", "wordfeud")},
     "french": "simctl launch --edition french --lexicon FRA20.kwg",
     "catalan": "simctl launch --edition catalan --lexicon DISC2.kwg",
-    "people": "simctl evaluate --records records --lexicon csw24.dawg --hidden-racks --games 100000",
+    "people": "simctl evaluate --records records --lexicon csw24.dawg --hidden-racks "
+    "--games 100000",
     "reference": f"simctl evaluate {NWL} --leaves {PUBLISHED} --games 400000",
     "fair": "simctl evaluate --values builtin/values.csv --leaves builtin/leaves.klv2 --seed 7",
     "dealt": "simctl evaluate --blanks dealt --blank-penalty 15 --counts ?=4,S=2",

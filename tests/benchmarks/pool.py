@@ -64,7 +64,10 @@ class Launcher:
     def launch(self, tolerance):
         """The seconds until its last batch was in, and those that the driver worked."""
         with tempfile.TemporaryDirectory() as folder:
-            lay_out(directory := Directory(Path(folder)), plan_of(RunSettings(tolerance=tolerance)))
+            lay_out(
+                directory := Directory(Path(folder)),
+                plan_of("run", RunSettings(tolerance=tolerance)),
+            )
             self.run, self.tasks, began = Run(directory), 0, self.times()
             self.driver.drive([self.run])
         if self.run.failure:

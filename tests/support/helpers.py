@@ -15,7 +15,6 @@ import pytest
 from analysis.fair.search import ValueSearch
 from analysis.options.game import GameOptions
 from analysis.options.loading import load_game
-from analysis.options.run import RunSettings
 from cluster.commands.main import run
 from cluster.store import inputs
 from cluster.store.checkpoint import last_commit
@@ -52,7 +51,7 @@ def game_with(**options):
 
 
 def search_in(run):
-    return ValueSearch(*inputs.load(Directory(run), RunSettings))
+    return ValueSearch(*inputs.load(Directory(run)))
 
 
 def commit_in(run):

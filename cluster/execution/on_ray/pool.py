@@ -182,11 +182,8 @@ class Pool:
 
     def _send(self, actor: _Actor, task: Task) -> None:
         kept = actor.held.intersection(self._stored)
-        new = {
-            a.number: a.reference
-            for a in task.args
-            if isinstance(a, _Stored) and a.number not in kept
-        }
+        stored = [arg for arg in task.args if isinstance(arg, _Stored)]
+        new = {one.number: one.reference for one in stored if one.number not in kept}
         args = [Held(arg.number) if isinstance(arg, _Stored) else arg for arg in task.args]
         parts = task.function, args, kept, list(new)
         call = cloudpickle.dumps(parts)  # type: ignore[no-untyped-call]

@@ -75,10 +75,6 @@ def _tally_from_1(flat: Any) -> Tree:
     return tally | {"seat_series": seat_series}
 
 
-def _from_2(tree: Tree) -> Tree:
-    return tree | {"extensions": []}
-
-
 # What format 4 adds to each kind of node, which is known by a key that only it has. Until then the
 # player was always static, who needs no outlook, and no sums were kept by stage.
 _ADDED_4: dict[str, Tree] = {
@@ -118,7 +114,7 @@ def _with(added: dict[str, Tree], node: Any) -> Any:
 # The step from each version to the next. Format 6 changed only the manifest.
 STEPS: dict[int, Callable[[Tree], Tree]] = {
     1: _from_1,
-    2: _from_2,
+    2: lambda tree: tree | {"extensions": []},
     3: functools.partial(_with, _ADDED_4),
     4: functools.partial(_with, _ADDED_5),
 }

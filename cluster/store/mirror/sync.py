@@ -105,14 +105,14 @@ class Mirror:
         self.refuse_other_run(directory)
         ours, goals = directory.manifest(), theirs.get("goals", [])
         if len(goals) > len(ours.get("goals", [])):
-            directory.write_manifest(ours["kind"], ours | {"goals": goals})
+            directory.write_manifest(ours | {"goals": goals})
         for folder, place in _runs(directory):
             self._fetch_run(folder, place)
 
     def _fetch_run(self, folder: str, place: Directory) -> None:
         status, manifest = self._remote.get(folder + STATUS), self._manifest(folder)
         if manifest and place.whole_manifest() is None:
-            place.write_manifest(manifest["kind"], manifest)
+            place.write_manifest(manifest)
         for entry in _input_entries(manifest):
             path = place.path / entry["copy"]
             if is_intact(path, entry):

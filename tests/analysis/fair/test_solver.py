@@ -129,7 +129,7 @@ def test_what_sets_the_scale(given, total):
         ("--pin Q=900", "outside"),
         ("--tolerance 0", "tolerance"),
         ("--tolerance nan", "tolerance"),
-        ("--method guess", "'newton' or 'proportional'"),
+        ("--method guess", "is not newton or proportional"),
         ("--max-time soon", "length of time"),
         ("--workers -1", "workers: -1 is less than 0"),
         ("--address http://head:8265", "HOST:PORT"),
