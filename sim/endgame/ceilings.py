@@ -7,7 +7,7 @@ from sim.constants import BOARD_SIZE
 from sim.endgame.moves import list_plays, take_hand
 from sim.endgame.state import INFINITE, NO_PLAY, POOLED, THREATS
 from sim.jit import Struct, inline, kernel
-from sim.jit.scalar import at, highest_bit, lowest_bit
+from sim.jit.scalar import at, each_bit, highest_bit, lowest_bit
 from sim.jit.vector import largest, load16, store, where
 from sim.search import codes
 from sim.search.board import block_start, crossing, next_empty
@@ -55,9 +55,8 @@ def _list_ends(engine: Struct, solver: Struct, move: int) -> int:
     """Put the empty squares at the ends of the play's words in `solver.ends`. Returns how many."""
     lane, squares = codes.lane_of(move), covered(engine, move)
     count = _add_ends(engine, solver, 0, lane, lowest_bit(squares), highest_bit(squares))
-    while squares:
-        other, across = crossing(lane, lowest_bit(squares))
-        squares &= squares - 1
+    for square in each_bit(squares):
+        other, across = crossing(lane, square)
         count = _add_ends(engine, solver, count, other, across, across)
     return count
 
@@ -84,10 +83,8 @@ def _mark_spoilers(engine: Struct, solver: Struct, place: int) -> None:
     move = solver.outs.moves[place]
     for index in range(_list_ends(engine, solver, move)):
         _mark(solver.outs, place, solver.ends[index].lane, solver.ends[index].square)
-    squares = covered(engine, move)
-    while squares:
-        _mark(solver.outs, place, codes.lane_of(move), lowest_bit(squares))
-        squares &= squares - 1
+    for square in each_bit(covered(engine, move)):
+        _mark(solver.outs, place, codes.lane_of(move), square)
 
 
 @inline

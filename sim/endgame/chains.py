@@ -8,7 +8,7 @@ no word has beside a block: unlike a cross-check, that holds whatever is played 
 from sim.constants import BOARD_SIZE, EMPTY, LETTER_BITS
 from sim.endgame.state import HUGE, NO_PLAY
 from sim.jit import Array, Struct, inline, kernel
-from sim.jit.scalar import at, count_bits, lowest_bit, signed
+from sim.jit.scalar import at, count_bits, each_bit, lowest_bit, signed
 from sim.jit.vector import load16, store
 from sim.lexicon import lookup
 from sim.lexicon.lookup import WILD
@@ -74,10 +74,8 @@ def _best_chain(engine: Struct, line: Struct, hand: Struct, tiles: int, first: i
     for index in range(lexicon.wild_regions[blanks - 1], lexicon.wild_regions[blanks]):
         wild = at(lexicon.wilds, index, WILD)
         letters = lookup.completing_letters(lexicon, key + wild.key, line.length)
-        letters &= wild.later_letters
-        while letters:
-            whole = key + wild.key + lexicon.letter_keys[lowest_bit(letters)]
-            letters &= letters - 1
+        for letter in each_bit(letters & wild.later_letters):
+            whole = key + wild.key + lexicon.letter_keys[letter]
             best = max(best, _best_word(engine, line, hand, whole))
     return best
 

@@ -1,7 +1,7 @@
 """Listing a hand's plays into the solver's pool."""
 
 from sim.jit import Struct, inline, kernel
-from sim.jit.scalar import byte, lowest_bit
+from sim.jit.scalar import byte, each_bit
 from sim.jit.vector import load16, to_bits
 from sim.search import subracks
 from sim.search.bounds import fit_rack
@@ -29,10 +29,8 @@ def take_hand(engine: Struct, hand: Struct) -> None:
             words |= (rack.is_word[slot] != 0) << index
             completions |= rack.completions[slot]
         rack.words[count], rack.any_completion[count] = words, completions
-    lanes = engine.board.active
-    while lanes:
-        fit_rack(engine, lowest_bit(lanes))
-        lanes &= lanes - 1
+    for lane in each_bit(engine.board.active):
+        fit_rack(engine, lane)
 
 
 @kernel
@@ -41,9 +39,7 @@ def list_plays(engine: Struct, solver: Struct, start: int, least: int, most: int
     rack, search, lanes = engine.rack, engine.search, engine.board.active
     search.listing, search.listed, search.capacity = solver.pool, start, solver.pool_size
     search.floor = LOWEST
-    while lanes:
-        lane = lowest_bit(lanes)
-        lanes &= lanes - 1
+    for lane in each_bit(lanes):
         spans = engine.board.spans[lane]
         fitting = alive = to_bits(load16(search.fits[lane].tiles, 0) != 0)
         for last in range(most):
@@ -53,10 +49,8 @@ def list_plays(engine: Struct, solver: Struct, start: int, least: int, most: int
             through = load16(spans.through, last * WIDTH)
             alone = to_bits(through == 0) if rack.words[last + 1] else 0
             joined = to_bits((through == SEVERAL) | (through & rack.any_completion[last + 1] != 0))
-            openings = alive & spans.legal[last] & (alone | joined)
-            while openings:
-                open_span(engine, pack_span(lane, last + 1, lowest_bit(openings)))
-                openings &= openings - 1
+            for opening in each_bit(alive & spans.legal[last] & (alone | joined)):
+                open_span(engine, pack_span(lane, last + 1, opening))
     empty_queues(engine)
     search.listing = 0
     solver.listings += 1

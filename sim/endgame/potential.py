@@ -19,7 +19,7 @@ from sim.endgame.chains import weigh_lane
 from sim.endgame.state import HUGE, INFINITE, SPLITS, WEIGHED_LANE, WEIGHED_TILES
 from sim.endgame.transpositions import hand_hash, square_hash
 from sim.jit import Array, Struct, inline, kernel
-from sim.jit.scalar import at, lowest_bit, scramble
+from sim.jit.scalar import at, each_bit, lowest_bit, scramble
 from sim.jit.vector import largest, load16, maximum, store
 from sim.search import codes
 from sim.search.board import crossing, next_empty
@@ -93,10 +93,7 @@ def weigh_hand(engine: Struct, potential: Struct, hand: Struct) -> int:
         low = high = load16(whole[down], 0) * 0
         for lane in range(down * BOARD_SIZE, (down + 1) * BOARD_SIZE):
             squares, key = engine.board.squares[lane], potential.bare_keys[lane]
-            occupied = squares.occupied
-            while occupied:
-                square = lowest_bit(occupied)
-                occupied &= occupied - 1
+            for square in each_bit(squares.occupied):
                 key ^= square_hash(lane, square, squares.cells[square])
             potential.keys[lane] = key
             best = _lane(engine, potential, hand, key, lane, codes.PASS).best

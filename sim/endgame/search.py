@@ -10,7 +10,7 @@ from sim.endgame import ceilings, estimates, last_good, moves, potential, transp
 from sim.endgame.state import INFINITE, NO_MOVE, POOLED
 from sim.endgame.transpositions import hand_hash, square_hash
 from sim.jit import Struct, inline, kernel
-from sim.jit.scalar import at, copy_struct, lowest_bit
+from sim.jit.scalar import at, copy_struct, each_bit, lowest_bit
 from sim.play.state import remove_tile
 from sim.search import codes
 from sim.search.board import place
@@ -306,9 +306,7 @@ def _make_move(engine: Struct, parent: Struct, node: Struct) -> None:
 def _take_back(engine: Struct, node: Struct, child: Struct) -> None:
     lanes = child.changed
     engine.board.stale |= lanes
-    while lanes:
-        lane = lowest_bit(lanes)
-        lanes &= lanes - 1
+    for lane in each_bit(lanes):
         copy_struct(engine.board.squares[lane], node.squares[lane])
 
 

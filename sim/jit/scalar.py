@@ -7,7 +7,8 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
+from numba.core.imputils import RefType, iternext_impl
+from numba.extending import intrinsic, lower_builtin, models, register_model
 
 from sim.jit import CHECKED
 
@@ -53,6 +54,36 @@ def highest_bit(typing: Any, mask: Any) -> Any:
 @operation
 def count_bits(typing: Any, mask: Any) -> Any:
     return _on_integers(1, lambda b, mask: b.ctpop(mask))
+
+
+class _BitIterator(types.SimpleIteratorType):  # type: ignore[misc]
+    """A pointer to the mask of the bits that are still to come."""
+
+
+register_model(_BitIterator)(
+    lambda manager, iterator: models.PrimitiveModel(manager, iterator, I64.as_pointer())
+)
+
+
+@operation
+def each_bit(typing: Any, mask: Any) -> Any:
+    """For a `for` loop: the index of each set bit, from the lowest."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return cgutils.alloca_once_value(builder, args[0])
+
+    return _BitIterator("bits", types.int64)(types.int64), generate
+
+
+def _next_bit(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
+    mask = builder.load(args[0])
+    result.set_valid(is_valid := builder.icmp_unsigned("!=", mask, I64(0)))
+    with builder.if_then(is_valid):
+        result.yield_(builder.cttz(mask, I1(0)))
+        builder.store(builder.and_(mask, builder.sub(mask, I64(1))), args[0])
+
+
+lower_builtin("iternext", _BitIterator)(iternext_impl(RefType.UNTRACKED)(_next_bit))
 
 
 @operation

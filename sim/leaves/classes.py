@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from sim.cache import Arrays, cached, digest, source_digest
 from sim.constants import RACK_SIZE
 from sim.jit import Array, Struct, entry, inline
-from sim.jit.scalar import lowest_bit, signed
+from sim.jit.scalar import each_bit, signed
 from sim.lexicon.lookup import LOW_HALF
 from sim.lexicon.tables import rack_completions
 from sim.lexicon.words import Lexicon
@@ -43,10 +43,8 @@ def rack_classes(lexicon: Lexicon, tiles: TileSet) -> Classes:
 @inline
 def _grade(letters: int, shares: Array) -> int:
     reach = 0.0
-    letters &= LOW_HALF
-    while letters:
-        reach += shares[lowest_bit(letters)]
-        letters &= letters - 1
+    for letter in each_bit(letters & LOW_HALF):
+        reach += shares[letter]
     grade = 0
     for threshold in _GRADES:
         grade += reach >= threshold

@@ -5,7 +5,7 @@ only words that she knows."""
 import numpy as np
 
 from sim.jit import Struct, address, entry, struct_type
-from sim.jit.scalar import at, lowest_bit
+from sim.jit.scalar import at, each_bit
 from sim.players.player import PLAYER, Choice, Player, ask
 from sim.search.board import clear_board, put_tile, update_block
 from sim.search.state import ENGINE, LANES
@@ -26,15 +26,11 @@ def _choose(engine: Struct, view: Struct, state: int) -> Choice:
     for lane in range(LANES):
         squares = shared.squares[lane].occupied & ~hers.board.squares[lane].occupied
         own.added[lane] = squares
-        while squares:
-            square = lowest_bit(squares)
-            squares &= squares - 1
+        for square in each_bit(squares):
             put_tile(hers.board, lane, square, shared.squares[lane].cells[square])
     for lane in range(LANES):
-        squares = own.added[lane] & ~(own.added[lane] >> 1)
-        while squares:
-            update_block(hers, lane, lowest_bit(squares))
-            squares &= squares - 1
+        for square in each_bit(own.added[lane] & ~(own.added[lane] >> 1)):
+            update_block(hers, lane, square)
     return ask(own.player, hers, view)
 
 

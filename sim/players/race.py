@@ -12,7 +12,7 @@ import numpy as np
 
 from sim.constants import POINT
 from sim.jit import Struct, inline, kernel, struct_type
-from sim.jit.scalar import count_bits, lowest_bit
+from sim.jit.scalar import count_bits, each_bit
 from sim.play.outlook import deviation, win_slope
 from sim.players import rollouts
 from sim.players.candidates import MOST_CANDIDATES
@@ -71,10 +71,8 @@ def _play_round(
     engine: Struct, race: Struct, candidates: Struct, trial: Struct, running: int
 ) -> None:
     rollouts.next_round(trial)
-    per_point, waiting = SPREAD_WORTH / trial.outlook.spread_sd, running
-    while waiting:
-        index = lowest_bit(waiting)
-        waiting &= waiting - 1
+    per_point = SPREAD_WORTH / trial.outlook.spread_sd
+    for index in each_bit(running):
         rollouts.play_round(engine, trial, candidates.moves[index])
         for deal in range(trial.deals):
             worth = trial.chances[deal] + per_point * trial.standings[deal]
@@ -108,21 +106,19 @@ def _lead(race: Struct, candidates: Struct, index: int, leader: int) -> tuple[fl
 @inline
 def _best(race: Struct, candidates: Struct, running: int, leader: int) -> int:
     best, most = leader, 0.0
-    for index in range(candidates.count):
-        if running >> index & 1 and index != leader:
-            lead = _lead(race, candidates, index, leader)[0]
-            if lead > most:
-                best, most = index, lead
+    for index in each_bit(running & ~(1 << leader)):
+        lead = _lead(race, candidates, index, leader)[0]
+        if lead > most:
+            best, most = index, lead
     return best
 
 
 @kernel
 def _still_running(race: Struct, candidates: Struct, running: int, leader: int) -> int:
-    for index in range(candidates.count):
-        if running >> index & 1 and index != leader:
-            lead, sd = _lead(race, candidates, index, leader)
-            if not sd * _expected_excess(lead / sd) > race.price:
-                running ^= 1 << index
+    for index in each_bit(running & ~(1 << leader)):
+        lead, sd = _lead(race, candidates, index, leader)
+        if not sd * _expected_excess(lead / sd) > race.price:
+            running ^= 1 << index
     return running
 
 

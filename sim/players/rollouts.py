@@ -13,7 +13,7 @@ import numpy as np
 
 from sim.constants import MAX_KINDS, MAX_TILES, POINT
 from sim.jit import Struct, inline, kernel, struct_type
-from sim.jit.scalar import copy_struct, lowest_bit, scramble, signed
+from sim.jit.scalar import copy_struct, each_bit, scramble, signed
 from sim.play.bag import RANDOM, bag_size, below
 from sim.play.outlook import OUTLOOK, deviation, win_chance
 from sim.play.state import GAME_STATE, draw_tiles, end_turn, mover, spend_tiles, spread
@@ -107,9 +107,7 @@ def play_round(engine: Struct, rollouts: Struct, tried: Struct) -> None:
 
 @kernel
 def _copy_lanes(target: Struct, source: Struct, lanes: int) -> None:
-    while lanes:
-        lane = lowest_bit(lanes)
-        lanes &= lanes - 1
+    for lane in each_bit(lanes):
         copy_struct(target.squares[lane], source.squares[lane])
         copy_struct(target.spans[lane], source.spans[lane])
 

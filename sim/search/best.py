@@ -2,7 +2,7 @@
 
 from sim.constants import BLANK_FLAG, RACK_SIZE
 from sim.jit import Array, Struct, inline, kernel
-from sim.jit.scalar import highest_bit, lowest_bit, signed
+from sim.jit.scalar import each_bit, highest_bit, signed
 from sim.search import bounds, codes, subracks
 from sim.search.bounds import BUCKET_SHIFT, IDS_PER_HALF, NO_SPAN
 from sim.search.plays import empty_queues, offer
@@ -78,14 +78,10 @@ def _open_by_bound(engine: Struct) -> None:
 
 @inline
 def _open_doubtful(engine: Struct) -> None:
-    search, halves = engine.search, engine.search.doubtful_halves
-    while halves:
-        half = lowest_bit(halves)
-        halves &= halves - 1
-        spans = search.doubtful[half] & bounds.reaching_floor(search, half)
-        while spans:
-            open_span(engine, half * IDS_PER_HALF + lowest_bit(spans))
-            spans &= spans - 1
+    search = engine.search
+    for half in each_bit(search.doubtful_halves):
+        for place in each_bit(search.doubtful[half] & bounds.reaching_floor(search, half)):
+            open_span(engine, half * IDS_PER_HALF + place)
     empty_queues(engine)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from sim.constants import RACK_SIZE
 from sim.jit import Array, Struct, inline, kernel, struct_type
-from sim.jit.scalar import byte, lowest_bit, prefetch, signed
+from sim.jit.scalar import byte, each_bit, prefetch, signed
 from sim.jit.vector import load8, load16, to_bits, union
 from sim.lexicon import lookup
 from sim.search.plays import place_word, weight_of
@@ -73,23 +73,18 @@ def _queue_pairs(engine: Struct, bingos: Struct) -> None:
     search, letters = engine.search, load8(bingos.letters, 0)
     any_letters, region = union(letters), lookup.bucket_region(engine.lexicon, RACK_SIZE + 1)
     lanes = engine.board.active if any_letters else 0
-    while lanes:
-        lane = lowest_bit(lanes)
-        lanes &= lanes - 1
+    for lane in each_bit(lanes):
         spans = engine.board.spans[lane]
         through = load16(spans.through, _LAST * WIDTH)
         openings = spans.legal[_LAST] & to_bits((through != SEVERAL) & (through & any_letters != 0))
-        while openings:
-            opening = lowest_bit(openings)
-            openings &= openings - 1
+        for opening in each_bit(openings):
             racks = to_bits(letters & spans.through[_LAST, opening] != 0)
             if search.lettered_count > QUEUE_SIZE - RACKS:
                 _try_pairs(engine, bingos)
-            while racks:
+            for rack in each_bit(racks):
                 pair = search.lettered[search.lettered_count]
                 place_word(engine, pair, pack_span(lane, RACK_SIZE, opening))
-                pair.slot = lowest_bit(racks)
-                racks &= racks - 1
+                pair.slot = rack
                 pair.key += bingos.keys[pair.slot]
                 pair.first_word, pair.words = lookup.bucket_of(region, pair.key)
                 search.lettered_count += 1
@@ -113,18 +108,12 @@ def _try_words(engine: Struct, bingos: Struct) -> None:
     """The racks that are words by themselves, in the spans through no letter."""
     words, pair = to_bits(load8(bingos.words, 0) != 0), engine.search.pair
     lanes = engine.board.active if words else 0
-    while lanes:
-        lane = lowest_bit(lanes)
-        lanes &= lanes - 1
+    for lane in each_bit(lanes):
         spans = engine.board.spans[lane]
         openings = spans.legal[_LAST] & to_bits(load16(spans.through, _LAST * WIDTH) == 0)
-        while openings:
-            place_word(engine, pair, pack_span(lane, RACK_SIZE, lowest_bit(openings)))
-            openings &= openings - 1
-            racks = words
-            while racks:
-                rack = lowest_bit(racks)
-                racks &= racks - 1
+        for opening in each_bit(openings):
+            place_word(engine, pair, pack_span(lane, RACK_SIZE, opening))
+            for rack in each_bit(words):
                 _try_span(engine, bingos, pair, rack, bingos.first_word[rack], bingos.words[rack])
 
 

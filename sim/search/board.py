@@ -4,7 +4,7 @@ import numpy as np
 
 from sim.constants import BOARD_SIZE, LETTER_BITS
 from sim.jit import CHECKED, Struct, inline, kernel
-from sim.jit.scalar import at, copy_struct, highest_bit, lowest_bit
+from sim.jit.scalar import at, copy_struct, each_bit, highest_bit, lowest_bit
 from sim.jit.vector import load16, load16_beyond, store, where
 from sim.lexicon import lookup
 from sim.lexicon.lookup import BLOCK, NO_WORD
@@ -145,9 +145,7 @@ def _joining_letters(lexicon: Struct, squares: Struct, square: int, stop: int) -
     if untried:
         untried &= lookup.completing_letters(lexicon, key, stop - start)
     own, letters = squares.pattern[square], 0
-    while untried:
-        letter = lowest_bit(untried)
-        untried &= untried - 1
+    for letter in each_bit(untried):
         squares.pattern[square] = 1 << letter
         whole = key + lexicon.letter_keys[letter]
         if lookup.find_word(lexicon, whole, squares.pattern, start, stop - start) != NO_WORD:

@@ -7,7 +7,7 @@ extra for each premium or cross-word. No term is clamped at zero, so negative va
 
 from sim.constants import RACK_SIZE
 from sim.jit import Struct, inline, kernel
-from sim.jit.scalar import lowest_bit
+from sim.jit.scalar import each_bit
 from sim.jit.vector import load8, load16, maximum, store, to_bits, where
 from sim.search.state import BUCKETS, NOTHING, SIZES, WIDTH
 from sim.search.subracks import ANY_SUBRACK, ONCE, TWICE, VALUE, WORDS_ONLY
@@ -21,16 +21,14 @@ IDS_PER_HALF = SIZES * 8
 def bound_spans(engine: Struct, lanes: int) -> None:
     """Set `bounds`, `promising` and `promising_halves` for these lanes."""
     search, halves = engine.search, 0
-    while lanes:
-        lane = lowest_bit(lanes)
-        lanes &= lanes - 1
+    for lane in each_bit(lanes):
         fit_rack(engine, lane)
         legal = engine.board.spans[lane].legal_ids
         halves |= ((legal[0] != 0) | (legal[1] != 0) << 1) << 2 * lane
     search.promising_halves = 0
-    while halves:  # a second pass, since loading from a store still in flight stalls
-        half = lowest_bit(halves)
-        halves &= halves - 1
+    for half in each_bit(
+        halves
+    ):  # a second pass, since loading from a store still in flight stalls
         search.promising[half] = _bound_half(engine, half)
         search.promising_halves |= (search.promising[half] != 0) << half
 
@@ -82,9 +80,7 @@ def set_aside_doubtful(engine: Struct) -> None:
     """Move the spans through several letters from `promising` to `doubtful`."""
     search, halves = engine.search, engine.search.promising_halves
     search.promising_halves = search.doubtful_halves = 0
-    while halves:
-        half = lowest_bit(halves)
-        halves &= halves - 1
+    for half in each_bit(halves):
         doubtful = search.promising[half] & engine.board.spans[half >> 1].doubtful_ids[half & 1]
         search.doubtful[half] = doubtful
         search.promising[half] ^= doubtful
@@ -108,13 +104,9 @@ def queue_spans(search: Struct) -> int:
     for bucket in range(BUCKETS):
         search.first_span[bucket] = NO_SPAN
     used, floor, halves = 0, search.floor, search.promising_halves
-    while halves:
-        half = lowest_bit(halves)
-        halves &= halves - 1
-        spans = search.promising[half]
-        while spans:
-            span = half * IDS_PER_HALF + lowest_bit(spans)
-            spans &= spans - 1
+    for half in each_bit(halves):
+        for place in each_bit(search.promising[half]):
+            span = half * IDS_PER_HALF + place
             bucket = min((search.bounds[span] - floor) >> BUCKET_SHIFT, BUCKETS - 2) & 63
             search.next_span[span] = search.first_span[bucket]
             search.first_span[bucket] = span

@@ -11,7 +11,7 @@ import numpy as np
 
 from sim.constants import BLANK_FLAG, RACK_SIZE
 from sim.jit import Struct, inline, kernel
-from sim.jit.scalar import at, count_bits, lowest_bit, prefetch, scramble, signed
+from sim.jit.scalar import at, count_bits, each_bit, prefetch, scramble, signed
 from sim.jit.vector import load8, union, where
 from sim.lexicon import lookup
 from sim.lexicon.lookup import BLOCK, WILD
@@ -64,9 +64,8 @@ def _queue_subracks(engine: Struct, pair: Struct, group: int, subracks: int) -> 
         _try_lettered(engine)
     through, span, start, length = pair.key, pair.span, pair.start, pair.length
     region, count = lookup.bucket_region(lexicon, length), search.lettered_count
-    while subracks:
-        slot = group + lowest_bit(subracks)
-        subracks &= subracks - 1
+    for subrack in each_bit(subracks):
+        slot = group + subrack
         queued, key = search.lettered[count], through + engine.rack.key[slot]
         queued.first_word, queued.words = lookup.bucket_of(region, key)
         queued.key, queued.slot = key, slot
@@ -103,9 +102,8 @@ def empty_queues(engine: Struct) -> None:
             allowed = load8(engine.board.spans[lane].allowed, opening)
             _copy_pair(search.pair, pair, 0, 0)
             search.pair.letters = union(where(load8(_INDICES, 0) >= count, 0, allowed))
-        while wild:
-            slot = GROUP_START[count] + lowest_bit(wild)
-            wild &= wild - 1
+        for subrack in each_bit(wild):
+            slot = GROUP_START[count] + subrack
             blanks = count_bits(MASK_OF[slot] & rack.blanks)
             queue_blanks(engine, pair.key + rack.key[slot], slot, blanks)
     search.opened_count = 0
@@ -137,13 +135,10 @@ def _try_wild(engine: Struct) -> None:
         pair.letters &= lookup.completing_letters(lexicon, pair.key, pair.length)
         likely |= (pair.letters != 0) << index
     search.wild_count = 0
-    while likely:
-        pair = search.wild[lowest_bit(likely)]
-        likely &= likely - 1
-        letters = pair.letters & lookup.LOW_HALF
-        while letters:
-            key = pair.key + lexicon.letter_keys[lowest_bit(letters)]
-            letters &= letters - 1
+    for index in each_bit(likely):
+        pair = search.wild[index]
+        for letter in each_bit(pair.letters & lookup.LOW_HALF):
+            key = pair.key + lexicon.letter_keys[letter]
             queue_word(engine, pair, key, pair.slot)
 
 
@@ -158,9 +153,8 @@ def _try_lettered(engine: Struct) -> None:
         prefetch(lexicon.letters, place, np.uint8)
         likely |= (count != 0) << index
     search.lettered_count = 0
-    while likely:
-        pair = search.lettered[lowest_bit(likely)]
-        likely &= likely - 1
+    for index in each_bit(likely):
+        pair = search.lettered[index]
         pattern = engine.board.squares[unpack_span(pair.span)[0]].pattern
         for word in range(pair.first_word, pair.first_word + pair.words):
             if lookup.fits(lexicon, word, pattern, pair.start, pair.length):
@@ -207,9 +201,7 @@ def _score_word(engine: Struct, pair: Struct, word: int) -> None:
     for choice in range(CHOOSE[count, blanks]):
         blanked = signed(MASK_OF[GROUP_START[blanks] + choice])
         key = change = flags = 0
-        while blanked:
-            index = lowest_bit(blanked)
-            blanked &= blanked - 1
+        for index in each_bit(blanked):
             letter = codes.cell_of(move, index)
             key += keys[letter]
             flags |= codes.cell_code(index, BLANK_FLAG)
