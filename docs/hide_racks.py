@@ -12,7 +12,8 @@ import numpy as np
 
 from analysis.measure.bids import Measurement
 from analysis.records.bids import PeoplesGames
-from sim.formats.gcg import TURNS, read_gcg
+from sim.formats.gcg import TURNS, parse_gcg
+from sim.formats.text import read_text
 from sim.rules.ruleset import Rules
 
 BLOCKS = 20
@@ -43,7 +44,7 @@ def bids(*views):
 
 paths, whole, by_rack = sorted(Path(sys.argv[1]).glob("*.gcg")), [], []
 for block in range(BLOCKS):
-    records = [read_gcg(path, RULES.tiles) for path in paths[block::BLOCKS]]
+    records = [parse_gcg(read_text(path), path, RULES.tiles) for path in paths[block::BLOCKS]]
     whole.append(bids(records))
     by_rack.append(bids(*([hidden(record, player) for record in records] for player in range(2))))
 bias = np.subtract(by_rack, whole)

@@ -8,7 +8,7 @@ from typing import Literal
 from sim.constants import MAX_VALUE, POINT
 from sim.errors import InputError, at_line, shown
 from sim.formats.gcg_header import OWN_LINE
-from sim.formats.text import parse_number, read_text
+from sim.formats.text import parse_number
 from sim.rules.position import COORDINATE
 from sim.rules.tiles import Rack, TileSet
 
@@ -66,10 +66,6 @@ class GameRecord:
     def mover(self) -> int:
         """After the last turn."""
         return next((1 - e.player for e in reversed(self.events) if e.kind in TURNS), 0)
-
-
-def read_gcg(path: Path, tiles: TileSet) -> GameRecord:
-    return parse_gcg(read_text(path), path, tiles)
 
 
 def parse_gcg(text: str, path: Path, tiles: TileSet) -> GameRecord:

@@ -57,11 +57,6 @@ def playable_words(groups: list[Words], path: Path, notes: list[str]) -> Words:
     return ordered.view(np.uint8).reshape(-1, WORD_BYTES)
 
 
-def spell_words(words: Words, tiles: TileSet) -> list[str]:
-    names = {tile: tiles.write([tile]) for tile in range(tiles.blank)}
-    return [row[: row[LENGTH]].tobytes().decode("latin-1").translate(names) for row in words]
-
-
 def _kwg_groups(data: bytes, path: Path, tiles: TileSet) -> tuple[list[Words], bool]:
     groups = parse_kwg(data, path).unfold(path)
     for group in groups:

@@ -20,7 +20,10 @@ from cluster.commands.main import run
 from cluster.store import inputs
 from cluster.store.checkpoint import last_commit
 from cluster.store.directory import Directory
-from sim.formats.lexica import parse_lexicon, spell_words
+from sim.constants import LENGTH
+from sim.formats.gcg import parse_gcg
+from sim.formats.lexica import parse_lexicon
+from sim.formats.text import read_text
 from sim.game import Game
 from sim.lexicon.words import Lexicon, load_lexicon
 from sim.rules.tiles import ENGLISH
@@ -44,6 +47,15 @@ def shared(name):
             f"needs other people's data, which is not in the project: ../shared/data/{name}"
         )
     return path
+
+
+def read_gcg(path, tiles):
+    return parse_gcg(read_text(path), path, tiles)
+
+
+def spell_words(words, tiles):
+    names = {tile: tiles.write([tile]) for tile in range(tiles.blank)}
+    return [row[: row[LENGTH]].tobytes().decode("latin-1").translate(names) for row in words]
 
 
 def game_with(**options):

@@ -8,9 +8,8 @@ from polars.testing import assert_frame_equal
 
 from cluster import api
 from cluster.store.outputs import new_file
-from sim.formats.gcg import read_gcg
 from sim.formats.tilesets import read_tiles
-from tests.support.helpers import SMALL, SMALL_GAME, refusal
+from tests.support.helpers import SMALL, SMALL_GAME, read_gcg, refusal
 
 TILES = read_tiles(SMALL_GAME["tiles"])
 OPTIONS = {"games": 1500, "leaves": "none", "workers": 0, **SMALL_GAME}

@@ -10,7 +10,6 @@ from analysis.sweep.grid import read_grid
 from sim import cache
 from sim.errors import InputError
 from sim.formats.cgp import format_cgp, parse_cgp
-from sim.formats.gcg import read_gcg
 from sim.formats.layouts import read_layout
 from sim.formats.leaves import leaves_bytes, read_leaves
 from sim.formats.tilesets import FILE_NAMES, read_tiles, tiles_text
@@ -21,7 +20,7 @@ from sim.rules.layout import STANDARD
 from sim.rules.ruleset import Rules
 from sim.rules.tiles import ENGLISH
 from tests.support import games
-from tests.support.helpers import DATA, english_words, refusal, shared, simctl, words_in
+from tests.support.helpers import DATA, english_words, read_gcg, refusal, shared, simctl, words_in
 
 WORDS = ["AA", "AB", "CAFE", "QUIZ", "QUIZZES", "ZOO"]
 SMALL = read_tiles(DATA / "small_tiles.csv")

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from cluster import api
-from sim.formats.lexica import spell_words
 from sim.players import PLAYERS
 from sim.rules.tiles import ENGLISH
 from sim.selfplay.shard import SelfPlay
@@ -20,6 +19,7 @@ from tests.support.helpers import (
     refusal,
     shared,
     simctl,
+    spell_words,
 )
 from tests.support.oracle import Oracle, board_of, play_of
 

@@ -10,9 +10,7 @@ import pytest
 from cluster import api
 from sim.defaults import EDITION_NAMES
 from sim.formats.cgp import format_cgp, parse_cgp
-from sim.formats.gcg import read_gcg
 from sim.formats.leaves import leaves_bytes, read_leaves
-from sim.formats.lexica import spell_words
 from sim.formats.tilesets import FILE_NAMES, read_tiles, tiles_text
 from sim.records.replay import replay
 from sim.rules.editions import EDITIONS
@@ -26,10 +24,12 @@ from tests.support.helpers import (
     Page,
     english_words,
     game_with,
+    read_gcg,
     refusal,
     shared,
     simctl,
     simctl_json,
+    spell_words,
     words_in,
 )
 from tests.support.oracle import Oracle, board_of, play_of

@@ -5,12 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from sim.formats.gcg import read_gcg
 from sim.records.replay import replay
 from sim.rules.ruleset import Rules
 from sim.selfplay.shard import SelfPlay
 from tests.support import games
-from tests.support.helpers import shared, simctl_json
+from tests.support.helpers import read_gcg, shared, simctl_json
 
 
 @pytest.mark.parametrize("name", ["english", "odd board", "signed", "four blanks", "blank rules"])
