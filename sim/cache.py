@@ -95,9 +95,9 @@ def read_arrays(path: Path | IO[bytes]) -> Arrays | None:
         return None
 
 
-def cached(kind: str, key: str, build: Callable[[], Arrays]) -> Arrays:
-    """The arrays stored under `key`, built first if need be."""
-    path = cache_root() / f"{kind}-{key[:32]}.npz"
+def cached(kind: str, build: Callable[[], Arrays], *inputs: bytes | str | NDArray[Any]) -> Arrays:
+    """The arrays that this code derives from these inputs, built first if need be."""
+    path = cache_root() / f"{kind}-{digest(source_digest(), *inputs)[:32]}.npz"
     arrays = read_arrays(path)
     if arrays is None:
         arrays = build()

@@ -46,7 +46,7 @@ def learned_tables(game: Game, seed: int) -> tuple[LeaveTable, Forecasts]:
         return {"leaves": leaves if game.leaves is None else game.leaves, "forecasts": forecasts}
 
     given = () if game.leaves is None else (game.leaves,)
-    arrays = cached("learned", digest(learning_key(game), str(seed), *given), learn)
+    arrays = cached("learned", learn, learning_key(game), str(seed), *given)
     return arrays["leaves"], arrays["forecasts"]
 
 
@@ -64,5 +64,4 @@ def learned_outlook(game: Game, leaves: LeaveTable) -> Outlook:
         games = OutlookGames(game, leaves)
         return {"outlook": np.array(astuple(games.outlook(conduct(games, Placement(workers=0)))))}
 
-    key = digest(learning_key(game), leaves)
-    return Outlook(*cached("outlook", key, learn)["outlook"].tolist())
+    return Outlook(*cached("outlook", learn, learning_key(game), leaves)["outlook"].tolist())

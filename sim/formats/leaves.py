@@ -1,7 +1,6 @@
 """Leave tables: KLV, KLV2 and CSV. In memory a table is thousandths by multiset rank."""
 
 import functools
-import hashlib
 import logging
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim import multisets
-from sim.cache import Arrays, cached, digest, source_digest
+from sim.cache import Arrays, cached
 from sim.constants import MAX_VALUE, POINT
 from sim.errors import InputError, at_line, shown
 from sim.formats import graphs
@@ -40,9 +39,7 @@ def read_leaves(path: Path, tiles: TileSet) -> LeaveTable:
         wanted = np.concatenate([_ranks(group, tiles) for group in multisets.drawable(tiles)])
         return {"table": table, "missing": np.array((~np.isin(wanted, ranks)).sum())}
 
-    content = hashlib.sha256(data).hexdigest()
-    key = digest(source_digest(), content, suffix, repr(tiles))
-    arrays = cached("leaves", key, build)
+    arrays = cached("leaves", build, data, suffix, repr(tiles))
     if missing := int(arrays["missing"]):
         log.warning(f"{path}: {missing:,} leaves of this tile set are missing and count as 0")
     return arrays["table"]

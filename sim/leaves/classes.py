@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.cache import Arrays, cached, digest, source_digest
+from sim.cache import Arrays, cached
 from sim.constants import RACK_SIZE
 from sim.jit import Array, Struct, entry, inline
 from sim.jit.scalar import each_bit, signed
@@ -36,8 +36,7 @@ def rack_classes(lexicon: Lexicon, tiles: TileSet) -> Classes:
         _classify(walk, completions, shares, grades)
         return {"classes": grades[walk["starts"][RACK_SIZE] :].copy()}
 
-    key = digest(source_digest(), lexicon.digest, str(tiles.counts))
-    return cached("classes", key, build)["classes"]
+    return cached("classes", build, lexicon.digest, str(tiles.counts))["classes"]
 
 
 @inline

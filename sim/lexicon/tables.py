@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim import multisets
-from sim.cache import Arrays, cached, digest, source_digest
+from sim.cache import Arrays, cached
 from sim.constants import BOARD_SIZE, LENGTH, MAX_BLANKS, MAX_KINDS, WORD_BYTES
 from sim.jit import Array, Struct, address, entry, kernel, new_struct
 from sim.jit.scalar import at, signed
@@ -32,7 +32,7 @@ def lexicon_tables(lexicon: Lexicon, letters: int) -> Arrays:
         log.info(f"Building the tables of the {lexicon.name} lexicon (once)")
         return _build(lexicon.words, letters)
 
-    return cached("tables", digest(source_digest(), lexicon.digest, str(letters)), build)
+    return cached("tables", build, lexicon.digest, str(letters))
 
 
 def bind_tables(struct: Struct, tables: Arrays) -> None:

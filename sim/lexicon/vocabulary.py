@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sim.cache import Arrays, cached, digest, source_digest
+from sim.cache import Arrays, cached
 from sim.constants import LENGTH, WORD_BYTES
 from sim.errors import InputError
 from sim.formats.lexica import parse_lexicon
@@ -51,8 +51,8 @@ def known_words(
         return _given(load_lexicon(listed, tiles) if isinstance(listed, Path) else listed, lexicon)
     if not (words := _GRADED.get(player)):
         return None
-    key = digest(source_digest(), lexicon.digest, repr((words, tiles.spellings)))
-    known = cached("vocabulary", key, lambda: _graded(words, player, lexicon, tiles))["words"]
+    inputs = lexicon.digest, repr((words, tiles.spellings))
+    known = cached("vocabulary", lambda: _graded(words, player, lexicon, tiles), *inputs)["words"]
     return Lexicon(player, known)
 
 

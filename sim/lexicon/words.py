@@ -1,6 +1,5 @@
 """A lexicon's words, from the built-in list or a file."""
 
-import hashlib
 import logging
 import lzma
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sim.cache import Arrays, cached, digest, source_digest
+from sim.cache import Arrays, cached, digest
 from sim.defaults import BUILT_IN
 from sim.formats.lexica import parse_lexicon
 from sim.formats.text import LARGE_FILE, read_bytes
@@ -43,10 +42,8 @@ def load_lexicon(path: Path | None, tiles: TileSet) -> Lexicon:
         words, warning = parse_lexicon(content, path or Path(name), tiles)
         return {"words": words, "warning": np.array(warning)}
 
-    content_hash = hashlib.sha256(data).hexdigest()
     terms = source.suffix.lower(), tiles.spellings, tiles.vowels
-    key = digest(source_digest(), content_hash, repr(terms))
-    arrays = cached("words", key, build)
+    arrays = cached("words", build, data, repr(terms))
     if warning := str(arrays["warning"]):
         log.warning(f"{path or name}: {warning}")
     return Lexicon(name, arrays["words"])

@@ -276,10 +276,10 @@ def test_a_damaged_cache_is_rebuilt():
     def build():
         return {"numbers": np.arange(1000)}
 
-    cache.cached("test", "damage", build)
-    path = cache.cache_root() / "test-damage.npz"
+    cache.cached("test", build, "damage")
+    path = cache.cache_root() / f"test-{cache.digest(cache.source_digest(), 'damage')[:32]}.npz"
     whole = path.read_bytes()
     for damaged in (whole[:500], whole[:4000] + b"x" + whole[4001:], b""):
         path.write_bytes(damaged)
-        assert cache.cached("test", "damage", build)["numbers"].tolist() == list(range(1000))
+        assert cache.cached("test", build, "damage")["numbers"].tolist() == list(range(1000))
         assert cache.read_arrays(path) is not None
