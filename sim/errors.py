@@ -1,5 +1,7 @@
 """Errors that users see as one line."""
 
+import contextlib
+from collections.abc import Iterator
 from pathlib import Path
 
 
@@ -17,6 +19,15 @@ class RunError(RuntimeError):
 
 def at_line(path: Path | str, line: int, cause: object) -> InputError:
     return InputError(f"{path}, line {line}: {cause}")
+
+
+@contextlib.contextmanager
+def naming(place: Path | str, line: int | None = None) -> Iterator[None]:
+    """Begin the message of any error of input with where it lies."""
+    try:
+        yield
+    except InputError as error:
+        raise (at_line(place, line, error) if line else InputError(f"{place}: {error}")) from None
 
 
 def shown(text: str, most: int = 40) -> str:

@@ -6,7 +6,7 @@ import re
 
 from sim.constants import MAX_SCORELESS_TURNS, MAX_VALUE, RACK_SIZE
 from sim.defaults import BINGO_BONUS, BUILT_IN, EDITION
-from sim.errors import InputError, shown
+from sim.errors import InputError, naming, shown
 from sim.formats.file_rules import FileRules, field_name
 from sim.formats.gcg_header import nearest_edition
 from sim.formats.text import format_number, parse_number
@@ -53,10 +53,8 @@ class CgpOptions:
     @property
     def rules(self) -> FileRules:
         bonus = self._given.get("bb")
-        try:
+        with naming("CGP: bb"):
             options = (("bingo_bonus", parse_number(bonus, MAX_VALUE)),) if bonus else ()
-        except InputError as error:
-            raise InputError(f"CGP: bb: {error}") from None
         lexicon, tile_set, board, variant = map(self._given.get, ("lex", "ld", "bdn", "var"))
         return FileRules(lexicon, tile_set, board, variant, options)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from sim.constants import MAX_VALUE, POINT
-from sim.errors import InputError, at_line, shown
+from sim.errors import InputError, naming, shown
 from sim.formats.gcg_header import OWN_LINE
 from sim.formats.text import parse_number
 from sim.rules.position import COORDINATE
@@ -73,7 +73,7 @@ def parse_gcg(text: str, path: Path, tiles: TileSet) -> GameRecord:
     note: list[str] | None = None  # that is running on
     for number, line in enumerate(text.split("\n"), 1):
         line = line.strip()
-        try:
+        with naming(path, number):
             if line.startswith("#"):
                 _read_pragma(record, line.split(), tiles)
                 note = _begun_note(record, line, note)
@@ -84,8 +84,6 @@ def parse_gcg(text: str, path: Path, tiles: TileSet) -> GameRecord:
                 note.append(line)
             elif line and record.events and not line.startswith("//"):
                 raise InputError(f"{shown(line)} is neither an event (>) nor a pragma (#)")
-        except InputError as error:
-            raise at_line(path, number, error) from None
     if not record.events and not any(record.names):
         raise InputError(f"{path}: not a GCG record: it has no players and no events")
     return record

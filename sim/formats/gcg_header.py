@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from sim.defaults import DEALT, EDITION
-from sim.errors import InputError, at_line
+from sim.errors import naming
 from sim.formats.file_rules import FileRules, field_name
 from sim.formats.layouts import parse_layout
 from sim.formats.text import format_number
@@ -44,12 +44,10 @@ def gcg_rules(text: str, path: Path, parse_option: Callable[[str, str], Any]) ->
         if pragma.lower() in _PRAGMAS and rest:
             named[_PRAGMAS[pragma.lower()]] = rest[0]
         elif found := _OWN.fullmatch(line):
-            try:
+            with naming(path, number):
                 if (name := found[1].replace("-", "_")) in ("blanks", *SIMPLE_RULES):
                     own["options"] = *own.get("options", ()), (name, parse_option(name, found[2]))
                 own |= _own_rule(name, found[2])
-            except InputError as error:
-                raise at_line(path, number, error) from None
     return FileRules(**named | own)
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from sim.errors import InputError, at_line
+from sim.errors import InputError, at_line, naming
 from sim.formats.text import Row, is_number, table_rows
 from sim.rules.tiles import BLANK_NAMES
 
@@ -41,10 +41,8 @@ def tile_rows(text: str, path: Path) -> Iterator[tuple[int, Cells]]:
     score_first = _is_quackle([cells for _, cells in rows], text)
     header = _header(titles[-1], width, path) if titles else None
     for line, cells in rows:
-        try:
+        with naming(path, line):
             named = _by_header(cells, header) if header else _by_place(cells, score_first)
-        except InputError as error:
-            raise at_line(path, line, error) from None
         yield line, named
 
 

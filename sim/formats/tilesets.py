@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sim.constants import MAX_TILES, MAX_VALUE
-from sim.errors import InputError, at_line, shown
+from sim.errors import InputError, naming, shown
 from sim.formats.text import format_number, is_number, parse_number, read_text
 from sim.formats.tile_columns import FLAGS, Cells, tile_rows
 from sim.rules.ruleset import Values
@@ -40,17 +40,13 @@ def parse_tiles(text: str, path: Path) -> TileSet:
     is_dotted = any({"İ", "\u0131"} & set(cells.values()) for _, cells in rows)
     found: dict[str, tuple[int, _Tile]] = {}
     for line, cells in rows:
-        try:
+        with naming(path, line):
             tile = _parse_row(cells, is_dotted)
             if tile.upper in found:
                 raise InputError(f"{cells['tile']} is repeated from line {found[tile.upper][0]}")
-        except InputError as error:
-            raise at_line(path, line, error) from None
         found[tile.upper] = line, tile
-    try:
+    with naming(path):
         return _tile_set({name: tile for name, (_, tile) in found.items()})
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def _tile_set(found: dict[str, _Tile]) -> TileSet:

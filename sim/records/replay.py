@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from sim.constants import BLANK_FLAG, MAX_SCORELESS_TURNS, RACK_SIZE
-from sim.errors import InputError, at_line
+from sim.errors import InputError, naming
 from sim.formats.gcg import TURNS, Event, GameRecord
 from sim.records.racks import Racks
 from sim.records.turns import Fault, Turn, board_faults
@@ -105,10 +105,8 @@ class _Scorer:
 
     def play(self) -> Replay:
         for event in self.record.events:
-            try:
+            with naming(self.record.path, event.line):
                 self._book(event, self._take(event))
-            except InputError as error:
-                raise at_line(self.record.path, event.line, error) from None
         self._note_position(self.record.mover)
         return self.result
 
