@@ -9,8 +9,7 @@ from analysis.options.game import GameOptions
 from analysis.options.loading import load_game
 from analysis.records.opening import check_lexicon, open_record, under_own_rules, with_own_lexicon
 from sim.errors import InputError
-from sim.formats.cgp import cgp_rules, format_cgp
-from sim.formats.cgp_options import game_options
+from sim.formats.cgp import cgp_rules, format_cgp, game_options
 from sim.game import Game
 from sim.records.positions import is_record, recorded_position, written_position
 from sim.rules.position import Position, coordinate

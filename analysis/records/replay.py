@@ -5,8 +5,7 @@ import re
 from typing import TypedDict
 
 from analysis.records.opening import OpenedRecord
-from sim.formats.cgp import format_cgp
-from sim.formats.cgp_options import game_options
+from sim.formats.cgp import format_cgp, game_options
 from sim.records.replay import Replay, own_values, replay
 from sim.rules.ruleset import points
 

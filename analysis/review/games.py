@@ -13,8 +13,7 @@ from analysis.review.results import ReviewedDraw, ReviewedGame, ReviewedTurn, to
 from analysis.review.verdicts import UNJUDGED, JudgedTurn, Verdict
 from sim.constants import LENGTH, LETTER_BITS
 from sim.errors import IllegalError
-from sim.formats.cgp import format_cgp
-from sim.formats.cgp_options import game_options
+from sim.formats.cgp import format_cgp, game_options
 from sim.formats.gcg import GameRecord
 from sim.game import Game
 from sim.leaves.samples import Forecasts

@@ -1,48 +1,93 @@
-"""CGP: a position in one line."""
+"""CGP: a position in one line. Options may follow: `lex NWL23; bb 35;` or `-lex NWL23 -bb 35`."""
 
+import functools
 import itertools
+import logging
 import re
 
-from sim.constants import MAX_SCORELESS_TURNS, POINT
-from sim.errors import InputError, shown
-from sim.formats.cgp_options import CgpOptions
-from sim.formats.file_rules import FileRules
+from sim.constants import MAX_SCORELESS_TURNS, MAX_VALUE, POINT, RACK_SIZE
+from sim.defaults import BINGO_BONUS, BUILT_IN, EDITION
+from sim.errors import InputError, naming, shown
+from sim.formats.file_rules import FileRules, field_name
+from sim.formats.gcg_header import nearest_edition
 from sim.formats.text import format_number, parse_number, plain
 from sim.rules.layout import Square
 from sim.rules.position import Position
 from sim.rules.ruleset import Rules
 
 _MAX_SCORE = 1e6
+# The second row has no bearing on the best move: ids, clocks, challenges and the last move,
+# which may end with its score.
+_OPTION = re.compile(
+    r"(?<![^\s;])-{0,2}(?:(oru)|(lex|ld|bdn|var|bb|mcnz|etl"
+    r"|gid|tmr|ti|to|cr|(lm))\s+([^\s;]+)(?(3)(?:\s+[-+]?\d+)?))(?![^\s;])",
+    re.IGNORECASE,
+)
+_SCORELESS_LIMITS = range(2, 21)
+
+log = logging.getLogger(__name__)
 
 
-def cgp_rules(text: str) -> FileRules:
-    return _split(text)[1].rules
-
-
-def _split(text: str) -> tuple[list[str], CgpOptions]:
+def _split(text: str) -> tuple[list[str], dict[str, str], str]:
+    """The position's four fields, its options by name, and whatever else follows it."""
     fields = plain(text).replace(";", " ; ").split()
     if fields and fields[0].lower() == "cgp":
         fields.pop(0)
     if len(fields) < 4:
         raise InputError("a CGP position is `board rack/rack score/score scoreless-turns`")
-    return fields[:4], CgpOptions(" ".join(fields[4:]))
+    rest, options = " ".join(fields[4:]), dict[str, str]()
+    for flag, name, _, value in _OPTION.findall(rest):
+        if options.setdefault((flag or name).lower(), value) != value:
+            raise InputError(f"CGP: {name} is given twice")
+    return fields[:4], options, _OPTION.sub("", rest).strip("; ")
+
+
+def cgp_rules(text: str) -> FileRules:
+    options = _split(text)[1]
+    bonus = options.get("bb")
+    with naming("CGP: bb"):
+        stated = (("bingo_bonus", parse_number(bonus, MAX_VALUE)),) if bonus else ()
+    lexicon, tile_set, board, variant = map(options.get, ("lex", "ld", "bdn", "var"))
+    return FileRules(lexicon, tile_set, board, variant, stated)
 
 
 def parse_cgp(text: str, rules: Rules) -> Position:
     """Tiles, board and bonus are those of `rules`. `cgp_rules` gives the ones that it states."""
-    fields, options = _split(text)
+    fields, options, unknown = _split(text)
     board = _parse_board(fields[0], rules)
     racks = [rules.tiles.rack(rack) for rack in _pair(fields[1], "racks")]
     scores = [round(parse_number(s, _MAX_SCORE) * POINT) for s in _pair(fields[2], "scores")]
     if not re.fullmatch(r"[0-9]{1,3}", fields[3]):
         raise InputError(f"CGP: {shown(fields[3])} is not a count of scoreless turns")
-    hands = racks[0], () if options.hides_opponent else racks[1]
-    scoreless = int(fields[3]), options.scoreless_limit
-    position = Position(board, hands, (scores[0], scores[1]), *scoreless)
+    limit = _whole(options, "mcnz", MAX_SCORELESS_TURNS)
+    if limit not in _SCORELESS_LIMITS:
+        raise InputError(
+            f"CGP: simctl cannot play mcnz {limit}: {_SCORELESS_LIMITS[0]} to "
+            f"{_SCORELESS_LIMITS[-1]} scoreless turns may end a game"
+        )
+    hands = racks[0], () if "oru" in options else racks[1]  # the opponent's rack is unknown
+    position = Position(board, hands, (scores[0], scores[1]), int(fields[3]), limit)
     position.check(rules)
-    options.check_exchanges(position.bag_size(rules.tiles))
-    options.warn_of_unknown()
+    _check_exchanges(_whole(options, "etl", RACK_SIZE), position.bag_size(rules.tiles))
+    if unknown:
+        log.warning(f"CGP: {shown(unknown)} is not a known option, and is ignored")
     return position
+
+
+def _whole(options: dict[str, str], name: str, usual: int) -> int:
+    text = options.get(name, str(usual))
+    if not re.fullmatch(r"[0-9]{1,3}", text):
+        raise InputError(f"CGP: {name}: {shown(text)} is not a whole number")
+    return int(text)
+
+
+def _check_exchanges(least: int, bag: int) -> None:
+    """Another limit is refused only where it decides whether the mover may exchange."""
+    if (bag >= max(least, 1)) != (bag >= RACK_SIZE):
+        raise InputError(
+            f"CGP: simctl cannot play etl {least}: its exchanges need {RACK_SIZE} tiles "
+            f"in the bag, and here there are {bag}"
+        )
 
 
 def _pair(field: str, what: str) -> list[str]:
@@ -83,3 +128,17 @@ def format_cgp(position: Position, rules: Rules) -> str:
     limit = position.scoreless_limit
     options = f" mcnz {limit};" * (limit != MAX_SCORELESS_TURNS)
     return f"{'/'.join(rows)} {racks} {scores} {position.scoreless_turns}{options}"
+
+
+@functools.cache
+def game_options(rules: Rules, lexicon: str | None) -> str:
+    """Those that name the game's words and rules, as far as CGP can. They follow its position."""
+    edition, changes = nearest_edition(rules)
+    options = {}
+    if lexicon and lexicon != BUILT_IN:
+        options["lex"] = field_name(lexicon) or re.sub(r"[\s;]", "_", lexicon)
+    if edition != EDITION and "tiles" not in changes:
+        options["ld"] = edition
+    if rules.bingo_bonus != BINGO_BONUS or "bingo-bonus" in changes:
+        options["bb"] = format_number(rules.bingo_bonus)
+    return "".join(f" {name} {value};" for name, value in options.items())
