@@ -8,9 +8,8 @@ from sim.errors import InputError, naming
 from sim.formats.gcg import TURNS, Event, GameRecord
 from sim.records.racks import Racks
 from sim.records.turns import Fault, Turn, board_faults
-from sim.rules.position import Board, Move, Position, holds, parse_play
+from sim.rules.position import Board, Move, Position, holds, parse_play, score_play
 from sim.rules.ruleset import Rules, Values, points, thousandths
-from sim.rules.scoring import score_play
 
 _MOST_MISSCORED = 0.25  # of the plays, by hand. People miscount a few; another board changes most
 

@@ -1,12 +1,12 @@
-"""Positions and moves as people write them."""
+"""Positions and moves as people write them, and what a play scores."""
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from sim.constants import LETTER_BITS, MAX_SCORELESS_TURNS, RACK_SIZE
+from sim.constants import BLANK_FLAG, LETTER_BITS, MAX_SCORELESS_TURNS, POINT, RACK_SIZE
 from sim.errors import IllegalError, InputError, shown
 from sim.rules.layout import Square
 from sim.rules.ruleset import Rules
@@ -132,6 +132,27 @@ def parse_play(place: str, word: str, board: Board, rules: Rules) -> Move:
     if not 1 <= len(placed) <= RACK_SIZE:
         raise IllegalError(f"{place} {word} places {len(placed)} tiles")
     return Move(tuple(placed), down)
+
+
+def score_play(move: Move, board: Board, rules: Rules, values: Sequence[int]) -> int:
+    """Values and the result are thousandths. It needs no lexicon, so phonies score too."""
+    placed = dict(move.placed)
+    after = {**board, **placed}
+    words = [word_through(after, move.placed[0][0], move.down)]
+    words += [word_through(after, square, not move.down) for square in placed]
+    blanks = sum(cell >= BLANK_FLAG for cell in placed.values())
+    bonus = round(rules.bingo_bonus * POINT) - blanks * round(rules.blank_penalty * POINT)
+    score = bonus if len(placed) == RACK_SIZE else 0
+    for squares in words:
+        if len(squares) < 2:
+            continue
+        letters, multiplier = 0, 1
+        for square in squares:
+            letter, word = rules.layout.multipliers(square) if square in placed else (1, 1)
+            letters += letter * values[rules.tiles.tile_of(after[square])]
+            multiplier *= word
+        score += letters * multiplier
+    return score
 
 
 def without(rack: Rack, used: Rack) -> Rack:

@@ -6,7 +6,7 @@ import pytest
 
 from sim import multisets
 from sim.formats.cgp import parse_cgp
-from sim.rules.scoring import score_play
+from sim.rules.position import score_play
 from sim.search.engine import engine_for
 from tests.support import games
 from tests.support.helpers import game_with, shared, simctl_json
