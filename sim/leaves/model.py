@@ -106,10 +106,9 @@ def expand(model: RackModel, classes: Classes, tiles: TileSet) -> tuple[LeaveTab
     _sum_weights(walk, features, _read_only(classes), model.weights.copy(), table)
     leaves[:] = 0
     average_over_draws(tiles, table)
-    forecasts = np.empty(len(racks), dtype=np.int16)
-    _round_forecasts(racks, table[0], forecasts)
-    leaves = np.clip(leaves - table[0], -MAX_VALUE, MAX_VALUE)
-    return np.rint(leaves * POINT).astype(np.int32), forecasts
+    table -= table[0]
+    np.clip(table, -MAX_VALUE, MAX_VALUE, out=table)
+    return np.rint(leaves * POINT).astype(np.int32), (racks * FORECAST_UNIT).astype(np.int16)
 
 
 @inline
@@ -220,9 +219,3 @@ def _add_class_weights(
         for index in range(2, RACK_SIZE):
             total += weights[own + tiles[index]]
         table[rank + pair] += total
-
-
-@entry
-def _round_forecasts(racks: Array, mean: float, forecasts: Array) -> None:
-    for rank in range(len(racks)):
-        forecasts[rank] = min(max(racks[rank] - mean, -MAX_VALUE), MAX_VALUE) * FORECAST_UNIT

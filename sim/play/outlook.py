@@ -6,13 +6,13 @@ in the tiles in the bag.
 """
 
 import math
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 import numpy as np
 
 from sim.jit import Struct, inline, struct_type
 
-OUTLOOK = struct_type(
+OUTLOOK = struct_type(  # the fields of `Outlook`, in their order
     drift=np.float64, last_variance=np.float64, tile_variance=np.float64, spread_sd=np.float64
 )
 _LOGISTIC = 1.7  # the logistic curve of this slope is within 0.01 of the normal one
@@ -27,10 +27,6 @@ class Outlook:
     last_variance: float = 1200.0  # with the bag empty
     tile_variance: float = 90.0  # more for each tile in it
     spread_sd: float = 95.0  # of a whole game
-
-    def fill(self, struct: Struct) -> None:
-        for name, value in zip(OUTLOOK.names or (), astuple(self), strict=True):
-            struct[name] = value
 
 
 @inline

@@ -1,6 +1,7 @@
 """The expert's rollouts for one position, with no race: every move meets every deal."""
 
 from collections.abc import Iterator
+from dataclasses import astuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,7 +53,7 @@ class Simulation:
         self._view = view_of(position, engine.rules.tiles, seed)
         self._trial = trial = new_struct(ROLLOUTS)
         trial["policy"], trial["plies"], trial["blur"] = self._policy.struct, plies, _NO_BLUR
-        outlook.fill(trial["outlook"])
+        trial["outlook"] = astuple(outlook)
         engine.set_board(position.board)
 
     def slices(self, moves: NDArray[np.void], deals: int) -> Iterator[Floats]:

@@ -3,6 +3,7 @@
 Its budgets count work and not seconds, so a seed gives one result on any machine.
 """
 
+from dataclasses import astuple
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -88,5 +89,5 @@ class StrongPlayer(Player):
         self.expect(Outlook())
 
     def expect(self, outlook: Outlook) -> None:
-        outlook.fill(self.state["trial"]["outlook"])
+        self.state["trial"]["outlook"] = astuple(outlook)
         self.state["trial"]["blur"] = _BLUR * outlook.spread_sd / _ENGLISH_SD

@@ -14,7 +14,7 @@ legal. After either, nothing of that player's is carried past a draw.
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sim.constants import RACK_SIZE
 from sim.formats.gcg import GameRecord
@@ -32,9 +32,9 @@ class Hand:
 
     player: int
     size: int
-    line: int
-    given: Tiles
-    known: Tiles
+    line: int = 0
+    given: Tiles = field(default_factory=Counter)
+    known: Tiles = field(default_factory=Counter)
     is_doubtful: bool = False
 
     @property
@@ -64,7 +64,7 @@ class Racks:
         self.faults: list[Fault] = []
         self.doubts: list[Fault] = []
         self._distrusted: set[int] = set()
-        self.hands = [(self._new_hand(0, RACK_SIZE), self._new_hand(1, RACK_SIZE))]
+        self.hands = [(Hand(0, RACK_SIZE), Hand(1, RACK_SIZE))]
         self.bags = [self._tiles.total - 2 * RACK_SIZE]
         self.off_board = [Counter(dict(enumerate(self._tiles.counts)))]
         self.refills: list[Refill] = []
@@ -74,9 +74,6 @@ class Racks:
         self._infer()
         if self._distrusted:
             self._infer()
-
-    def _new_hand(self, player: int, size: int) -> Hand:
-        return Hand(player, size, 0, Counter(), Counter())
 
     def _distrust(self, hand: Hand) -> None:
         hand.is_doubtful = True
@@ -126,7 +123,7 @@ class Racks:
             self.faults.append(Fault(event.line, f"{event.count} tiles cannot be exchanged"))
         spent, count = Counter(move.tiles_used(self._tiles)), len(move.placed) or event.count
         drawn = min(count, bag) if move.placed else min(count, hand.size)
-        after = self._new_hand(event.player, max(0, hand.size - count) + drawn)
+        after = Hand(event.player, max(0, hand.size - count) + drawn)
         self.refills.append(Refill(hand, after, spent if spent.total() == count else None, drawn))
         self.hands.append((hands[0], after) if event.player else (after, hands[1]))
         self.bags.append(bag - drawn if move.placed else bag)

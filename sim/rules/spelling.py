@@ -3,6 +3,7 @@
 import functools
 import re
 import unicodedata
+from collections import defaultdict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +27,8 @@ class Speller:
         several = sorted((name for name in self._letters if len(name) > 1), key=len, reverse=True)
         self._several = re.compile("|".join([r"\[", *map(re.escape, several)]))
         self._pieces = re.compile("|".join([*map(re.escape, several), "."]), re.DOTALL)
-        self._numbers = _Numbers({ord(n): t for n, t in self._letters.items() if len(n) == 1})
+        single = {ord(name): tile for name, tile in self._letters.items() if len(name) == 1}
+        self._numbers = defaultdict(lambda: NO_LETTER, single)
         self._simple = functools.cache(self._simple_letter)
 
     def simplified(self, word: str) -> str:
@@ -55,8 +57,3 @@ class Speller:
             return word.translate(self._numbers).encode("latin-1")
         pieces = self._tiles.split(word) if "[" in word else self._pieces.findall(word)
         return bytes(self._letters.get(piece.strip("[]"), NO_LETTER) for piece in pieces)
-
-
-class _Numbers(dict[int, int]):
-    def __missing__(self, code: int) -> int:
-        return NO_LETTER
