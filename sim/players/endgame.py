@@ -17,7 +17,7 @@ from sim.search.state import SIZES
 TABLE_BITS = 16  # 2 MB of positions: a search of a few turns visits thousands, not millions
 _GRAIN = POINT // 2  # estimates are far rougher, and each halving is another search
 
-_STATE = struct_type(
+SEARCHER = struct_type(
     before=PLAYER,  # who plays while the bag holds tiles
     solver=np.int64,  # the address of a SOLVER
     think=np.int64,  # and that of its kernel
@@ -40,7 +40,7 @@ def take_hands(engine: Struct, view: Struct, root: Struct) -> None:
 
 @entry
 def _choose(engine: Struct, view: Struct, state: int) -> Choice:
-    own = at(state, 0, _STATE)
+    own = at(state, 0, SEARCHER)
     if view.bag_size:
         return ask(own.before, engine, view)
     solver = at(own.solver, 0, SOLVER)
@@ -52,7 +52,7 @@ def _choose(engine: Struct, view: Struct, state: int) -> Choice:
 
 
 class EndgamePlayer(Player):
-    choose, state_type = _choose, _STATE
+    choose, state_type = _choose, SEARCHER
 
     def __init__(self, before: Player, solver: Solver, depth: int) -> None:
         super().__init__(before.engine, before.leaves)

@@ -4,18 +4,16 @@ Rollouts take the opponent to be static. The solver takes her to be perfect, whi
 lost game, but makes a won one safe.
 """
 
-import numpy as np
-
 from sim.constants import POINT
 from sim.endgame.search import abandon
-from sim.endgame.solver import Solver, call_think, locate_think
+from sim.endgame.solver import Solver, call_think
 from sim.endgame.state import INFINITE, NO_MOVE, SOLVER
-from sim.jit import Struct, address, entry, struct_type
+from sim.jit import Struct, entry
 from sim.jit.scalar import at, scramble
 from sim.multisets import LeaveTable
 from sim.play.outlook import Outlook
-from sim.players.endgame import TABLE_BITS, take_hands
-from sim.players.player import PLAYER, Choice, Player, ask
+from sim.players.endgame import SEARCHER, TABLE_BITS, EndgamePlayer, take_hands
+from sim.players.player import Choice, ask
 from sim.players.rollouts import TO_THE_END
 from sim.players.strong import RacePhase, StrongPlayer
 from sim.search.engine import Engine
@@ -25,8 +23,6 @@ PLIES = 2
 _SLICES = 2  # of the solver's nodes, for one move
 _GRAIN = POINT  # a win is proven to within this of the best that a depth allows
 _DEPTH = 32
-
-_STATE = struct_type(racer=PLAYER, solver=np.int64, think=np.int64)  # as in `endgame`
 
 
 def plies_for(bag: int) -> int:
@@ -45,31 +41,28 @@ class _Racer(StrongPlayer):
 
 @entry
 def _choose(engine: Struct, view: Struct, state: int) -> Choice:
-    own = at(state, 0, _STATE)
+    own = at(state, 0, SEARCHER)
     if not view.bag_size:
         solver, level = at(own.solver, 0, SOLVER), view.opponent_score - view.score
         take_hands(engine, view, solver.nodes[0])
         salt = scramble(view.seed, view.turns)  # no search may use what another left
         for done in range(_SLICES):
-            if call_think(own.think, engine, solver, not done, salt, level, INFINITE, _DEPTH):
+            if call_think(own.think, engine, solver, not done, salt, level, INFINITE, own.depth):
                 break
         abandon(engine, solver)
         if solver.lower > level and solver.proven_move != NO_MOVE:
             return solver.proven_move, solver.proven_score, solver.lower
-    return ask(own.racer, engine, view)
+    return ask(own.before, engine, view)
 
 
-class ExpertPlayer(Player):
-    choose, state_type = _choose, _STATE
+class ExpertPlayer(EndgamePlayer):
+    choose = _choose
     slowness, has_outlook, stand_in = 2000, True, "static"
     simulated_bag = _Racer.phases[-1].bag
 
     def __init__(self, engine: Engine, leaves: LeaveTable) -> None:
-        super().__init__(engine, leaves)
-        self.racer, self.solver = _Racer(engine, leaves), Solver(engine, TABLE_BITS)
+        super().__init__(_Racer(engine, leaves), Solver(engine, TABLE_BITS), _DEPTH)
         self.solver.state["grain"] = _GRAIN
-        self.state["racer"] = self.racer.struct
-        self.state["solver"], self.state["think"] = address(self.solver.state), locate_think()
 
     def expect(self, outlook: Outlook) -> None:
-        self.racer.expect(outlook)
+        self.before.expect(outlook)
