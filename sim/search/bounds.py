@@ -26,9 +26,8 @@ def bound_spans(engine: Struct, lanes: int) -> None:
         legal = engine.board.spans[lane].legal_ids
         halves |= ((legal[0] != 0) | (legal[1] != 0) << 1) << 2 * lane
     search.promising_halves = 0
-    for half in each_bit(
-        halves
-    ):  # a second pass, since loading from a store still in flight stalls
+    # A second pass, since loading from a store still in flight stalls.
+    for half in each_bit(halves):
         search.promising[half] = _bound_half(engine, half)
         search.promising_halves |= (search.promising[half] != 0) << half
 
