@@ -2,7 +2,6 @@
 
 import contextlib
 from collections.abc import Iterator
-from pathlib import Path
 
 
 class InputError(ValueError):
@@ -17,12 +16,12 @@ class RunError(RuntimeError):
     """The input was fine, but the work could not be done."""
 
 
-def at_line(path: Path | str, line: int, cause: object) -> InputError:
+def at_line(path: object, line: int, cause: object) -> InputError:
     return InputError(f"{path}, line {line}: {cause}")
 
 
 @contextlib.contextmanager
-def naming(place: Path | str, line: int | None = None) -> Iterator[None]:
+def naming(place: object, line: int | None = None) -> Iterator[None]:
     """Begin the message of any error of input with where it lies."""
     try:
         yield

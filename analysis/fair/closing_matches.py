@@ -9,8 +9,6 @@ given. Skill is of leaves against none, and the last match is of a fixed pair of
 from typing import Literal
 
 from analysis.measure.bids import WinRate, match_result
-from analysis.play.batches import Batch, LeaveSource, match_batch, unequal_match
-from sim.rules.ruleset import Values
 from sim.selfplay.tally import Tally
 
 Match = Literal["leave check", "leave recheck", "skill", "better player"]
@@ -30,20 +28,8 @@ def following(played: str, tally: Tally) -> Match | Literal["done"]:
     return _NEXT.get(played, "done")
 
 
-def batch(
-    match: str,
-    label: str,
-    values: Values,
-    seed: int,
-    most_games: int | None,
-    leaves: LeaveSource,
-    rival: LeaveSource,
-    player: str,
-) -> Batch:
-    games = min(GAMES, most_games or GAMES) * (_RECHECK if match == "leave recheck" else 1)
-    if match == "better player":
-        return unequal_match(label, values, seed, games, leaves)
-    return match_batch(label, values, seed, games, leaves, rival, (player, player))
+def games_of(match: str, most: int | None) -> int:
+    return min(GAMES, most or GAMES) * (_RECHECK if match == "leave recheck" else 1)
 
 
 def games_left(phase: str) -> int:

@@ -26,7 +26,7 @@ from analysis.fair.steering import steering_bids
 from analysis.fair.steps import Step
 from analysis.measure.bids import Measurement, shares
 from analysis.options.run import RunSettings
-from analysis.play.batches import Batch, Learner, LeaveSource
+from analysis.play.batches import Batch, Learner, LeaveSource, match_batch, unequal_match
 from analysis.play.experiment import Experiment
 from analysis.play.warm_up import WarmUp, WarmUpState
 from sim.defaults import PLAYER
@@ -176,9 +176,12 @@ class ValueSearch(Experiment[State]):
             return learner.learning(batch(learner, label, values, games, quick))
         if state.phase == "final":
             return batch(learner, f"final check{again}", step.values, step.games, step.player)
+        games = closing.games_of(state.phase, self.settings.games)
+        terms = state.phase + again, step.values, self.settings.seed, games, self.leaves(state)
+        if state.phase == "better player":
+            return unequal_match(*terms)
         rival = no_leaves(self.tiles) if state.phase == "skill" else learner.earlier
-        terms = step.values, self.settings.seed, self.settings.games, self.leaves(state), rival
-        return closing.batch(state.phase, state.phase + again, *terms, quick)
+        return match_batch(*terms, rival, (quick, quick))
 
     def advance(self, state: State, tally: Tally, fitted: RackModel | None) -> State:
         state = replace(state, total_games=state.total_games + tally.games)

@@ -8,8 +8,9 @@ from typing import Literal, TypedDict
 import numpy as np
 import polars as pl
 
-from analysis.measure.shards import shard_frame, sum_in_order
+from analysis.measure.shards import outcome_table, sum_in_order
 from analysis.options.run import Objective
+from sim.play.outlook import Outlook
 from sim.rules.ruleset import Floats
 from sim.rules.tiles import TileSet
 from sim.selfplay import tally as series
@@ -23,6 +24,7 @@ _SERIES: dict[tuple[Objective, bool], int] = {  # by the objective, and whether 
     ("spread", False): series.PLAIN_SPREAD,
 }
 _WINNERS_SHARE = {"won": 1.0, "tied": 0.5, "lost": 0.0}  # in a tie each player is half a winner
+_LEAST_VARIANCE = 0.01  # of the whole spread's: no lead is ever taken to be quite safe
 _SMALLEST_SD = 0.01  # games in which nothing scores still have a scale
 
 
@@ -68,7 +70,7 @@ class Measurement:
     @cached_property
     def outcomes(self) -> pl.DataFrame:
         """The table of `analysis.measure.shards`, with all the shards as one."""
-        return shard_frame([self.tally], self.tiles).drop("shard")
+        return outcome_table(self.tally, self.tiles)
 
     @cached_property
     def letters(self) -> pl.DataFrame:
@@ -147,6 +149,18 @@ class Measurement:
         kinds = self.tiles.kinds
         usage: Floats = self.tally.sums["usage"][:kinds, :kinds]
         return np.asarray(usage / (self.games * self.drawn[:, None]))
+
+    @property
+    def outlook(self) -> Outlook:
+        """The chance of winning from a lead. Forecasts of the spread miss by a mean, and by a
+        variance that is a straight line in the tiles in the bag."""
+        sums, sd = self.tally.sums["standings"], self.spread_sd
+        if not sums[0, 0]:  # games that were stored without standings
+            return Outlook(spread_sd=sd)
+        drift = float(sums[0, 1] / sums[0, 0])
+        squares = sums[:2] @ [drift**2, -2 * drift, 1]
+        last, per_tile = np.linalg.lstsq([sums[:2, 0], sums[1:, 0]], squares)[0].tolist()
+        return Outlook(drift, max(last, _LEAST_VARIANCE * sd**2), max(per_tile, 0.0), sd)
 
     @property
     def luck_share(self) -> float:

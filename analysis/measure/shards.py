@@ -3,7 +3,7 @@
 It has a row for each shard, letter, seat and outcome. A row sums over the draws that this seat
 made in the shard's games that it won, tied or lost:
 
-    shard  letter  seat  outcome  drawn  surprise  plain_win  plain_spread  reduced_win  ...
+    letter  seat  outcome  drawn  surprise  plain_win  plain_spread  reduced_win  ...
 
 `surprise` is the tiles drawn less those expected. The other columns are surprise x outcome, whose
 mean is the bid (docs/method.md). Covariances and the Jacobian are matrices, and stay in numpy.
@@ -31,9 +31,8 @@ def sum_in_order(column: pl.Expr) -> pl.Expr:
     return column.cum_sum().last()
 
 
-def shard_frame(tallies: Sequence[Tally], tiles: TileSet) -> pl.DataFrame:
-    """The rows of these shards, which are numbered in the order given."""
-    return _frame([_rows(tally, tiles) for tally in tallies], tiles)
+def outcome_table(tally: Tally, tiles: TileSet) -> pl.DataFrame:
+    return _frame([_rows(tally, tiles)], tiles)
 
 
 def _rows(tally: Tally, tiles: TileSet) -> Floats:
@@ -50,10 +49,8 @@ def _keys(letters: tuple[str, ...]) -> pl.DataFrame:
 
 def _frame(shards: Sequence[Floats], tiles: TileSet) -> pl.DataFrame:
     keys = _keys(tuple(tiles.names))
-    numbers, cells = np.divmod(np.arange(len(shards) * keys.height), keys.height)
     columns = np.moveaxis(np.stack(shards), 3, 0).reshape(len(SUMMED), -1)
-    sums = dict(zip(SUMMED, columns, strict=True))
-    return pl.DataFrame({"shard": numbers, **keys[cells].to_dict(), **sums})
+    return pl.concat([keys] * len(shards)).with_columns(**dict(zip(SUMMED, columns, strict=True)))
 
 
 class ShardTable:

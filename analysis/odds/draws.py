@@ -52,13 +52,11 @@ class Drawing:
     def wild_held(self) -> int:
         return self.held.count(self.tiles.blank) * self.blanks_are_wild
 
-    def needs(self, word: str | Rack) -> Counter[int]:
+    def needs(self, word: Rack) -> Counter[int]:
         """The word's letters that are not held."""
-        needs = Counter(tiles_of(word, self.tiles) if isinstance(word, str) else word)
-        needs.subtract(self.held)
-        return Counter({tile: n for tile, n in needs.items() if n > 0})
+        return Counter(word) - Counter(self.held)
 
-    def ways(self, word: str | Rack) -> int:
+    def ways(self, word: Rack) -> int:
         """How many draws can spell the word."""
         wanted = sorted((need, self.counts[tile]) for tile, need in self.needs(word).items())
         blanks = self.counts[self.tiles.blank] * self.blanks_are_wild

@@ -14,7 +14,7 @@ from inspect import Parameter, Signature, isfunction
 from typing import Any, ClassVar, Protocol, Self, TypeVar, dataclass_transform
 
 from analysis.options.kinds import SWITCH, Kind, as_json
-from sim.errors import InputError, shown
+from sim.errors import InputError, naming, shown
 
 REQUIRED: Any = Parameter.empty  # the default of an option that has none
 _Given = TypeVar("_Given", contravariant=True)
@@ -93,10 +93,8 @@ class Options:
     @classmethod
     def parsed(cls, name: str, given: Any) -> Any:
         one = cls.declared[name]
-        try:
+        with naming(flag(name)):
             return None if given is None and one.default is not REQUIRED else one.kind.parse(given)
-        except InputError as error:
-            raise InputError(f"{flag(name)}: {error}") from None
 
     @classmethod
     def of(cls, stored: Mapping[str, Any]) -> Self:

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from analysis.measure.bids import Measurement
-from analysis.measure.outlook import outlook_of
-from sim.defaults import PLAYER
 from sim.leaves.model import RackModel
 from sim.lexicon.words import Lexicon
 from sim.multisets import LeaveTable
@@ -96,7 +94,7 @@ class Learner:
 
     def taught(self, measured: Measurement, fitted: RackModel | None) -> "Learner":
         turn_score = measured.per_game("score") / measured.per_game("turns")
-        figures = measured.spread_sd, turn_score, outlook_of(measured)
+        figures = measured.spread_sd, turn_score, measured.outlook
         if fitted is None:
             return Learner(self.model, self.earlier, self.forgetting, *figures)
         return Learner(fitted, self.model, _LEAST_FORGETTING, *figures)
@@ -116,7 +114,7 @@ def match_batch(
     games: int,
     first: LeaveSource,
     second: LeaveSource,
-    players: tuple[str, str] = (PLAYER, PLAYER),
+    players: tuple[str, str],
 ) -> Batch:
     """Paired games: their number is rounded up to an even one."""
     conditions = Conditions(tuple(map(float, values)), seed, label, players=players)

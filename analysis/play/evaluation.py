@@ -4,7 +4,6 @@ from dataclasses import dataclass, field, replace
 
 from analysis.measure.bids import Measurement
 from analysis.measure.health import usual_turns
-from analysis.measure.outlook import outlook_of
 from analysis.measure.results import Evaluated, evaluated
 from analysis.options.run import Objective
 from analysis.play.batches import Batch, Learner, match_batch, unequal_match
@@ -54,15 +53,12 @@ class Evaluation(Experiment[EvaluationState]):
         conditions = replace(batch.conditions, endgame_depth=self.endgame_depth)
         if self.extras.rows:  # the rows are the games behind the bids, and all the player's own
             conditions = replace(conditions, replayed_share=0.0)
-        tables = batch.leaves, no_leaves(game.rules.tiles)
+        skill = "skill", game.values, seed, min(games, _SKILL_GAMES), batch.leaves
+        unequal = "better player", game.values, seed, min(games, _UNEQUAL_GAMES), batch.leaves
         return [
             replace(batch, conditions=conditions, extras=self.extras),
-            match_batch(
-                "skill", game.values, seed, min(games, _SKILL_GAMES), *tables, (quick,) * 2
-            ),
-            unequal_match(
-                "better player", game.values, seed, min(games, _UNEQUAL_GAMES), tables[0]
-            ),
+            match_batch(*skill, no_leaves(game.rules.tiles), (quick, quick)),
+            unequal_match(*unequal),
         ]
 
     @property
@@ -103,25 +99,25 @@ class Evaluation(Experiment[EvaluationState]):
 
 
 @dataclass(eq=False)
-class OneBatch(Experiment[Tally | None]):
-    """Just this batch. The state is its tally, once it has been played."""
+class OneBatch(Experiment[Tally]):
+    """Just this batch. The state is its tally, which is empty until it has been played."""
 
     game: Game
     batch: Batch
 
-    def start(self) -> Tally | None:
-        return None
+    def start(self) -> Tally:
+        return Tally()
 
-    def is_done(self, state: Tally | None) -> bool:
-        return state is not None
+    def is_done(self, state: Tally) -> bool:
+        return state.games > 0
 
-    def next_batch(self, state: Tally | None) -> Batch:
+    def next_batch(self, state: Tally) -> Batch:
         return self.batch
 
-    def advance(self, state: Tally | None, tally: Tally, fitted: RackModel | None) -> Tally:
+    def advance(self, state: Tally, tally: Tally, fitted: RackModel | None) -> Tally:
         return tally
 
-    def games_left(self, state: Tally | None) -> int:
+    def games_left(self, state: Tally) -> int:
         return self.batch.games
 
 
@@ -132,6 +128,5 @@ class OutlookGames(OneBatch):
         conditions = Conditions(game.values, 0, "outlook")
         super().__init__(game, Batch("outlook", conditions, _OUTLOOK_GAMES, leaves))
 
-    def outlook(self, state: Tally | None) -> Outlook:
-        assert state is not None
-        return outlook_of(Measurement(state, self.game.rules.tiles))
+    def outlook(self, state: Tally) -> Outlook:
+        return Measurement(state, self.game.rules.tiles).outlook

@@ -80,6 +80,10 @@ class _Path:
     scores: tuple[int, int] = (0, 0)  # gained on the way
 
 
+def _chance(ends: list[tuple[_Path, Endgame | int]]) -> float:
+    return sum(path.chance for path, _ in ends)
+
+
 class EquilibriumSummary:
     def __init__(
         self, tree: Tree, deals: Deals, results: Results, equilibrium: Equilibrium
@@ -104,7 +108,7 @@ class EquilibriumSummary:
             "draws": [
                 {
                     "tiles": self.spell(drawn),
-                    "probability": self._share(part, own),
+                    "probability": round(_chance(part) / _chance(own), 9),
                     "value": self._mean(part),
                 }
                 for drawn in sorted({path.drawn for path, _ in own if path.chance})
@@ -157,12 +161,6 @@ class EquilibriumSummary:
             return None
         total = sum(chance * (result or 0) for chance, result in results)
         return round(total / sum(chance for chance, _ in results), 9) + 0.0
-
-    @staticmethod
-    def _share(part: list[tuple[_Path, Any]], whole: list[tuple[_Path, Any]]) -> float:
-        return round(
-            sum(path.chance for path, _ in part) / sum(path.chance for path, _ in whole), 9
-        )
 
     def _text(self, history: History, action: Action) -> str:
         return move_text(self.tree.moves[action], self.tree.board(history), self.tree.tiles)

@@ -10,7 +10,7 @@ from pathlib import Path
 from analysis.options.game import GameOptions
 from analysis.options.loading import load_rules
 from sim.defaults import BUILT_IN, SIGNED
-from sim.errors import InputError, shown
+from sim.errors import InputError, naming, shown
 from sim.formats.file_rules import FileRules
 from sim.formats.gcg import GameRecord, parse_gcg
 from sim.formats.gcg_header import gcg_rules
@@ -72,7 +72,7 @@ def open_record(path: Path, options: GameOptions) -> OpenedRecord:
 def under_own_rules(options: GameOptions, stated: FileRules, source: object) -> GameOptions:
     """`source` names the file in a refusal."""
     own = dict(stated.options)
-    try:
+    with naming(source):
         stated.check_variant()
         if "edition" in options.given:
             return options.defaulting(**own | {"bingo_bonus": None})
@@ -80,8 +80,6 @@ def under_own_rules(options: GameOptions, stated: FileRules, source: object) -> 
             stated.check_board()
         if "tiles" not in options.given or stated.words:  # simctl's editions bring a board too
             own["edition"] = stated.edition()
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from None
     return options.defaulting(**own, tiles=stated.tiles, board=stated.layout)
 
 

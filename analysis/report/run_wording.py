@@ -118,9 +118,8 @@ def limit_rows(design: "DesignSummary") -> list[tuple[str, str, str, bool]]:
     for key, limit in design["limits"].items():
         side, bound = ("least", limit["least"]) if "least" in limit else ("most", limit["most"])
         label, style = FIGURES[key].label, FIGURES[key].style
-        rows.append(
-            (label, f"at {side} {bound:{style}}", f"{limit['after']:{style}}", limit["kept"])
-        )
+        after = format(limit["after"], style)
+        rows.append((label, f"at {side} {bound:{style}}", after, limit["kept"]))
     return rows
 
 

@@ -48,13 +48,11 @@ def read_grid(path: Path) -> Grid:
         return _grid(
             _keyed(tomllib.loads(text + "\n", parse_float=_decimal)), path.absolute().parent
         )
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path}: {error}") from None
-    except InputError as error:
+    except (tomllib.TOMLDecodeError, RecursionError, InputError) as error:
         name = re.match(r"'?([\w-]*)", str(error))
         key = re.sub("[-_]", "[-_]", name[1] if name else "")
         found = re.search(rf"^[ \t]*\"?{key}s?\b[^=\n]*=", text, re.MULTILINE | re.IGNORECASE)
-        if key and found:
+        if isinstance(error, InputError) and key and found:
             raise at_line(path, text.count("\n", 0, found.start()) + 1, error) from None
         raise InputError(f"{path}: {error}") from None
 

@@ -21,17 +21,11 @@ def show_evaluation(result: EvaluationResult[Any]) -> None:
         show_record_bids(result)
         return
     document: Evaluated = result.to_dict()
-    rows = (
-        (
-            letter,
-            f"{tile['value']:g}",
-            f"{tile['bid']:+.2f} ± {tile['bid_se']:.2f}",
-            f"{tile['bid_spread']:+.2f} ± {tile['bid_spread_se']:.2f}",
-            f"{tile['drawn_by_winner']:.3f}",
-            f"{tile['drawn_by_loser']:.3f}",
-        )
-        for letter, tile in document["tiles"].items()
-    )
+    rows = []
+    for letter, tile in document["tiles"].items():
+        bids = about(tile, "bid", "+.2f"), about(tile, "bid_spread", "+.2f")
+        counts = f"{tile['drawn_by_winner']:.3f}", f"{tile['drawn_by_loser']:.3f}"
+        rows.append((letter, f"{tile['value']:g}", *bids, *counts))
     print_table(("tile", "value", "bid", "bid by spread", "winner drew", "loser drew"), rows)
     say("", "Bids by spread, by the tiles in the bag before the draw:")
     stages = document["stages"]

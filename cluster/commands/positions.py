@@ -50,10 +50,8 @@ def show_endgame(result: PositionResult["SolvedEndgame"]) -> None:
 
 
 def _mix(moves: list["MixedMove"]) -> str:
-    texts = (" or ".join([move["text"], *move.get("same_as", ())]) for move in moves)
-    return ", ".join(
-        f"{text} {move['probability']:.1%}" for text, move in zip(texts, moves, strict=True)
-    )
+    texts = ((" or ".join([m["text"], *m.get("same_as", ())]), m["probability"]) for m in moves)
+    return ", ".join(f"{text} {chance:.1%}" for text, chance in texts)
 
 
 def _value(value: float | None, decimals: int = 3) -> str:

@@ -1,22 +1,25 @@
 """How runs, designs and sweeps are shown."""
 
+import functools
 import shlex
 from typing import TYPE_CHECKING, Any
 
-from cluster.api import DesignResult, DirectoryResult, Result, RunResult, SweepPlan, SweepResult
+from analysis.report.numbers import about
+from cluster.api import DesignResult, DirectoryResult, Result, RunResult, SweepResult
 from cluster.console.terminal import errors, print_table, printable, say
 
 if TYPE_CHECKING:
     from cluster.store.directory import Status
 
 
-def show_work(result: RunResult | DesignResult | SweepResult | SweepPlan) -> None:
-    shows: dict[type, Any] = {
-        RunResult: _show_run,
-        DesignResult: _show_design,
-        SweepPlan: _show_plan,
-    }
-    shows.get(type(result), _show_sweep)(result)
+@functools.singledispatch
+def show_work(plan: Result[Any]) -> None:
+    """A sweep's plan, unless it is one of the results below."""
+    from analysis.sweep.comparison import cell_label
+
+    cells = plan["cells"]
+    print_table(("cell", "settings"), ((c["name"], cell_label(c)) for c in cells), left=2)
+    say(f"All {len(cells)} cells are ready to run.")
 
 
 def print_verdict(result: Result[Any]) -> None:
@@ -29,25 +32,20 @@ def print_verdict(result: Result[Any]) -> None:
         errors.print(printable(" ".join(lines)))
 
 
+@show_work.register
 def _show_run(result: RunResult) -> None:
     from analysis.measure.bids import BID_KEYS
     from analysis.report.run_wording import run_verdict
 
     summary, path = result.to_dict(), result.path
     bid, is_sure = BID_KEYS[summary["objective"]], summary["converged"]
-    rows = (
-        (
-            letter,
-            f"{tile['old_value']:g}",
-            f"{tile['value']:.2f}",
-            *(["{:.2f} to {:.2f}".format(*tile["fair_value_interval"] or ())] if is_sure else []),
-            f"{tile[bid]:+.2f}",
-            f"{tile.get(bid + '_se'):.2f}",
-        )
-        for letter, tile in summary["tiles"].items()
-    )
-    headings = "tile", "old value", "new value", *["95% interval"] * is_sure, "bid", "its s.e."
-    print_table(headings, rows)
+    rows = []
+    for letter, tile in summary["tiles"].items():
+        ends = tile["fair_value_interval"]
+        interval = ["{:.2f} to {:.2f}".format(*ends)] if ends else []
+        values = f"{tile['old_value']:g}", f"{tile['value']:.2f}"
+        rows.append((letter, *values, *interval, about(tile, bid, "+.2f")))
+    print_table(("tile", "old value", "new value", *["95% interval"] * is_sure, "bid"), rows)
     say("", *run_verdict(summary))
     say(
         f"The error, which is the mean size of a bid, is {summary['error']:.2f} after "
@@ -64,6 +62,7 @@ def _export_lines(styles: list[str]) -> list[str]:
     return [f"The set is also written for {names}."] if names else []
 
 
+@show_work.register
 def _show_design(result: DesignResult) -> None:
     from analysis.report.run_wording import design_verdict
 
@@ -83,6 +82,7 @@ def _show_design(result: DesignResult) -> None:
     )
 
 
+@show_work.register
 def _show_sweep(sweep: SweepResult) -> None:
     from analysis.report.run_wording import cell_verdict
     from analysis.sweep.comparison import cell_label
@@ -96,14 +96,6 @@ def _show_sweep(sweep: SweepResult) -> None:
         rows.append((cell_label(cell), cell["state"], *figures))
     print_table(("cell", "state", "result", "error", "games"), rows, left=3)
     say("", *warnings, f"The values are in {path / 'comparison.csv'} and {path / 'report.html'}.")
-
-
-def _show_plan(plan: SweepPlan) -> None:
-    from analysis.sweep.comparison import cell_label
-
-    cells = plan.to_dict()["cells"]
-    print_table(("cell", "settings"), ((c["name"], cell_label(c)) for c in cells), left=2)
-    say(f"All {len(cells)} cells are ready to run.")
 
 
 def show_status(result: DirectoryResult["Status"]) -> None:

@@ -69,9 +69,8 @@ def evaluate(
     records = [folder / f"game-{number:04}.gcg" for number in saved] if folder else []
     make_room([*records, *(data_paths(data).values() if data else ())])
     extras = Extras(rows=data is not None, transcripts=len(records))
-    experiment = Evaluation(
-        game, games, options.seed, options.objective, options.endgame_depth, extras
-    )
+    goal, depth = options.objective, options.endgame_depth
+    experiment = Evaluation(game, games, options.seed, goal, depth, extras)
     header = gcg_header(game.rules, game.values, game.lexicon.name, game.lexicon.digest)
     saving = saving_data(data, game.rules.tiles) if data else contextlib.nullcontext()
     with signals.outliving_terminal(bool(records or data)), saving as save_rows:
@@ -140,7 +139,6 @@ def match(options: commands.MatchOptions) -> PlayedMatch:
             outlook = sample.outlook(driver.complete(sample))
             batch = replace(batch, conditions=replace(batch.conditions, outlook=outlook))
         tally = driver.complete(OneBatch(first, batch))
-    assert tally is not None
     return {
         **match_result(tally),
         "players": list(names),
@@ -162,6 +160,5 @@ def bench(options: commands.BenchOptions) -> Benchmark:
         driver.complete(OneBatch(game, replace(batch, games=1)))  # compiles or loads the kernels
         executor.seconds = 0
         tally = driver.complete(OneBatch(game, batch))
-    assert tally is not None
     rate, signature = games / executor.seconds, f"{tally.signature:016x}"
     return {"games": games, "games_per_second": rate, "signature": signature, **who_plays(game)}

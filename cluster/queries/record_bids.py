@@ -33,9 +33,8 @@ def evaluate(options: EvaluateOptions) -> tuple[RecordBids, pl.DataFrame]:
         counts = ", ".join(f"{reason}: {count}" for reason, count in result["skipped"].items())
         hint = ". --hidden-racks gives biased bids from those that show one player's racks"
         first = "{file}: {cause}".format(**result["skipped_files"][0])
-        raise InputError(
-            f"no game can be used ({counts}). {first}" + hint * bool(recorded.by_rack.games)
-        )
+        hint *= bool(recorded.by_rack.games)
+        raise InputError(f"no game can be used ({counts}). {first}{hint}")
     if options.games or page:
         game = load_game(opening.with_named_lexicon(example.options, example.stated))
         opening.check_lexicon(example.stated, game, example.record.path, is_given=True)

@@ -6,7 +6,6 @@ from typing import Any
 from analysis.design.experiment import Design, DesignState
 from analysis.design.summary import DesignSummary, trial_line
 from analysis.measure.bids import Measurement
-from analysis.options.design import DesignSettings
 from analysis.options.loading import load_game
 from analysis.play.batches import Batch
 from cluster.console.progress import Progress

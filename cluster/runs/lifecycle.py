@@ -4,7 +4,6 @@ import contextlib
 import itertools
 import logging
 import math
-import re
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypedDict
@@ -44,7 +43,7 @@ KINDS: dict[str, Kind] = {"run": run, "design": design, "sweep": sweep}
 
 
 def start(manifest: Stored, options: StartOptions) -> tuple[Any, Path]:
-    """Returns the summary and the directory. With `resume`, the same work goes on if it has begun."""
+    """Returns the summary and the directory. With `resume`, work that has begun goes on."""
     kind, placement, url = KINDS[manifest["kind"]], Placement.of(options), options.mirror
     directory = Directory(_new_path(manifest["kind"], options))
     is_begun = options.resume and _find(directory, url, manifest)

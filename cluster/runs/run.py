@@ -7,7 +7,6 @@ from analysis.fair.search import State, ValueSearch
 from analysis.fair.summary import RunSummary
 from analysis.measure.bids import Measurement, error
 from analysis.options.loading import load_game
-from analysis.options.run import RunSettings
 from analysis.play.batches import Batch
 from cluster.console.progress import Progress
 from cluster.execution.placement import Placement

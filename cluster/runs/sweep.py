@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from analysis.options.run import RunSettings
 from analysis.sweep.comparison import Cell, ComparedCell, PlannedSweep, SweepSummary, comparison_csv
 from analysis.sweep.grid import Grid
 from analysis.sweep.scale import scale_of
@@ -18,7 +17,7 @@ from cluster.store.checkpoint import LostStateError, last_commit
 from cluster.store.directory import COMPARISON, REPORT, STATES, SUMMARY, Directory, Stored
 from cluster.store.inputs import check_originals, plan_of, settings_of
 from cluster.store.results import read_summary
-from sim.errors import InputError, RunError
+from sim.errors import InputError, RunError, naming
 
 _DETAILS = ("jacobian", "before", "candidates")  # left to each cell's own summary
 _LEAST_SECONDS = 0.1  # however little time is left, the first cells begin and give a result
@@ -35,10 +34,8 @@ def manifest_of(grid: Grid, max_time: float | None) -> Stored:
 def check(manifest: Stored) -> None:
     """Read every cell's files and constraints, so that none fails on them overnight."""
     for cell in manifest["cells"]:
-        try:
+        with naming(f"cell {cell['name']}"):
             run.check(cell)
-        except InputError as error:
-            raise InputError(f"cell {cell['name']}: {error}") from None
 
 
 def dry_run(manifest: Stored) -> PlannedSweep:
@@ -69,7 +66,8 @@ def carry_on(directory: Directory, placement: Placement, seconds: float) -> Swee
 
     directory.upgrade()
     directory.write_status({"state": "running"})
-    cells, goal, deadline = directory.manifest()["cells"], directory.goal, time.monotonic() + seconds
+    cells, goal = directory.manifest()["cells"], directory.goal
+    deadline = time.monotonic() + seconds
     _play(directory, [cell for cell in cells if not result(cell)], placement, deadline)
     if goal and time.monotonic() < deadline:
         _play(directory, list(filter(is_short, cells)), placement, deadline, is_extension=True)

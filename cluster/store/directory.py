@@ -267,7 +267,6 @@ class Directory:
         status: Status = {"kind": manifest["kind"], **self.status(self.is_live)}
         for cell in manifest.get("cells", ()):
             own = self.cell(cell).status(self.cell(cell).is_live)
-            status.setdefault("cells", []).append(
-                {"name": cell["name"], "axes": cell["axes"], **own}
-            )
+            own |= {"name": cell["name"], "axes": cell["axes"]}
+            status.setdefault("cells", []).append(own)
         return status

@@ -7,7 +7,6 @@ import contextlib
 import logging
 import os
 import secrets
-import shutil
 import site
 import socket
 import subprocess
@@ -59,13 +58,10 @@ def private_home() -> Iterator[Path]:
 
     No variable stops that probe; a cluster configuration in HOME does.
     """
-    short = len(tempfile.gettempdir()) <= _LONGEST_TEMP_PATH
-    home = Path(tempfile.mkdtemp(prefix="simctl-", dir=None if short else "/tmp"))
-    (home / "ray_bootstrap_config.yaml").write_text("{}\n")
-    try:
-        yield home
-    finally:
-        shutil.rmtree(home, ignore_errors=True)
+    parent = None if len(tempfile.gettempdir()) <= _LONGEST_TEMP_PATH else "/tmp"
+    with tempfile.TemporaryDirectory("", "simctl-", parent, ignore_cleanup_errors=True) as home:
+        Path(home, "ray_bootstrap_config.yaml").write_text("{}\n")
+        yield Path(home)
 
 
 def embedded_environment(home: Path) -> dict[str, str]:
@@ -87,16 +83,14 @@ def embedded_environment(home: Path) -> dict[str, str]:
 
 @contextlib.contextmanager
 def _environment(changes: dict[str, str]) -> Iterator[None]:
-    before = {name: os.environ.get(name) for name in changes}
+    before = {name: os.environ[name] for name in changes.keys() & os.environ.keys()}
     os.environ.update(changes)
     try:
         yield
     finally:
-        for name, value in before.items():
-            if value is None:
-                del os.environ[name]
-            else:
-                os.environ[name] = value
+        for name in changes.keys() - before.keys():
+            del os.environ[name]
+        os.environ.update(before)
 
 
 def is_ray_running() -> bool:

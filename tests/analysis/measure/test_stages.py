@@ -5,7 +5,6 @@ import polars as pl
 import pytest
 
 from analysis.measure.bids import Measurement
-from analysis.measure.outlook import outlook_of
 from analysis.measure.stages import rack_luck_share
 from cluster import api
 from sim.jit import entry, new_struct
@@ -89,6 +88,6 @@ def test_the_outlook_is_a_line_through_the_games_own_turns():
                 earlier = leave
     bags, misses = np.array(rows).T
     per_tile, last = np.polyfit(bags, (misses - misses.mean()) ** 2, 1)
-    outlook = outlook_of(Measurement(selfplay.play_shard(range(200)).tally, tiles))
+    outlook = Measurement(selfplay.play_shard(range(200)).tally, tiles).outlook
     found = outlook.drift, outlook.last_variance, outlook.tile_variance
     assert found == pytest.approx((misses.mean(), last, per_tile))

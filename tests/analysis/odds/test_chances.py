@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from analysis.odds.bingos import bingo_ways
-from analysis.odds.draws import Drawing
+from analysis.odds.draws import Drawing, tiles_of
 from sim.rules.ruleset import Rules
 from tests.support import games
 from tests.support.helpers import game_of, refusal, simctl_json
@@ -40,7 +40,7 @@ def test_equals_brute_force(seed):
         for drawn in itertools.combinations(bag[held + gone :], size)
     ]
     assert draw.total == len(hands)
-    assert draw.ways(word) == sum(
+    assert draw.ways(tiles_of(word, tiles)) == sum(
         (Counter(word) - hand).total() <= hand["?"] * is_wild for hand in hands
     )
 

@@ -8,21 +8,21 @@ from dataclasses import replace
 
 import pytest
 
-from analysis.options.design import DesignSettings
 from analysis.design.space import Space
+from analysis.options.design import DesignSettings
 from analysis.report.sheets import tiles_pdf
 from cluster import api
 from cluster.store import checkpoint
 from sim.cache import read_arrays
 from sim.formats.tilesets import read_tiles
 from sim.rules.editions import EDITIONS
-from tests.support.helpers import game_with
 from tests.support.helpers import (
     DATA,
     SMALL,
     SMALL_GAME,
     Page,
     finish,
+    game_with,
     read_until,
     refusal,
     simctl,

@@ -9,10 +9,19 @@ import pytest
 
 from analysis.fair.certificate import critical_value
 from analysis.fair.search import Candidate
-from cluster.store.directory import Directory
-from tests.support.helpers import commit_in, search_in
 from cluster.runs.run import Run
-from tests.support.helpers import BRIEF, DATA, Page, assert_same_results, refusal, simctl, simctl_json
+from cluster.store.directory import Directory
+from tests.support.helpers import (
+    BRIEF,
+    DATA,
+    Page,
+    assert_same_results,
+    commit_in,
+    refusal,
+    search_in,
+    simctl,
+    simctl_json,
+)
 
 pytestmark = pytest.mark.usefixtures("in_process")
 

@@ -10,9 +10,9 @@ import polars as pl
 import pytest
 
 from analysis.report.pages import sweep_report
+from analysis.sweep.grid import read_grid
 from analysis.sweep.trends import trends
 from cluster import api
-from analysis.sweep.grid import read_grid
 from tests.support.helpers import (
     DATA,
     ROOT,
