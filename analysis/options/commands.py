@@ -104,7 +104,7 @@ class EvaluateOptions(_ReportOptions, GameOptions, SeedOptions, WorkOptions):
     endgame_depth: int = option("Search so many turns once the bag is empty.", whole(0, 6), 0)
     save_games: _NewFile = option("Write the first games there as GCG.", _FOLDER)
     sample: int = option("How many games to save as GCG.", whole(1), 10)
-    save_data: _NewFile = option("Write every game and draw there as Parquet.", _FOLDER)
+    save_data: _NewFile = option("Write every game, move and draw there as Parquet.", _FOLDER)
     records: _Files = option("Use these .gcg files or folders, and no self-play.", _RECORDS, ())
 
 

@@ -90,12 +90,13 @@ def _no_rows(table: str) -> pl.DataFrame:
 @dataclass(eq=False, repr=False)
 class EvaluationResult(Result[_Keys]):
     """`outcomes` has a row for each letter, seat and outcome: the sums behind the bids. Without
-    `save_data`, the same games are played again for `games` and `draws`."""
+    `save_data`, the same games are played again for `games`, `moves` and `draws`."""
 
     outcomes: pl.DataFrame
     _rows: Callable[[str], pl.DataFrame] = _no_rows
     tiles = _frame(_tiles)
     games = cached_property["pl.DataFrame"](lambda self: self._rows("games"))
+    moves = cached_property["pl.DataFrame"](lambda self: self._rows("moves"))
     draws = cached_property["pl.DataFrame"](lambda self: self._rows("draws"))
 
 

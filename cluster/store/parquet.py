@@ -1,4 +1,4 @@
-"""Writing every game and draw as Parquet, a shard at a time (docs/python.md)."""
+"""Writing every game, move and draw as Parquet, a shard at a time (docs/python.md)."""
 
 import contextlib
 import tempfile
@@ -47,7 +47,7 @@ def saving_data(folder: Path, tiles: TileSet) -> Iterator[Watcher]:
     try:
         with tempfile.TemporaryDirectory(prefix=".simctl-", dir=folder) as scratch:
             yield save
-            with contextlib.ExitStack() as naming:  # both are whole before either is named
+            with contextlib.ExitStack() as naming:  # all are whole before any is named
                 for table, path in data_paths(folder).items():
                     whole = naming.enter_context(new_file(path))
                     pl.scan_parquet(parts[table], glob=False).sink_parquet(whole)

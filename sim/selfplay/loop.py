@@ -87,7 +87,7 @@ def take_turn(engine: Struct, selfplay: Struct, move: int, score: int) -> None:
     game, seat = selfplay.game, mover(selfplay.game)
     hooks.before_move(selfplay.recorders, engine, game, move, score)
     make_move(engine, game, move, score)
-    hooks.after_move(selfplay.recorders, engine)
+    hooks.after_move(selfplay.recorders, engine, game)
     if draw_size(game, seat):
         _refill(selfplay, seat)
     end_turn(engine, game, move)

@@ -67,7 +67,7 @@ class Extras:
     """What to keep of the games, besides their tally."""
 
     samples: bool = False  # each turn's rack and equity, from which leaves are learned
-    rows: bool = False  # every game and every draw
+    rows: bool = False  # every game, move and draw
     transcripts: int = 0  # the games numbered below this, as GCG
 
 

@@ -68,9 +68,10 @@ def before_move(recorders: Struct, engine: Struct, game: Struct, move: int, scor
 
 
 @kernel
-def after_move(recorders: Struct, engine: Struct) -> None:
+def after_move(recorders: Struct, engine: Struct, game: Struct) -> None:
     """A draw waits a turn to be booked: for the reply, and for its forecasts to reach the cache.
     It must not wait longer, since the drawer's own next move depends on it."""
+    rows.list_move(recorders.rows, engine, game, recorders.log)
     if recorders.ledger.draw.count:
         _forecast_waiting_draw(recorders)
         prospects.sharpen(recorders.prospects, engine, recorders.ledger)

@@ -1,5 +1,6 @@
 """`evaluate --save-data`, checked against the command's own figures and the games' records."""
 
+import re
 from collections import Counter
 
 import polars as pl
@@ -8,8 +9,13 @@ from polars.testing import assert_frame_equal
 
 from cluster import api
 from cluster.store.outputs import new_file
-from sim.formats.gcg import read_gcg
+from cluster.store.parquet import read_data
+from sim.constants import POINT
+from sim.formats.gcg import TURNS, read_gcg
+from sim.formats.layouts import read_layout
 from sim.formats.tilesets import read_tiles
+from sim.rules.position import Move, move_text, parse_play, without
+from sim.rules.ruleset import Rules
 from tests.support.helpers import SMALL, SMALL_GAME, refusal
 
 TILES = read_tiles(SMALL_GAME["tiles"])
@@ -32,6 +38,7 @@ def test_the_games_add_up_to_the_figures(saved, folder):
         "draws.parquet",
         "games.parquet",
         "gcg",
+        "moves.parquet",
     ]
     assert games["game"].to_list() == list(range(1500))
     figures = games.select(
@@ -73,6 +80,84 @@ def test_the_draws_are_those_in_the_records(saved, folder):
     assert number == 9
 
 
+def test_the_moves_add_up_to_the_games(saved, folder):
+    moves, seat = read_data(folder, "moves"), pl.col("seat")
+    assert " ".join(moves.columns) == (
+        "game turn seat rack kind move word score leave equity bag_size is_bingo"
+    )
+    counted = {"bingos": pl.col("is_bingo"), "exchanges": pl.col("kind") == "exchange"}
+    again = moves.group_by("game", maintain_order=True).agg(
+        turns=pl.len(),
+        **{
+            f"{player}_{what}": (is_one & (seat == number)).sum()
+            for what, is_one in counted.items()
+            for number, player in enumerate(("first", "second"))
+        },
+    )
+    assert_frame_equal(again, saved.games[again.columns], check_dtypes=False)
+
+
+def test_each_draw_follows_the_move_of_its_number(saved, folder):
+    """What was kept and what was then drawn make the player's next rack."""
+    drawn = saved.draws.group_by("game", "turn", "seat", "bag_size").agg(
+        drawn=pl.col("letter").repeat_by("drawn").list.join("").str.join()
+    )
+    moves = read_data(folder, "moves").with_columns(
+        next=pl.col("rack").shift(-1).over("game", "seat")
+    )
+    both = moves.join(drawn, on=["game", "turn", "seat", "bag_size"], how="left")
+    assert both["drawn"].count() == drawn.filter(pl.col("turn") > 0).height
+    racks = both.drop_nulls("next").select(pl.col("leave") + pl.col("drawn").fill_null(""), "next")
+    assert all(sorted(made) == sorted(rack) for made, rack in racks.iter_rows())
+
+
+def test_with_no_leaves_equity_is_score_until_the_bag_is_empty(saved, folder):
+    moves = read_data(folder, "moves").filter(pl.col("bag_size") > 0)
+    assert moves["equity"].equals(moves["score"])
+
+
+def recorded_moves(path, rules):
+    """A record's turns, spelled by the code that reads and prints positions."""
+    tiles, board = rules.tiles, {}
+    turns = [event for event in read_gcg(path, tiles).events if event.kind in TURNS]
+    for turn, event in enumerate(turns, 1):
+        move, word = Move(returned=event.tiles), None
+        if event.kind == "play":
+            move = parse_play(event.place, event.word, board, rules)
+        text = move_text(move, board, tiles)
+        if event.kind == "play":
+            word = re.sub(r"[][]", "", tiles.upper(text.split()[1]))
+        rack, leave = map(tiles.spell, (event.rack, without(event.rack, move.tiles_used(tiles))))
+        yield turn, event.player, rack, event.kind, text, word, event.score / POINT, leave
+        board.update(move.placed)
+
+
+@pytest.mark.parametrize("has_digraph", [False, True])
+def test_the_moves_are_those_in_the_records(tmp_path, save, has_digraph):
+    text = SMALL_GAME["tiles"].read_text() + "ST,3,2.5,0\n" * has_digraph
+    options = OPTIONS | {"tiles": save(text, "tiles.csv"), "games": 300}
+    del options["leaves"]  # with none, a player hardly ever exchanges
+    api.evaluate(save_data=tmp_path, save_games=tmp_path / "gcg", sample=300, **options)
+    rules = Rules(read_tiles(options["tiles"]), read_layout(options["board"]))
+    expected = [
+        (game, *row)
+        for game, path in enumerate(sorted((tmp_path / "gcg").iterdir()))
+        for row in recorded_moves(path, rules)
+    ]
+    moves = read_data(tmp_path, "moves")
+    assert moves[:, :"leave"].rows() == expected
+    assert set(moves["kind"]) == {"play", "exchange", "pass"}
+    assert moves["move"].str.contains("[0-9].* .*[a-z]").any()  # a blank
+    assert moves["move"].str.contains("[st]", literal=True).any() == has_digraph
+
+
+@pytest.mark.usefixtures("cluster")
+def test_actors_save_the_same_moves(tmp_path):
+    for workers in (0, 2):
+        api.evaluate(save_data=tmp_path / f"{workers}", **OPTIONS | {"workers": workers})
+    assert_frame_equal(read_data(tmp_path / "0", "moves"), read_data(tmp_path / "2", "moves"))
+
+
 def test_rows_that_were_not_saved_are_the_same(saved):
     unsaved = api.evaluate(**OPTIONS)
     assert unsaved.to_dict() == saved.to_dict()
@@ -80,7 +165,7 @@ def test_rows_that_were_not_saved_are_the_same(saved):
     assert_frame_equal(unsaved.draws, saved.draws)
 
 
-@pytest.mark.parametrize("name", ["games.parquet", "draws.parquet"])
+@pytest.mark.parametrize("name", ["games.parquet", "moves.parquet", "draws.parquet"])
 def test_a_file_is_never_overwritten(tmp_path, name):
     (tmp_path / name).write_text("mine")
     assert f"{name} already exists" in refusal("evaluate", "--save-data", tmp_path, *SMALL)
