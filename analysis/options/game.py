@@ -3,12 +3,13 @@
 An option that has the name of a field of `sim.rules.ruleset.Rules` sets that field.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from analysis.options.declaration import Options, Parsed, option
-from analysis.options.kinds import POINTS, Kind, choice, number, path, text
+from analysis.options.kinds import POINTS, choice, number, path
+from analysis.options.sources import LEXICON, VALUES, VOCABULARY
 from analysis.options.tile_terms import COUNTS
 from sim import defaults
 from sim.constants import MAX_VALUE
@@ -16,6 +17,7 @@ from sim.defaults import BAG, BUILT_IN, DEALT, LEARN, NONE, SIGNED, STANDARD, ZE
 
 # A word such as `standard`, or a file. The loader also takes what the file would have given.
 Source = Parsed[str | Path | None, Any]
+_Words = Parsed[str | Path | Iterable[str] | None, Any]
 Terms = str | Sequence[Any] | Mapping[str, Any] | None  # "S=2,?=0", ["S=2"] or {"S": 2}
 BLANKS, PLAYER = (BAG, DEALT), choice(*defaults.PLAYER_NAMES)
 LEAVES = path("FILE", LEARN, NONE)
@@ -29,11 +31,6 @@ def _editions(rule: str) -> Callable[["EditionOptions"], Any]:
         return getattr(EDITIONS[options.edition].rules, rule)
 
     return default
-
-
-def _lexicon(given: Any) -> str | Path:
-    """Text may be a name, which the loader looks up."""
-    return given if isinstance(given, Path) else str(text("").parse(given))
 
 
 class EditionOptions(Options, panel=_GAME):
@@ -57,10 +54,10 @@ class CountOptions(EditionOptions, panel=_GAME):
 
 
 class LexiconOptions(Options, panel=_GAME):
-    lexicon: Source = option(
+    lexicon: _Words = option(
         "A word list, a .kwg or a Quackle .dawg; a name such as NWL23, to look up in "
         "SIMCTL_LEXICA; or built-in.",
-        Kind(_lexicon, "FILE|NAME"),
+        LEXICON,
         BUILT_IN,
         "the one that a position or a record names; in self-play, built-in",
     )
@@ -70,9 +67,9 @@ class BoardOptions(EditionOptions, panel=_GAME):
     """With the rules that a design keeps as they are."""
 
     board: Source = option("A MAGPIE board layout.", path("FILE", STANDARD), STANDARD, _EDITIONS)
-    values: Source = option(
-        "standard, valett, or a CSV file of letter,value.",
-        path("VALUES", STANDARD, "valett"),
+    values: Parsed[Any, Any] = option(
+        'standard, valett, a CSV file of letter,value, or changes such as "Q=12,Z=8".',
+        VALUES,
         STANDARD,
     )
     bingo_bonus: float = option(
@@ -95,9 +92,7 @@ class RuleOptions(BoardOptions, CountOptions, panel=_GAME):
 
 
 class VocabularyOptions(Options, panel=_PLAYERS):
-    vocabulary: Source = option(
-        "The words that the player knows.", path("FILE", STANDARD), STANDARD, "her own"
-    )
+    vocabulary: _Words = option("The words that the player knows.", VOCABULARY, STANDARD, "her own")
 
 
 class PlayerOptions(VocabularyOptions, panel=_PLAYERS):

@@ -3,6 +3,7 @@
 Each function takes any command's options, and uses those of `GameOptions` that are among them.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
@@ -23,6 +24,7 @@ from sim.rules.editions import EDITIONS
 from sim.rules.ruleset import SIMPLE_RULES, Rules
 from sim.rules.tiles import TileSet
 
+_Amount = TypeVar("_Amount", bound=float)
 _Options = TypeVar("_Options", bound=Options)
 
 
@@ -44,16 +46,30 @@ def load_rules(options: Options) -> Rules:
     usual = EDITIONS[given.edition].rules
     tiles = read_tiles(given.tiles) if isinstance(given.tiles, Path) else given.tiles
     layout = read_layout(given.board) if isinstance(given.board, Path) else given.board
-    tiles, changes = usual.tiles if tiles == STANDARD else tiles, dict[int, int]()
-    for name, count in given.counts:
-        if changes.setdefault(tile := tiles.tile(name), count) != count:
-            raise InputError(f"counts: {name} is given as both {changes[tile]} and {count}")
-    counts = tuple(changes.get(tile, count) for tile, count in enumerate(tiles.counts))
+    tiles = usual.tiles if tiles == STANDARD else tiles
+    counts = _changed(tiles.counts, given.counts, tiles, "counts")
     return Rules(
         replace(tiles, counts=counts, dealt=2 * (given.blanks == DEALT)),
         usual.layout if layout == STANDARD else layout,
         **{name: getattr(given, name) for name in SIMPLE_RULES},
     )
+
+
+def _changed(
+    amounts: Sequence[_Amount], terms: Sequence[tuple[str, _Amount]], tiles: TileSet, option: str
+) -> tuple[_Amount, ...]:
+    changes: dict[int, _Amount] = {}
+    for name, amount in terms:
+        if changes.setdefault(tile := tiles.tile(name), amount) != amount:
+            raise InputError(f"{option}: {name} is given as both {changes[tile]:g} and {amount:g}")
+    return tuple(changes.get(tile, amount) for tile, amount in enumerate(amounts))
+
+
+def values_of(options: GameOptions, tiles: TileSet, usual: Sequence[float]) -> tuple[float, ...]:
+    """The `usual` ones stay where the options give no other."""
+    if isinstance(source := options.given.get("values", ()), tuple):
+        return _changed(list(map(float, usual)), source, tiles, "values")
+    return load_values(source, tiles)
 
 
 def load_words(options: Options, tiles: TileSet) -> Lexicon:
@@ -72,7 +88,7 @@ def load_words(options: Options, tiles: TileSet) -> Lexicon:
 def load_game(options: Options) -> Game:
     given, rules = GameOptions.within(options), load_rules(options)
     tiles, leaves = rules.tiles, None
-    rules.check_values(values := load_values(given.values, tiles))
+    rules.check_values(values := values_of(given, tiles, tiles.face_values))
     lexicon = load_words(given, tiles)
     if given.leaves != LEARN:
         leaves = no_leaves(tiles) if given.leaves == NONE else read_leaves(given.leaves, tiles)

@@ -8,14 +8,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from analysis.options.game import GameOptions
-from analysis.options.loading import load_rules
+from analysis.options.loading import load_rules, values_of
 from sim.defaults import BUILT_IN, SIGNED
 from sim.errors import InputError, shown
 from sim.formats.file_rules import FileRules
 from sim.formats.gcg import GameRecord, parse_gcg
 from sim.formats.gcg_header import gcg_rules
 from sim.formats.text import read_text
-from sim.formats.values import load_values
 from sim.game import Game
 from sim.lexicon.named import find_lexicon, where_sought
 from sim.records.replay import own_values
@@ -65,7 +64,7 @@ def open_record(path: Path, options: GameOptions) -> OpenedRecord:
     if "leftover" not in options.given and min(values) < 0:
         options, rules = options.changed(leftover=SIGNED), replace(rules, leftover=SIGNED)
     with failing_as(OTHER_RULES):
-        values = load_values(options.values, rules.tiles) if "values" in options.given else values
+        values = values_of(options, rules.tiles, values)
     return OpenedRecord(record, stated, options, rules, values)
 
 

@@ -136,6 +136,8 @@ def _settings(layers: list[dict[str, Any]], folder: Path) -> RunSettings:
     """Later layers override earlier ones, but pins add up, and so do counts. Files are relative to
     the sweep file."""
     merged = {key: value for layer in layers for key, value in layer.items()}
+    for key in (key for key in ("lexicon", "vocabulary") if isinstance(merged.get(key), list)):
+        raise InputError(f"{key} takes one file; a list of choices goes under [grid]")
     for setting, start in _BY_TILE.items():
         kept: list[tuple[str, Any]] = []
         for layer in layers:
