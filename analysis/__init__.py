@@ -1,1 +1,3 @@
-"""What the games mean. Pure functions of tallies; knows no Ray."""
+"""What the games mean, and the options that describe them. It knows no Ray."""
+
+VERSION = "0.3.0"  # of simctl

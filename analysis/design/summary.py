@@ -11,6 +11,7 @@ from analysis.fair.exports import styles_for
 from analysis.measure.figures import Figures
 from analysis.measure.results import Evaluated
 from analysis.options.game import GameOptions
+from analysis.options.stamp import Stamp
 from sim.defaults import BAG, DEALT
 from sim.rules.ruleset import points, thousandths
 
@@ -40,7 +41,7 @@ class Alternative(DesignedSet, Figures):
     is_allowed: bool
 
 
-class DesignSummary(DesignedSet):
+class DesignSummary(Stamp, DesignedSet):
     edition: str
     player: str
     lexicon: str
@@ -58,7 +59,7 @@ class DesignSummary(DesignedSet):
     stop_reason: str
 
 
-def summary(design: Design, state: DesignState, game: GameOptions) -> DesignSummary:
+def summary(design: Design, state: DesignState, game: GameOptions, stamp: Stamp) -> DesignSummary:
     """The contents of summary.json. `game` is that which the design began with."""
     search, winner = design.search(state), design.winner(state)
     before, after = design.before(state), design.after(state, winner)
@@ -67,6 +68,7 @@ def summary(design: Design, state: DesignState, game: GameOptions) -> DesignSumm
     game = game.changed(tiles=None, values=None)
     game = game if min(trial.values) < 0 else game.changed(leftover=None)
     return {
+        **stamp,
         **chosen,
         "options": game.without_defaults().as_typed() + chosen["options"],
         "edition": game.edition,

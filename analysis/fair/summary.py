@@ -16,6 +16,7 @@ from analysis.measure.figures import figures_of
 from analysis.measure.health import usual_turns
 from analysis.measure.results import Evaluated, MeasuredGames, TileBids, evaluated, letter_table
 from analysis.options.run import Objective
+from analysis.options.stamp import Stamp
 
 _NEARBY = 1 / 50  # of the spread's deviation: 1.7 points of value in English
 
@@ -41,7 +42,7 @@ class TriedSet(TypedDict):
     mean_squared_bid: float
 
 
-class RunOutcome(MeasuredGames[RunTile], EarlierResult):
+class RunOutcome(Stamp, MeasuredGames[RunTile], EarlierResult):
     """As much of a summary as a sweep repeats."""
 
     stop_reason: str | None
@@ -62,7 +63,7 @@ class RunSummary(RunOutcome):
     jacobian: dict[str, dict[str, float]]
 
 
-def summary(search: ValueSearch, state: State) -> RunSummary:
+def summary(search: ValueSearch, state: State, stamp: Stamp) -> RunSummary:
     """The contents of summary.json."""
     assert state.final is not None
     settings, game, final, names = search.settings, search.game, state.final, search.tiles.names
@@ -104,6 +105,7 @@ def summary(search: ValueSearch, state: State) -> RunSummary:
     unfair = np.flatnonzero((abs(bids.mean) > tolerance) & (abs(bids.mean) > margin)).tolist()
     rounding = (jacobian @ (final.values.round() - final.values)).tolist()
     return {
+        **stamp,
         **document,
         "player_games": document["player_games"] if final.player == game.player else 0,
         "converged": is_converged,

@@ -7,6 +7,7 @@ from analysis.odds.bingos import bingo_ways
 from analysis.odds.draws import Drawing, tiles_of
 from analysis.options.commands import LIKELIEST, ProbOptions
 from analysis.options.loading import load_rules, load_words
+from analysis.options.stamp import Stamp
 from sim.constants import BOARD_SIZE, LENGTH, RACK_SIZE
 from sim.errors import InputError
 from sim.formats.text import plain
@@ -28,7 +29,7 @@ class WordChance(Chance, total=False):
     simulated_interval: list[float]
 
 
-class Chances(Chance):
+class Chances(Stamp, Chance):
     """It has a chance of its own with `--bingo`."""
 
     words: list[WordChance]
@@ -68,7 +69,8 @@ class WordOdds:
         for row in rows if self.options.simulate else ():
             self._simulate(row, self.options.simulate or 0)
         is_ranked = any(map(str.isdecimal, given))
-        return {"words": rows, "lexicon": self.lexicon.name if is_ranked else None}
+        name = self.lexicon.name if is_ranked else None
+        return Chances(words=rows, lexicon=name, **self.options.stamp())
 
     def _exact(self, word: str | Rack) -> WordChance:
         word = tiles_of(word, self.tiles) if isinstance(word, str) else word
@@ -92,7 +94,12 @@ class WordOdds:
         rows: list[WordChance] = [
             {"rank": n, **self._exact(word)} for n, word in enumerate(best, 1)
         ]
-        return {**_chance(ways, draw), "words": rows, "lexicon": self.lexicon.name}
+        return {
+            **self.options.stamp(),
+            **_chance(ways, draw),
+            "words": rows,
+            "lexicon": self.lexicon.name,
+        }
 
     def _simulate(self, row: WordChance, trials: int) -> None:
         from scipy.stats import binomtest  # both are slow to import

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from analysis.options import game
 from analysis.options.declaration import REQUIRED, Options, Parsed, argument, option
@@ -11,6 +11,7 @@ from analysis.options.design import DesignSettings
 from analysis.options.game import GameOptions, LexiconOptions, RuleOptions, Source
 from analysis.options.kinds import DURATION, SWITCH, Kind, path, several, text, whole
 from analysis.options.run import OBJECTIVE, WORK, Objective, RunSettings, SeedOptions, TimeOptions
+from analysis.options.stamp import Stamp, stamp
 from sim.defaults import NONE
 from sim.errors import InputError
 
@@ -22,6 +23,7 @@ _NewFile = Parsed[str | Path | None, Path | None]
 _Files = Parsed[str | Path | Iterable[str | Path], tuple[Path, ...]]
 _Text = Parsed[str | Path, str]
 _Duration = Parsed[str | float, float]
+_INCIDENTAL = {"progress", "workers", "address", "max_wait", "report", "save_games", "sample"}
 _FOLDER, _RECORDS = path("DIR"), several(path("PATH"))
 
 
@@ -37,7 +39,15 @@ def _two_players(given: Any) -> Any:
 
 
 class CommandOptions(Options):
+    """A subclass is named after its command, and has an `example` for `--help`."""
+
+    example: ClassVar[str]
     progress: bool = option("Show progress and warnings on standard error.", SWITCH, False)
+
+    def stamp(self) -> Stamp:
+        """Its command leaves out where the work runs, and what is written beside the result."""
+        own = self.changed(**dict.fromkeys(_INCIDENTAL & self.given.keys()))
+        return stamp([type(self).__name__.removesuffix("Options").lower(), *own.as_typed()])
 
 
 class WorkOptions(CommandOptions, panel=WORK):
@@ -63,14 +73,15 @@ class StartOptions(MirrorOptions):
 
 
 class LaunchOptions(RunSettings, StartOptions):
-    pass
+    example = "--player club --tolerance 0.5 --out night"
 
 
 class DesignOptions(DesignSettings, StartOptions):
-    pass
+    example = "--min-value 1 --max-swaps 4 --out mine"
 
 
 class SweepOptions(TimeOptions, StartOptions):
+    example = "grid.toml --out sweep --max-time 8h"
     file: _File = argument(
         "A TOML file with base settings and a grid.", path("FILE"), kw_only=False
     )
@@ -78,6 +89,7 @@ class SweepOptions(TimeOptions, StartOptions):
 
 
 class ResumeOptions(TimeOptions, MirrorOptions):
+    example = "night --tolerance 0.25"
     source: _Text = argument("A directory, or the URL of its mirror.", text("DIR"), kw_only=False)
     out: _NewFile = option("Where to fetch a mirror to.", _FOLDER)
     tolerance: float | None = option(
@@ -89,14 +101,23 @@ class DirectoryOptions(CommandOptions):
     path: _File = argument("The directory of a run, a design or a sweep.", _FOLDER, kw_only=False)
 
 
-class _ReportOptions(CommandOptions):
+class StatusOptions(DirectoryOptions):
+    example = "night"
+
+
+class ReportOptions(DirectoryOptions):
+    example = "night"
+
+
+class _PageOptions(CommandOptions):
     report: _NewFile = option("Also write a page about the records.", path("FILE.html"))
     hidden_racks: bool = option(
         "Also use draws made while the other rack is hidden, which are biased.", SWITCH, False
     )
 
 
-class EvaluateOptions(_ReportOptions, GameOptions, SeedOptions, WorkOptions):
+class EvaluateOptions(_PageOptions, GameOptions, SeedOptions, WorkOptions):
+    example = '--values "Q=12,Z=8" --games 20000'
     games: int | None = _games(GAMES)
     objective: Objective = option(
         "What a lucky tile raises.", OBJECTIVE, "win", "win; spread with --records"
@@ -107,13 +128,22 @@ class EvaluateOptions(_ReportOptions, GameOptions, SeedOptions, WorkOptions):
     save_data: _NewFile = option("Write every game, move and draw there as Parquet.", _FOLDER)
     records: _Files = option("Use these .gcg files or folders, and no self-play.", _RECORDS, ())
 
+    def stamp(self) -> Stamp:
+        """For `save_data` a slow player plays every game herself, which gives other figures."""
+        from sim.players import PLAYERS
+
+        is_slow = PLAYERS[self.player].replayed_share < 1
+        return CommandOptions.stamp(self if is_slow else self.changed(save_data=None))
+
 
 class LeavesOptions(RuleOptions, LexiconOptions, game.PlayerOptions, SeedOptions, WorkOptions):
+    example = "--values valett --out valett.klv2"
     out: _File = option("The table to write: .klv2 or .csv.", path("FILE"), REQUIRED)
     games: int = option("About how many games to learn from.", whole(1), 300_000)
 
 
 class MatchOptions(RuleOptions, LexiconOptions, game.VocabularyOptions, SeedOptions, WorkOptions):
+    example = "--players static,club --games 2000"
     leaves_a: Source = argument(
         "The first side's leaves: a file, learn or none.", game.LEAVES, kw_only=False, default=None
     )
@@ -126,6 +156,7 @@ class MatchOptions(RuleOptions, LexiconOptions, game.VocabularyOptions, SeedOpti
 
 
 class BenchOptions(GameOptions, SeedOptions, CommandOptions):
+    example = "--games 5000"
     games: int | None = _games(BENCH_GAMES)
     leaves: Source = replace(GameOptions.declared["leaves"], default=NONE)  # type: ignore[assignment]
     plain: bool = option("Leave out the searches that only make bids less noisy.", SWITCH, False)
@@ -141,6 +172,7 @@ class PositionOptions(_TurnOptions, LexiconOptions):
 
 
 class MovesOptions(PositionOptions, game.LeaveOptions, SeedOptions):
+    example = "game.gcg --lexicon NWL23 --turn 9 --top 5"
     top: int = option("How many moves to list; 0 is all.", whole(0), 10)
     simulate: int | None = option("Weigh each listed move by N rollouts.", whole(1, 1_000_000))
     plies: int | None = option(
@@ -149,10 +181,12 @@ class MovesOptions(PositionOptions, game.LeaveOptions, SeedOptions):
 
 
 class EndgameOptions(PositionOptions, TimeOptions):
+    example = "game.gcg --lexicon NWL23 --turn 24"
     outcome: bool = option("Find only win, tie or loss, which is faster.", SWITCH, False)
 
 
 class PreendgameOptions(PositionOptions, TimeOptions, WorkOptions, panel="The scope"):
+    example = "game.gcg --lexicon NWL23 --turn 21"
     racks: str | None = option(
         "What the opponent thinks the mover may hold.", text("A,B"), usually="the actual rack"
     )
@@ -165,16 +199,18 @@ class _RecordOptions(Options):
 
 
 class ReplayOptions(_RecordOptions, _TurnOptions):
-    pass
+    example = "game.gcg --turn 12"
 
 
-class ReviewOptions(_RecordOptions, _ReportOptions, GameOptions, SeedOptions):
+class ReviewOptions(_RecordOptions, _PageOptions, GameOptions, SeedOptions):
+    example = "game.gcg --lexicon NWL23 --report game.html"
     endgame_time: _Duration = option(
         "The most work for each game's endgame, as a typical core's time.", DURATION, 30.0, "30s"
     )
 
 
 class ProbOptions(game.CountOptions, LexiconOptions, SeedOptions, CommandOptions):
+    example = "QUIZ --held QU"
     words: Parsed[str | int | Iterable[str | int] | None, tuple[str, ...]] = argument(
         "Words, or a length to rank all such words.",
         several(Kind(str, "WORD")),

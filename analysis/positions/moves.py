@@ -1,7 +1,10 @@
 """One position's moves, or its solved endgame, as the results that commands print."""
 
+import math
 from typing import NotRequired, TypedDict
 
+from analysis.options.commands import EndgameOptions, MovesOptions
+from analysis.options.stamp import Stamp
 from analysis.positions.opening import OpenedPosition, PositionFacts
 from sim.endgame.solver import Solver, endgame_position, line_text
 from sim.game import Game
@@ -24,7 +27,7 @@ class ListedMove(TypedDict):
     mean_equity_se: NotRequired[float | None]
 
 
-class ListedMoves(PositionFacts):
+class ListedMoves(Stamp, PositionFacts):
     moves: list[ListedMove]
 
 
@@ -34,7 +37,7 @@ class SimulatedMoves(ListedMoves):
     rollouts_per_second: float
 
 
-class SolvedEndgame(TypedDict):
+class SolvedEndgame(Stamp):
     lexicon: str
     value: float
     exact: bool
@@ -44,10 +47,11 @@ class SolvedEndgame(TypedDict):
     scores: list[float]
 
 
-def ranked_moves(opened: OpenedPosition, leaves: LeaveTable, most: int | None) -> ListedMoves:
+def ranked_moves(opened: OpenedPosition, leaves: LeaveTable, options: MovesOptions) -> ListedMoves:
     game, position = opened.game, opened.position
-    ranked = engine_for(game).moves(position, leaves)[:most]
-    return {**opened.facts(), "moves": [move_row(move, position, game) for move in ranked]}
+    ranked = engine_for(game).moves(position, leaves)[: options.top or None]
+    rows = [move_row(move, position, game) for move in ranked]
+    return {**options.stamp(), **opened.facts(), "moves": rows}
 
 
 def move_row(ranked: RankedMove, position: Position, game: Game) -> ListedMove:
@@ -59,13 +63,13 @@ def move_row(ranked: RankedMove, position: Position, game: Game) -> ListedMove:
     }
 
 
-def solved_endgame(
-    game: Game, position: Position, seconds: float, outcome_only: bool
-) -> SolvedEndgame:
-    start = endgame_position(position, game.rules.tiles)
-    solution = Solver(engine_for(game)).solve(start, seconds, outcome_only)
+def solved_endgame(opened: OpenedPosition, options: EndgameOptions) -> SolvedEndgame:
+    game, seconds = opened.game, options.max_time or math.inf
+    start = endgame_position(opened.position, game.rules.tiles)
+    solution = Solver(engine_for(game)).solve(start, seconds, options.outcome)
     bounds = solution.lower, solution.upper
     return {
+        **options.stamp(),
         "lexicon": game.lexicon.name,
         "value": points(solution.value),
         "exact": solution.is_exact,

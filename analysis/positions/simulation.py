@@ -49,6 +49,7 @@ def simulated_moves(
         for index in np.argsort(-means @ [1, SPREAD_WORTH / outlook.spread_sd], kind="stable")
     ]
     return {
+        **options.stamp(),
         **opened.facts(),
         "moves": rows,
         "rollouts": played,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NotRequired, TypedDict
 
+from analysis.options.stamp import Stamp
 from analysis.preendgame.equilibrium import Equilibrium
 from analysis.preendgame.program import Results, Strategy
 from analysis.preendgame.response import mix
@@ -53,7 +54,7 @@ class PlayedLine(TypedDict):
     in_equilibrium: bool
 
 
-class SolvedPreendgame(TypedDict):
+class SolvedPreendgame(Stamp):
     lexicon: str
     scope_value_bounds: list[float]
     value: float | None
@@ -88,13 +89,14 @@ class EquilibriumSummary:
         self.strategy: Strategy = equilibrium.strategy
         self.rack, self.spell = tree.position.racks[0], tree.tiles.spell
 
-    def result(self, scope: Scope, lexicon: str) -> SolvedPreendgame:
+    def result(self, scope: Scope, lexicon: str, stamp: Stamp) -> SolvedPreendgame:
         starts = [(world, _Path(world.dealt, chance)) for chance, world in self.deals]
         ends = [end for start in starts for end in self._ends(*start)]
         own = [(path, end) for path, end in ends if path.dealt[0] == self.rack]
         views = {world.racks[0]: world.view(0) for _, world in self.deals}
         responses = self.equilibrium.responses
         return {
+            **stamp,
             "lexicon": lexicon,
             "scope_value_bounds": [round(-responses[1].high, 9), round(responses[0].high, 9)],
             "value": self._mean(own),

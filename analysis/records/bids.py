@@ -9,7 +9,9 @@ import numpy as np
 
 from analysis.measure.bids import BID_KEYS, Measurement
 from analysis.measure.results import Evaluated
+from analysis.options.commands import EvaluateOptions
 from analysis.options.run import Objective
+from analysis.options.stamp import Stamp
 from analysis.records.opening import MISSCORED
 from analysis.records.replay import SkippedFile, skipped_file
 from sim.cache import digest
@@ -41,7 +43,7 @@ class ByRack(TypedDict):
     tiles: dict[str, RecordTile] | None
 
 
-class RecordBids(TypedDict):
+class RecordBids(Stamp):
     games: int
     objective: Objective
     skipped: dict[str, int]
@@ -101,23 +103,23 @@ class RecordedGames:
             return MISSCORED, cause
         return None
 
-    def result(
-        self, others: Sequence[SkippedFile], objective: Objective, hidden_racks: bool
-    ) -> RecordBids:
+    def result(self, others: Sequence[SkippedFile], options: EvaluateOptions) -> RecordBids:
         """`others` are files that were skipped before they came here. The bids by rack are biased,
         and given only with `hidden_racks`."""
         skipped = sorted([*others, *self.skipped], key=lambda row: row["file"])
         measured = Measurement(self.whole, self.rules.tiles)
         return {
+            **options.stamp(),
             "games": measured.games,
-            "objective": objective,
+            # Few real games are close, so by default their bids go by the spread.
+            "objective": options.given.get("objective", "spread"),
             "skipped": dict(Counter(row["reason"] for row in skipped).most_common()),
             "mean_score": measured.per_game("score") / 2 if measured.games else None,
             "spread_sd": measured.spread_sd if measured.games >= _FEWEST_GAMES else None,
             "tiles": self._tiles(self.whole, reduced=False),
             "by_rack": {
                 "games": self.by_rack.games,
-                "tiles": self._tiles(self.by_rack, reduced=True) if hidden_racks else None,
+                "tiles": self._tiles(self.by_rack, reduced=True) if options.hidden_racks else None,
             },
             "skipped_files": skipped,
             "simulated": None,

@@ -4,6 +4,7 @@ import logging
 import re
 from typing import TypedDict
 
+from analysis.options.stamp import Stamp
 from analysis.records.opening import OpenedRecord
 from sim.formats.cgp import format_cgp
 from sim.formats.cgp_options import game_options
@@ -44,7 +45,7 @@ class ReplayedGame(Flaws):
     cgp: str
 
 
-class Replayed(TypedDict):
+class Replayed(Stamp):
     games: list[ReplayedGame]
     skipped_files: list[SkippedFile]
 

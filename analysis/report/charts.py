@@ -46,7 +46,7 @@ def chart(draw: Callable[Concatenate[Axes, _Data], None]) -> Callable[_Data, byt
             if axes.get_legend_handles_labels()[1]:
                 figure.legend(loc="outside upper center", ncols=4)
             figure.savefig(
-                out := io.BytesIO(), format="svg", metadata={"Date": None, "Creator": None}
+                out := io.BytesIO(), format="svg", metadata={"Date": None, "Creator": "simctl"}
             )
         return out.getvalue()
 

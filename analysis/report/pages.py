@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 import polars as pl
 
+from analysis import VERSION
 from analysis.measure.bids import BID_KEYS
 from analysis.measure.figures import FIGURES
 from analysis.options.design import DesignSettings
@@ -48,6 +49,7 @@ def _render(template: str, summary: Mapping[str, Any], **context: Any) -> str:
     environment.filters.update(points=_points, signed=_signed, embedded=_embedded)
     environment.filters.update(figure=run_wording.figure_text, about=about)
     environment.globals.update(figures=FIGURES, wording=run_wording, review=review_wording)
+    environment.globals.update(version=VERSION)
     page = environment.get_template(template).render(summary=summary, **context)
     return page.encode(errors="replace").decode()
 
@@ -68,11 +70,16 @@ def run_charts(summary: "RunSummary", history: pl.DataFrame) -> dict[str, bytes]
     }
 
 
-def run_report(summary: "RunSummary", history: pl.DataFrame, manifest: Mapping[str, Any]) -> str:
+def run_report(
+    summary: "RunSummary",
+    history: pl.DataFrame,
+    manifest: Mapping[str, Any],
+    images: dict[str, bytes],
+) -> str:
     rounds = history.unique("iteration", keep="first", maintain_order=True).to_dicts()
     settings = RunSettings.of(manifest["settings"] | {"tolerance": summary["tolerance"]})
     context = {"manifest": manifest, "settings": settings, "rounds": rounds}
-    return _render("run.html", summary, images=run_charts(summary, history), **context)
+    return _render("run.html", summary, images=images, **context)
 
 
 def design_report(summary: "DesignSummary", manifest: Mapping[str, Any]) -> str:

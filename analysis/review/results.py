@@ -6,6 +6,7 @@ from typing import TypedDict
 
 import numpy as np
 
+from analysis.options.stamp import Stamp
 from analysis.records.replay import Flaws, SkippedFile
 
 
@@ -75,7 +76,7 @@ class ReviewedGame(Flaws):
     players: list[GameTotals]
 
 
-class Reviewed(TypedDict):
+class Reviewed(Stamp):
     player: str
     lexicon: str
     games: list[ReviewedGame]

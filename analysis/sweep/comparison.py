@@ -6,6 +6,7 @@ import polars as pl
 
 from analysis.fair.summary import RunOutcome
 from analysis.measure.figures import FIGURES
+from analysis.options.stamp import Stamp
 from analysis.sweep.scale import Scale
 
 _COLUMNS = "converged", "total_games", "player", *(key for key in FIGURES if key != "games")
@@ -30,11 +31,11 @@ class ComparedCell(Cell):
     result: CellResult | None
 
 
-class PlannedSweep(TypedDict):
+class PlannedSweep(Stamp):
     cells: list[Cell]
 
 
-class SweepSummary(TypedDict):
+class SweepSummary(Stamp):
     cells: list[ComparedCell]
 
 

@@ -5,7 +5,6 @@
 
 import contextlib
 import functools
-import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
@@ -71,13 +70,12 @@ def design(options: commands.DesignOptions) -> results.DesignResult:
 @public(commands.SweepOptions)
 def sweep(options: commands.SweepOptions) -> results.SweepResult | results.SweepPlan:
     """Run a grid of launches on one pool of workers."""
-    from analysis.sweep.grid import read_grid
     from cluster.runs.lifecycle import start
     from cluster.runs.sweep import dry_run, manifest_of
 
-    manifest = manifest_of(read_grid(options.file), options.max_time)
+    manifest = manifest_of(options)
     if options.dry_run:
-        return results.SweepPlan(dry_run(manifest))
+        return results.SweepPlan(dry_run(manifest, options))
     return results.SweepResult(*start(manifest, options))
 
 
@@ -92,16 +90,17 @@ def resume(
     return results.BY_KIND[kind](summary, path)
 
 
-@public(commands.DirectoryOptions)
-def status(options: commands.DirectoryOptions) -> "results.DirectoryResult[Status]":
+@public(commands.StatusOptions)
+def status(options: commands.StatusOptions) -> "results.DirectoryResult[Status]":
     """Show the progress of a run, a design or a sweep, live or ended."""
     from cluster.store.directory import Directory, local_path
 
-    return results.DirectoryResult(Directory(local_path(options.path)).whole_status(), options.path)
+    status = Directory(local_path(options.path)).whole_status()
+    return results.DirectoryResult({**status, **options.stamp()}, options.path)
 
 
-@public(commands.DirectoryOptions)
-def report(options: commands.DirectoryOptions) -> "results.DirectoryResult[WrittenReport]":
+@public(commands.ReportOptions)
+def report(options: commands.ReportOptions) -> "results.DirectoryResult[WrittenReport]":
     """Write report.html again."""
     from cluster.runs import lifecycle
 
@@ -159,10 +158,7 @@ def endgame(options: commands.EndgameOptions) -> "results.PositionResult[SolvedE
     from analysis.positions.opening import open_position
 
     opened = open_position(options)
-    solved = solved_endgame(
-        opened.game, opened.position, options.max_time or math.inf, options.outcome
-    )
-    return results.PositionResult(solved, opened.diagram())
+    return results.PositionResult(solved_endgame(opened, options), opened.diagram())
 
 
 @public(commands.PreendgameOptions)

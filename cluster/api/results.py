@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from operator import itemgetter
@@ -69,6 +69,12 @@ class Result(Generic[_Keys]):
 
     def __getitem__(self, key: str) -> Any:
         return copy.deepcopy(self._keys[key])
+
+    def keys(self) -> list[str]:
+        return list(self._keys)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._keys)
 
     def __repr__(self) -> str:
         figures = (

@@ -1,13 +1,13 @@
 """`simctl`: the commands, and how each way of ending becomes a line and an exit status."""
 
 import gc
-import importlib.metadata
 import logging
 import os
 import sys
 from collections.abc import Callable
 from typing import Any
 
+from analysis import VERSION
 from cluster import api
 from cluster.commands import games, odds, positions, records, runs
 from cluster.commands.parsing import parse, unknown
@@ -19,7 +19,9 @@ _HEAD = """usage: simctl COMMAND [options]
 
 What should each Scrabble tile be worth, so that drawing it is neither lucky
 nor unlucky? `simctl COMMAND --help` lists a command's options, and
-`simctl --version` prints the version."""
+`simctl --version` prints the version.
+
+example: simctl launch --workers 8"""
 # Each API function, and what shows its result, under the headings of `simctl --help`.
 _PANELS: dict[str, dict[Callable[..., object], Callable[[Any], None]]] = {
     "Fair values": {
@@ -54,7 +56,7 @@ log = logging.getLogger(__name__)
 
 def _command(name: str = "--help", *words: str) -> int:
     if name == "--version":
-        say(f"simctl {importlib.metadata.version('fair-tiles')}")
+        say(f"simctl {VERSION}")
     elif name in ("-h", "--help"):
         print(_HEAD)
         for panel, functions in _PANELS.items():

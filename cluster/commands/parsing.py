@@ -26,7 +26,9 @@ def unknown(word: str, what: str, known: Iterable[str]) -> InputError:
 def parse(function: Any, words: list[str]) -> dict[str, Any]:
     """The arguments for an API function, and `json`. Exits after `--help`."""
     name = f"simctl {function.__name__}"
-    parser = _Parser(name, description=function.__doc__, allow_abbrev=False)
+    text = f"{function.__doc__}\n\nexample: {name} {function.options.example}"
+    style = argparse.RawDescriptionHelpFormatter
+    parser = _Parser(name, description=text, formatter_class=style, allow_abbrev=False)
     group, usage = functools.cache(parser.add_argument_group), [name]
     declared = {n: one for n, one in function.options.declared.items() if n != "progress"}
     for key, option in (declared | {"json": _JSON}).items():

@@ -13,6 +13,7 @@ from analysis.measure.results import Evaluated, Vocabulary, WhoPlays, who_plays
 from analysis.options import commands
 from analysis.options.game import GameOptions
 from analysis.options.loading import load_game
+from analysis.options.stamp import Stamp
 from analysis.play.batches import Batch, match_batch
 from analysis.play.evaluation import (
     Evaluation,
@@ -40,18 +41,22 @@ from sim.players import PLAYERS
 from sim.selfplay.shard import Conditions, Extras, ShardResult
 
 
-class LearnedLeaves(WhoPlays):
+class EvaluationSummary(Stamp, Evaluated):
+    pass
+
+
+class LearnedLeaves(Stamp, WhoPlays):
     file: str
     games: int
 
 
-class PlayedMatch(WinRate):
+class PlayedMatch(Stamp, WinRate):
     players: list[str]
     vocabularies: list[Vocabulary | None]
     lexicon: str
 
 
-class Benchmark(WhoPlays):
+class Benchmark(Stamp, WhoPlays):
     games: int
     games_per_second: float
     signature: str
@@ -59,7 +64,7 @@ class Benchmark(WhoPlays):
 
 def evaluate(
     options: commands.EvaluateOptions,
-) -> tuple[Evaluated, pl.DataFrame, Callable[[str], pl.DataFrame]]:
+) -> tuple[EvaluationSummary, pl.DataFrame, Callable[[str], pl.DataFrame]]:
     """Also the sums behind the bids, and what gives a table of `FRAMES` by its name."""
     if options.report or options.hidden_racks:
         raise InputError("--report and --hidden-racks go with --records")
@@ -85,7 +90,8 @@ def evaluate(
         state = conduct(experiment, placement, save)
     rows = functools.partial(_rows_again, experiment, state)
     rows = functools.partial(read_data, data.absolute()) if data else rows
-    return experiment.result(state), experiment.measured(state).outcomes, rows
+    result: EvaluationSummary = {**options.stamp(), **experiment.result(state)}
+    return result, experiment.measured(state).outcomes, rows
 
 
 def _rows_again(experiment: Evaluation, state: EvaluationState, table: str) -> pl.DataFrame:
@@ -110,7 +116,7 @@ def learn_leaves(options: commands.LeavesOptions) -> LearnedLeaves:
     with signals.outliving_terminal():
         state = conduct(warm_up := WarmUp(game, options.seed, options.games), placement)
         write_new(path, leaves_bytes(warm_up.tables(state)[0], game.rules.tiles, path.suffix))
-    return {"file": str(path), "games": state.games, **who_plays(game)}
+    return {**options.stamp(), "file": str(path), "games": state.games, **who_plays(game)}
 
 
 def match(options: commands.MatchOptions) -> PlayedMatch:
@@ -142,6 +148,7 @@ def match(options: commands.MatchOptions) -> PlayedMatch:
         tally = driver.complete(OneBatch(first, batch))
     assert tally is not None
     return {
+        **options.stamp(),
         **match_result(tally),
         "players": list(names),
         "vocabularies": [who_plays(side)["vocabulary"] for side in sides],
@@ -164,4 +171,10 @@ def bench(options: commands.BenchOptions) -> Benchmark:
         tally = driver.complete(OneBatch(game, batch))
     assert tally is not None
     rate, signature = games / executor.seconds, f"{tally.signature:016x}"
-    return {"games": games, "games_per_second": rate, "signature": signature, **who_plays(game)}
+    return {
+        **options.stamp(),
+        "games": games,
+        "games_per_second": rate,
+        "signature": signature,
+        **who_plays(game),
+    }

@@ -23,7 +23,7 @@ def moves(opened: OpenedPosition, options: MovesOptions) -> ListedMoves:
         log.warning(f"{lack}: the other tiles may allow better moves")
     if not options.simulate:  # with the bag empty, no table has a say
         leaves = leaves_of(game) if opened.position.bag_size(tiles) else no_leaves(tiles)
-        return ranked_moves(opened, leaves, options.top or None)
+        return ranked_moves(opened, leaves, options)
     from analysis.positions.simulation import simulated_moves  # slow to import
 
     leaves = leaves_of(game)

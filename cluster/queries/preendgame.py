@@ -125,4 +125,4 @@ def solve(opened: OpenedPosition, options: PreendgameOptions) -> SolvedPreendgam
                 log.info("Out of time. Solved endgames are kept: run this again to go on.")
                 break
     summary = EquilibriumSummary(tree, dealt, endgames.results, search.equilibrium())
-    return summary.result(scope, game.lexicon.name)
+    return summary.result(scope, game.lexicon.name, options.stamp())

@@ -27,8 +27,7 @@ def evaluate(options: EvaluateOptions) -> tuple[RecordBids, pl.DataFrame]:
     located(options)  # a mistyped lexicon is refused before the records are read
     make_room([page] if page else [])
     recorded, example, others = _gathered(options)
-    # Few real games are close, so by default their bids go by the spread.
-    result = recorded.result(others, options.given.get("objective", "spread"), options.hidden_racks)
+    result = recorded.result(others, options)
     if not (result["by_rack"]["games"] if options.hidden_racks else result["games"]):
         counts = ", ".join(f"{reason}: {count}" for reason, count in result["skipped"].items())
         hint = ". --hidden-racks gives biased bids from those that show one player's racks"

@@ -62,4 +62,4 @@ def warn_of(skipped: list[SkippedFile]) -> list[SkippedFile]:
 
 def replay(options: ReplayOptions) -> Replayed:
     games, skipped = each_record(options.files, options, lambda r: replayed_game(r, options.turn))
-    return {"games": games, "skipped_files": warn_of(skipped)}
+    return {**options.stamp(), "games": games, "skipped_files": warn_of(skipped)}

@@ -41,6 +41,7 @@ def review(options: ReviewOptions) -> Reviewed:
     make_room([options.report] if options.report else [])
     games, skipped = each_record(options.files, options, reviewed)
     result: Reviewed = {
+        **options.stamp(),
         "player": options.player,
         "lexicon": ", ".join(dict.fromkeys(game["lexicon"] for game in games)),
         "games": games,

@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypedDict
 
+from analysis.options.stamp import Stamp
 from analysis.options.commands import DirectoryOptions, ResumeOptions, StartOptions
 from cluster.console import signals
 from cluster.execution.placement import Placement
@@ -81,14 +82,14 @@ def resume(options: ResumeOptions) -> tuple[str, Any, Path]:
     return manifest["kind"], summary, path
 
 
-class WrittenReport(TypedDict):
+class WrittenReport(Stamp):
     report: str
 
 
 def report(options: DirectoryOptions) -> WrittenReport:
     directory = Directory(local_path(options.path))
     KINDS[directory.manifest()["kind"]].write_report(directory)
-    return {"report": str(directory.path / REPORT)}
+    return {**options.stamp(), "report": str(directory.path / REPORT)}
 
 
 def _budget(manifest: Stored) -> float:

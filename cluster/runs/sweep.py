@@ -8,7 +8,9 @@ from typing import Any
 
 from analysis.options.run import RunSettings
 from analysis.sweep.comparison import Cell, ComparedCell, PlannedSweep, SweepSummary, comparison_csv
-from analysis.sweep.grid import Grid
+from analysis.sweep.grid import read_grid
+from analysis.options.commands import SweepOptions
+from analysis.options.stamp import resumed_stamp
 from analysis.sweep.scale import scale_of
 from cluster.console.progress import Progress
 from cluster.execution.driver import Driver
@@ -26,10 +28,11 @@ _LEAST_SECONDS = 0.1  # however little time is left, the first cells begin and g
 log = logging.getLogger(__name__)
 
 
-def manifest_of(grid: Grid, max_time: float | None) -> Stored:
+def manifest_of(options: SweepOptions) -> Stored:
+    grid, file = read_grid(options.file), str(options.file.absolute())
     cells = [{"name": c.name, "axes": c.axes, **plan_of("run", c.settings)} for c in grid.cells]
-    seconds = max_time or grid.max_time
-    return {"kind": "sweep", "max_time": seconds, "axes": grid.axes, "cells": cells}
+    seconds = options.max_time or grid.max_time
+    return {"kind": "sweep", "file": file, "max_time": seconds, "axes": grid.axes, "cells": cells}
 
 
 def check(manifest: Stored) -> None:
@@ -41,10 +44,10 @@ def check(manifest: Stored) -> None:
             raise InputError(f"cell {cell['name']}: {error}") from None
 
 
-def dry_run(manifest: Stored) -> PlannedSweep:
+def dry_run(manifest: Stored, options: SweepOptions) -> PlannedSweep:
     check(manifest)
-    cells = manifest["cells"]
-    return {"cells": [Cell(name=c["name"], axes=c["axes"], settings=c["settings"]) for c in cells]}
+    cells = [Cell(name=c["name"], axes=c["axes"], settings=c["settings"]) for c in manifest["cells"]]
+    return {**options.stamp(), "cells": cells}
 
 
 def lay_out(directory: Directory, manifest: Stored) -> None:
@@ -177,7 +180,8 @@ def write_report(directory: Directory) -> SweepSummary:
                 result=result,
             )
         )
-    summary: SweepSummary = {"cells": cells}
+    stamp = resumed_stamp(["sweep", manifest.get("file", "FILE")], manifest.get("goals", []))
+    summary: SweepSummary = {**stamp, "cells": cells}
     directory.write(COMPARISON, comparison_csv(cells))
     directory.write(REPORT, sweep_report(summary, manifest["axes"]))
     directory.write_json(SUMMARY, summary)

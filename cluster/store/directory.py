@@ -13,6 +13,7 @@ from typing import Any, TypedDict, cast
 
 from filelock import FileLock, Timeout
 
+from analysis.options.stamp import Stamp
 from cluster.store.migrations.manifests import migrate
 from cluster.store.mirror.urls import public_url
 from sim.cache import write_atomically
@@ -26,12 +27,14 @@ MANIFESTS, STATES = (MANIFEST, SPARE_MANIFEST), (STATE, SPARE_STATE)
 VALUES, LEAVES, HISTORY = "values.csv", "leaves.klv2", "history.parquet"
 TILES, SHEETS, COMPARISON = "tiles.csv", "tiles.pdf", "comparison.csv"
 LOCK, CELLS, INPUTS, EARLIER = ".lock", "cells", "inputs", "earlier"
-RUN_RESULTS = (VALUES, *FILE_NAMES.values(), LEAVES, HISTORY, REPORT, SUMMARY)
+_CHARTED = "bids", "convergence", "paths", "counts_before", "counts_after", "interactions"
+CHARTS = {name: f"figures/{name}.svg" for name in _CHARTED}
+RUN_RESULTS = (VALUES, *FILE_NAMES.values(), LEAVES, HISTORY, *CHARTS.values(), REPORT, SUMMARY)
 DESIGN_RESULTS = (TILES, SHEETS, *FILE_NAMES.values(), LEAVES, REPORT, SUMMARY)
 SWEEP_RESULTS = (COMPARISON, REPORT, SUMMARY)
 # What new work would overwrite. Every other file in a directory is the user's, and is left alone.
 RESERVED = (*MANIFESTS, *STATES, *RUN_RESULTS, COMPARISON, STATUS)
-_WRITTEN = "|".join(map(re.escape, (*RESERVED, *DESIGN_RESULTS)))
+_WRITTEN = "|".join(re.escape(Path(name).name) for name in (*RESERVED, *DESIGN_RESULTS))
 _SCRATCH = re.compile(rf"\.({_WRITTEN})\.\d+\.tmp")  # of `write_atomically`
 
 Stored = dict[str, Any]  # a manifest, or a part of one
@@ -56,6 +59,8 @@ class Status(TypedDict, total=False):
     trials: int  # a design's
     luck_share: float
     kind: str
+    version: str | None
+    command: str
     cells: list["Status"]
     name: str  # a cell's
     axes: dict[str, Any]
@@ -135,6 +140,17 @@ class Directory:
     def read_json(self, name: str) -> Stored | None:
         """None if the file is missing or damaged."""
         return parse_json(self.read(name))
+
+    def own_results(self) -> list[str]:
+        """A directory from before there were chart files may have the user's under those names."""
+
+        def is_users(name: str) -> bool:
+            path = self.path / name
+            is_taken = path.exists() or path.parent.is_file()
+            return is_taken and b"<dc:title>simctl<" not in (self.read(name) or b"")
+
+        names = result_names(self.whole_manifest() or {"kind": "run"})
+        return [name for name in names if not (name in CHARTS.values() and is_users(name))]
 
     def earlier_results(self) -> list[str]:
         folders = (earlier_names(number) for number in itertools.count(1))
@@ -226,7 +242,7 @@ class Directory:
         except (NotADirectoryError, FileExistsError, FileNotFoundError, PermissionError) as error:
             raise InputError(f"{self.path}: {str(error.strerror).lower()}") from None
         try:
-            for path in self.path.glob(".*.tmp"):
+            for path in [*self.path.glob(".*.tmp"), *self.path.glob("figures/.*.tmp")]:
                 if _SCRATCH.fullmatch(path.name):  # left by a driver that was killed
                     path.unlink()
             yield
@@ -252,7 +268,8 @@ class Directory:
         status: Any = self.read_json(STATUS)
         if status is None or not isinstance(status.get("state"), str):
             summary = self.read_json(SUMMARY) or {}
-            known = {key: summary[key] for key in Status.__annotations__ if key in summary}
+            own = Status.__annotations__.keys() - Stamp.__annotations__
+            known = {key: summary[key] for key in own if key in summary}
             ended = "stopped" if summary.get("stop_reason") == "time" else "finished"
             status = {**known, "state": ended if summary else "waiting"}
         is_dead = status["state"] == "running" and not is_live

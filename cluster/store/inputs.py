@@ -5,15 +5,18 @@ them were given, and each input's path, hash and copy. A sweep's has one for eac
 """
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from analysis.fair.search import Extension
 from analysis.options.declaration import Options
 from analysis.options.design import DesignSettings
 from analysis.options.game import GameOptions
 from analysis.options.loading import files_of, located
 from analysis.options.run import RunSettings
+from analysis.options.stamp import Stamp, resumed_stamp, stamp
 from cluster.store.directory import INPUTS, MANIFEST, Directory, Stored
 from cluster.store.migrations.manifests import game_as_it_began
 from sim.errors import InputError
@@ -42,6 +45,19 @@ def plan_of(kind: str, settings: Options, folder: Path | None = None) -> Stored:
         inputs[role] = {"path": str(path.absolute()), "sha256": sha256(source), "copy": copy}
     given = sorted(settings.given)
     return {"kind": kind, "settings": settings.stored(), "given": given, "inputs": inputs}
+
+
+def stamp_of(manifest: Stored, extensions: Sequence[Extension] = ()) -> Stamp:
+    """Of a run or a design. A tolerance that a run gave up is left out."""
+    files = {role: Path(entry["path"]) for role, entry in manifest["inputs"].items()}
+    settings = settings_of(manifest).changed(**files, max_time=None)
+    if manifest["kind"] == "design":
+        return stamp(["design", *settings.without_defaults().as_typed()])
+    tolerances = [settings.tolerance]
+    for extension in extensions:
+        tolerances = [*tolerances[: None if extension.outcome else -1], extension.tolerance]
+    words = settings.changed(tolerance=tolerances[0]).without_defaults().as_typed()
+    return resumed_stamp(["launch", *words], tolerances[1:])
 
 
 def lay_out(directory: Directory, manifest: Stored) -> None:

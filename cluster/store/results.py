@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -31,12 +32,15 @@ from sim.leaves.classes import rack_classes
 from sim.leaves.model import RackModel, expand
 from sim.rules.ruleset import Values
 
+log = logging.getLogger(__name__)
+
 
 def read_summary(directory: Directory) -> Any:
     """A run's or a design's, of any format. None if it is missing or damaged."""
     with contextlib.suppress(KeyError, TypeError, InputError):
-        stored = directory.read_json(names.SUMMARY)
-        return migrations.summary(stored, directory.whole_manifest() or {})
+        manifest = directory.whole_manifest() or {}
+        stored = migrations.summary(directory.read_json(names.SUMMARY), manifest)
+        return {**inputs.stamp_of(manifest), **stored} if manifest else stored
     return None
 
 
@@ -44,11 +48,15 @@ def read_history(run: Path) -> pl.DataFrame:
     return migrations.history(read_frame(run / names.HISTORY))
 
 
+def _run_summary(directory: Directory, search: ValueSearch, state: State) -> RunSummary:
+    return summary(search, state, inputs.stamp_of(directory.manifest(), state.extensions))
+
+
 def write_run(
     directory: Directory, search: ValueSearch, state: State, leaves: LeaveSource
 ) -> RunSummary:
     assert state.final is not None
-    result, iterations = summary(search, state), history(search, state)
+    result, iterations = _run_summary(directory, search, state), history(search, state)
     directory.write(names.VALUES, values_csv(state.final.values, search.tiles))
     _export(directory, search.game, state.final.values, leaves)
     iterations.write_parquet(parquet := io.BytesIO())
@@ -67,20 +75,29 @@ def rewrite_run_report(directory: Directory) -> None:
     if saved is None or not saved.state.rounds:
         raise InputError(f"{directory.path}: no iteration has finished, so there is no report yet")
     state = search.so_far(saved.state)
-    return _write_run_report(directory, summary(search, state), history(search, state))
+    return _write_run_report(
+        directory, _run_summary(directory, search, state), history(search, state)
+    )
 
 
 def _write_run_report(directory: Directory, result: RunSummary, iterations: pl.DataFrame) -> None:
-    from analysis.report.pages import run_report  # matplotlib is slow to import
+    from analysis.report.pages import run_charts, run_report  # matplotlib is slow to import
 
-    directory.write(names.REPORT, run_report(result, iterations, directory.manifest()))
+    charts, own = run_charts(result, iterations), directory.own_results()
+    for name, path in names.CHARTS.items():
+        if path not in own:
+            log.warning(f"{directory.path / path} is not simctl's, so that chart is not written")
+        elif name in charts:
+            directory.write(path, charts[name])
+    directory.write(names.REPORT, run_report(result, iterations, directory.manifest(), charts))
 
 
 def keep_results(directory: Directory, number: int) -> None:
     """Copy a run's result, before it is carried on for the `number`-th time. Its exports are
     moved, since the next result may have none."""
     pairs = zip(names.earlier_names(number), names.RUN_RESULTS, strict=True)
-    copies = {copy: data for copy, name in pairs if (data := directory.read(name))}
+    own = directory.own_results()
+    copies = {copy: data for copy, name in pairs if name in own and (data := directory.read(name))}
     for copy, data in copies.items():
         if directory.read(copy) not in (None, data):
             raise InputError(f"{directory.path / copy} would be overwritten: move it away")
@@ -93,8 +110,8 @@ def keep_results(directory: Directory, number: int) -> None:
 def write_design(directory: Directory, design: Design, state: DesignState) -> DesignSummary:
     from analysis.report.sheets import tiles_pdf
 
-    files = inputs.current_files(directory)
-    result = design_summary(design, state, GameOptions.within(design.settings).changed(**files))
+    before = GameOptions.within(design.settings).changed(**inputs.current_files(directory))
+    result = design_summary(design, state, before, inputs.stamp_of(directory.manifest()))
     winner = design.winner(state)
     trial = state.trials[winner.number]
     game = design.space.game_of(trial.plan, trial.values)

@@ -18,6 +18,7 @@ from analysis.fair import certificate, steps
 from analysis.fair.search import ValueSearch
 from analysis.fair.summary import summary
 from analysis.options.run import RunSettings
+from analysis.options.stamp import stamp
 from analysis.play.evaluation import OneBatch
 from cluster.execution.driver import conduct
 from cluster.execution.placement import Placement
@@ -54,7 +55,7 @@ def measured(study, learner, values, games):
 def judged_run(seed):
     state = conduct(study := search(seed), HERE)
     bids = measured(study, state.learner, state.final.values, JUDGING_GAMES).bids("win")
-    tiles = summary(study, state)["tiles"]
+    tiles = summary(study, state, stamp())["tiles"]
     low, high = np.array([tiles[name]["bid_interval"] for name in study.tiles.names]).T
     is_covered = ((low <= bids.mean) & (bids.mean <= high)).all()
     worst = abs(bids.mean).max()

@@ -15,6 +15,7 @@ _RUN = {"binding_limits": [], "earlier": [], "exports": [], "blanks": "bag", "ro
 def summary(stored: Any, manifest: dict[str, Any]) -> Any:
     lexicon = Path(manifest.get("settings", {}).get("lexicon", "unknown")).name
     before = stored["before"] and _games(stored["before"], lexicon, None)
+    stored = {"version": None} | stored
     turns = before and before["turns"]
     if "after" not in stored:
         return _RUN | _games(stored, lexicon, turns) | {"before": before}

@@ -145,7 +145,9 @@ class Mirror:
             for name in STATES:
                 place.write(name, data)
         if theirs >= ours:
-            wanted = [n for n in _results(place) if theirs > ours or not (place.path / n).exists()]
+            wanted = [
+                n for n in place.own_results() if theirs > ours or not (place.path / n).exists()
+            ]
             self._fetch(folder, place, wanted)
             if status and (theirs > ours or not place.read(STATUS)):
                 place.write(STATUS, status)
@@ -247,9 +249,5 @@ def _runs(directory: Directory) -> list[tuple[str, Directory]]:
     return [(folder, Directory(directory.path / folder)) for folder in folders]
 
 
-def _results(place: Directory) -> Sequence[str]:
-    return files.result_names(place.whole_manifest() or {"kind": "run"})
-
-
 def _progress_names(place: Directory) -> list[str]:
-    return [*place.earlier_results(), *STATES, *_results(place), STATUS]
+    return [*place.earlier_results(), *STATES, *place.own_results(), STATUS]

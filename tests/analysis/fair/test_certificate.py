@@ -9,6 +9,7 @@ from analysis.fair import certificate
 from analysis.fair.search import ValueSearch
 from analysis.fair.summary import summary
 from analysis.measure.bids import Estimate
+from analysis.options.stamp import stamp
 from analysis.report.run_wording import run_verdict
 from cluster.execution.actor import Worker
 from cluster.execution.jobs import Job, game_tables
@@ -152,6 +153,8 @@ def test_leaves_that_seem_to_lose_are_tried_again_on_more_games(finished):
     assert (second.games, second.rival) == (4 * first.games, first.rival)
     assert second.conditions.stream != first.conditions.stream
     for win_rate, is_warned in ((0.501, False), (0.49, True)):
-        document = summary(study, study.advance(doubted, match_tally(win_rate, 40_000), None))
+        document = summary(
+            study, study.advance(doubted, match_tally(win_rate, 40_000), None), stamp()
+        )
         assert document["leave_check"]["win_rate"] == pytest.approx(win_rate)
         assert ("do not trust" in " ".join(run_verdict(document))) == is_warned

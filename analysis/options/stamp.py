@@ -1,0 +1,22 @@
+"""What every result says of its origin: the version of simctl, and the command that gives it."""
+
+import shlex
+from typing import TypedDict
+
+from analysis import VERSION
+
+
+class Stamp(TypedDict):
+    version: str | None  # None in a result that was stored without it
+    command: str
+
+
+def stamp(*commands: list[str]) -> Stamp:
+    lines = (shlex.join(["simctl", *words]) for words in commands)
+    return {"version": VERSION, "command": " && ".join(lines)}
+
+
+def resumed_stamp(start: list[str], tolerances: list[float]) -> Stamp:
+    """Of a run or a sweep that was then carried on to each of these."""
+    later = (["resume", "again", "--tolerance", f"{tolerance:g}"] for tolerance in tolerances)
+    return stamp(start + ["--out", "again"] * bool(tolerances), *later)
