@@ -15,7 +15,7 @@ from sim.lexicon.words import Lexicon
 from sim.rules.tiles import Rack
 
 
-class Chance(TypedDict, total=False):
+class Chance(TypedDict):
     probability: float
     ways: int
     draws: int
@@ -29,11 +29,13 @@ class WordChance(Chance, total=False):
     simulated_interval: list[float]
 
 
-class Chances(Stamp, Chance):
-    """It has a chance of its own with `--bingo`."""
-
+class Chances(Stamp):
     words: list[WordChance]
     lexicon: str | None
+
+
+class BingoChances(Chances, Chance):
+    pass
 
 
 def _chance(ways: int, draw: Drawing) -> Chance:
@@ -70,7 +72,7 @@ class WordOdds:
             self._simulate(row, self.options.simulate or 0)
         is_ranked = any(map(str.isdecimal, given))
         name = self.lexicon.name if is_ranked else None
-        return Chances(words=rows, lexicon=name, **self.options.stamp())
+        return {**self.options.stamp(), "words": rows, "lexicon": name}
 
     def _exact(self, word: str | Rack) -> WordChance:
         word = tiles_of(word, self.tiles) if isinstance(word, str) else word
@@ -86,7 +88,7 @@ class WordOdds:
         rows = sorted(map(self._exact, words), key=lambda row: -row["ways"])
         return [{"rank": n, **row} for n, row in enumerate(rows[: self.options.top or None], 1)]
 
-    def _bingo(self) -> Chances:
+    def _bingo(self) -> BingoChances:
         if len(self.held) > RACK_SIZE:
             raise InputError(f"{len(self.held)} tiles are held, but a rack has {RACK_SIZE}")
         draw, top = self._drawing(RACK_SIZE), self.options.top

@@ -3,6 +3,7 @@
 import argparse
 import difflib
 import functools
+import re
 from collections.abc import Iterable
 from typing import Any, NoReturn
 
@@ -39,6 +40,8 @@ def parse(function: Any, words: list[str]) -> dict[str, Any]:
             text = details["metavar"] + "..." * option.kind.is_repeatable
             usage.append(text if option.default is REQUIRED else f"[{text}]")
     parser.usage = " ".join([*usage, "[options]"])
+    # argparse takes -3 for a value, but -0,5 and -1e3 for options, unless they hold a space.
+    words = [f"{word} " if re.fullmatch(r"-[\d.,e+-]*\d", word) else word for word in words]
     given, rest = parser.parse_known_intermixed_args(words)
     if rest:
         raise unknown(rest[0], f"an option of {name}", (f"--{flag(key)}" for key in declared))

@@ -23,7 +23,7 @@ ESTIMATES = (
     "tests/analysis/measure/test_variance_reduction.py",
     "tests/analysis/measure/test_bids.py",
 )
-CHECKS = "tests/analysis/fair/test_certificate.py", "tests/analysis/fair/test_solver.py"
+CHECKS = "tests/analysis/fair/test_certificate.py", "tests/analysis/fair/test_belief.py"
 REPLAYS, REPLAYED = (
     "sim/selfplay/recorders/replays.py",
     ("tests/sim/selfplay/test_slow_player_sampling.py",),

@@ -1,3 +1,4 @@
+import base64
 import contextlib
 import functools
 import html.parser
@@ -169,6 +170,11 @@ class Page(html.parser.HTMLParser):
     def handle_starttag(self, tag, attributes):
         self.tags.add(tag)
         self.links += [value for name, value in attributes if name in ("src", "href")]
+
+    @property
+    def images(self):
+        embedded = (link.partition("base64,")[2] for link in self.links if link.startswith("data:"))
+        return list(map(base64.b64decode, embedded))
 
     def handle_data(self, data):
         self.text += data

@@ -9,9 +9,10 @@ import pytest
 
 from analysis.odds.bingos import bingo_ways
 from analysis.odds.draws import Drawing
+from analysis.report.numbers import one_in
 from sim.rules.ruleset import Rules
 from tests.support import games
-from tests.support.helpers import game_of, refusal, simctl_json
+from tests.support.helpers import game_of, refusal, simctl, simctl_json
 
 
 def test_known_counts_need_neither_ray_nor_numba():
@@ -96,3 +97,22 @@ def test_refusals():
     assert "give a word" in refusal("prob")
     assert "takes no word" in refusal("prob", "QUIZ", "--bingo")
     assert "a rack has 7" in refusal("prob", "--bingo", "--held", "ABCDEFGH")
+
+
+@pytest.mark.parametrize(
+    ("chance", "text"),
+    [
+        (1 / 140.02, "140"),
+        (1 / 23_456, "23,500"),
+        (1 / 999_700, "1 million"),
+        (4e-16, "2,500 trillion"),
+    ],
+)
+def test_a_small_chance_in_words(chance, text):
+    assert one_in(chance) == f"1 in {text}"
+
+
+def test_only_a_small_chance_is_also_given_in_words():
+    rare, common, never = simctl("prob", "ZOOLOGY", "AE", "PIZZAZZ")[0].splitlines()
+    assert rare.endswith("1 in 1.35 million")
+    assert "1 in" not in common + never

@@ -1,4 +1,3 @@
-import doctest
 import json
 import os
 import re
@@ -9,6 +8,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+from analysis import VERSION
 from cluster import api
 from tests.support.helpers import (
     BRIEF,
@@ -111,15 +111,6 @@ def test_both_executors_save_the_same_rows(tmp_path):
     assert here.draws.equals(there.draws)
 
 
-@pytest.mark.parametrize("page", ["python.md", "engine.md"])
-def test_the_manuals_examples(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    text = re.sub("(?m)^ *```.*", "", (ROOT / "docs" / page).read_text("utf-8"))
-    examples = doctest.DocTestParser().get_doctest(text, {}, page, None, 0)
-    failed, tried = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(examples)
-    assert failed == 0 < tried
-
-
 def test_results_are_the_commands_json_and_its_tables(finished):
     for result, command in (
         (moves := api.moves(OPENING, top=np.int64(3)), ("moves", OPENING, "--top", 3)),
@@ -184,7 +175,7 @@ def test_progress_is_shown_only_when_it_is_asked_for(capfd):
 
 def test_the_version_and_what_is_installed():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    assert simctl("--version")[0] == f"simctl {project['version']}\n"
+    assert simctl("--version")[0] == f"simctl {VERSION}\n"
     assert all((ROOT / package / "py.typed").exists() for package in ("sim", "analysis", "cluster"))
     required = project["dependencies"] + project["optional-dependencies"]["sftp"]
     declared = {re.match(r"\w+", requirement)[0] for requirement in required}

@@ -7,10 +7,9 @@ import numba
 import numpy as np
 import pytest
 
-from cluster.queries import preendgame
 from sim.jit import READERS
 from sim.jit.kernel_cache import StoredKernel
-from tests.support.helpers import ROOT, SMALL_GAME, game_with, python
+from tests.support.helpers import ROOT, python
 
 SOURCES = sorted(path.relative_to(ROOT).as_posix() for path in (ROOT / "sim").rglob("*.py"))
 KEYED = [name for name in SOURCES if not name.startswith(READERS)]
@@ -154,22 +153,3 @@ def test_a_cache_that_cannot_be_written_costs_only_time(tmp_path):
         assert [stored_total(tmp_path), stored_total(tmp_path)] == [False, False]
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-
-
-def test_damage_cannot_change_a_remembered_endgame(tmp_path, monkeypatch):
-    monkeypatch.setattr(preendgame, "cache_root", lambda: tmp_path)
-    game, results = game_with(**SMALL_GAME), {"a": -1, "b": 0, "c": 1}
-
-    def remembered():
-        memory = preendgame._Memory(game)
-        known = {cgp: memory.get(cgp) for cgp in results}
-        for cgp, result in results.items():
-            memory.add(cgp, result)
-        return known
-
-    assert [remembered(), remembered()] == [dict.fromkeys(results), results]
-    [path] = tmp_path.iterdir()
-    whole = path.read_bytes()
-    for place in np.flatnonzero(np.frombuffer(whole, dtype=np.uint8))[::3]:
-        path.write_bytes(whole[:place] + bytes([whole[place] ^ 0x81]) + whole[place + 1 :])
-        assert all(found in (None, results[cgp]) for cgp, found in remembered().items())

@@ -1,0 +1,268 @@
+"""The manual's tables. Each function here fills the block `<!-- table: its_name -->` of a page."""
+
+import json
+import re
+
+from analysis.measure.figures import FIGURES
+from analysis.report.numbers import about
+from analysis.report.run_wording import figure_text
+from docs.tables.studies import STUDIES
+
+_BLOCK = re.compile(r"(?s)(<!-- table: (\w+) -->\n).*?(<!-- end -->)")
+_GAME = (
+    *("mean_score", "turns", "bingos_per_player", "exchanges_per_player", "stuck_game_rate"),
+    *("luck_share", "rack_luck_share"),
+)
+_PLAYERS = "casual", "club", "static", "strong"
+
+
+def filled(page, studies):
+    def fill(block):
+        if block[2] not in ("figure_keys", "commands") and studies is None:
+            return block[0]
+        return f"{block[1]}{globals()[block[2]](studies)}\n{block[3]}"
+
+    return _BLOCK.sub(fill, page)
+
+
+def _table(headings, rows, left=1):
+    rule = ["---" if column < left else "--:" for column in range(len(headings))]
+    lines = (f"| {' | '.join(map(str, row))} |" for row in (headings, rule, *rows))
+    return re.sub(r"(?<=[ *])-(?=\d)", "\u2212", "\n".join(lines))
+
+
+def _name(letter):
+    return "blank" if letter == "?" else letter
+
+
+def _by_tile(columns, across=1):
+    """`columns` has each tile's cell under each heading. The tiles run down `across` times."""
+    rows = [
+        [_name(n), *(column[n] for column in columns.values())]
+        for n in next(iter(columns.values()))
+    ]
+    height, width = -(-len(rows) // across), len(rows[0])
+    rows += [[""] * width] * (height * across - len(rows))
+    folded = ([cell for row in rows[top::height] for cell in row] for top in range(height))
+    return _table(["Tile", *columns] * across, folded)
+
+
+def _cells(result, style):
+    return {name: style.format(**tile) for name, tile in result["tiles"].items()}
+
+
+def _figures(results, keys):
+    rows = (
+        [FIGURES[key].label, *(figure_text(one, key) for one in results.values())] for key in keys
+    )
+    totals = (f"{one['total_games']:,}" if "total_games" in one else "" for one in results.values())
+    has_runs = any("total_games" in one for one in results.values())
+    return _table(["", *results], [*rows, *[["Games in the run", *totals]] * has_runs])
+
+
+def figure_keys(_):
+    rows = ([f"`{key}`", figure.label, figure.meaning] for key, figure in FIGURES.items())
+    return _table(["Key", "Shown as", "Meaning"], rows, left=3)
+
+
+def commands(_):
+    rows = ([name, f"`{' '.join(line.split())}`"] for name, line in STUDIES.items())
+    return _table(["Study", "Command"], rows, left=2)
+
+
+def headline(studies):
+    run = studies["builtin"]
+    return _by_tile(
+        {"Now": _cells(run, "{old_value:g}"), "Fair": _cells(run, "**{value:z.1f}**")}, 4
+    )
+
+
+def values(studies):
+    run = studies["builtin"]
+    columns = {
+        "Today": _cells(run, "{old_value:g}"),
+        "Its bid": _cells(run["before"], "{bid:+z.1f}"),
+        "Fair": _cells(run, "**{value:.2f}**"),
+        "95% interval": _cells(run, "{fair_value_interval[0]:.2f} to {fair_value_interval[1]:.2f}"),
+    }
+    others = {"NWL2023": "nwl", "CSW2024": "csw", "Frozen leaves": "frozen"}
+    return _by_tile(
+        columns | {k: _cells(studies[name], "{value:z.1f}") for k, name in others.items()}
+    )
+
+
+def value_games(studies):
+    results = {"Today": studies["builtin"]["before"], "Fair": studies["builtin"]}
+    results |= {"NWL2023": studies["nwl"], "CSW2024": studies["csw"]}
+    keys = "error", *_GAME, "spread_sd", "first_player_win_rate", "skill_win_rate"
+    return _figures(results | {"Frozen leaves": studies["frozen"]}, keys)
+
+
+def player_values(studies):
+    columns = {f"`{name}`": _cells(studies[name], "{value:z.1f}") for name in _PLAYERS}
+    expert = _cells(studies["expert"], "{bid_spread:+z.1f} ± {bid_spread_se:.1f}")
+    return _by_tile(columns | {"The expert's bid": expert})
+
+
+def player_games(studies):
+    return _figures({f"`{n}`": studies[n] for n in _PLAYERS}, (*_GAME, "better_player_win_rate"))
+
+
+def players_today(studies):
+    return _figures({f"`{n}`": studies[n]["before"] for n in _PLAYERS[:3]}, _GAME)
+
+
+def stages(studies):
+    runs = {name: studies["builtin" if name == "static" else name]["stages"] for name in _PLAYERS}
+    rows = (
+        [
+            f"{_name(letter)}, for `{name}`",
+            *(about(s["tiles"][letter], "bid_spread", "+z.1f") for s in run),
+        ]
+        for letter in "?Q"
+        for name, run in runs.items()
+    )
+    return _table(
+        ["Tiles in the bag", *("{1} to {0}".format(*s["bag"]) for s in runs["static"])], rows
+    )
+
+
+def design_set(studies):
+    design = studies["design"]
+    return _by_tile({"Value": _cells(design, "{value:g}"), "Count": _cells(design, "{count}")}, 3)
+
+
+def design_games(studies):
+    results = {"Today": studies["design"]["before"], "The design": studies["design"]["after"]}
+    return _figures(results, (*_GAME, "better_player_win_rate"))
+
+
+def design_steps(studies):
+    rows = (
+        [one["name"], figure_text(one, "luck_share")] for one in studies["design"]["alternatives"]
+    )
+    return _table(["What may change", FIGURES["luck_share"].label], rows)
+
+
+def editions(studies):
+    style = "{old_value:g} → {value:z.1f}"
+    return _by_tile({f"`{n}`": _cells(studies[n], style) for n in ("wwf", "wordfeud", "french")}, 2)
+
+
+def catalan(studies):
+    return _by_tile({"`catalan`": _cells(studies["catalan"], "{old_value:g} → {value:z.1f}")}, 4)
+
+
+def people(studies):
+    result, style = studies["people"], "{bid_spread:+z.1f} ± {bid_spread_se:.1f}"
+    columns = {
+        f"{result['games']:,} whole games": _cells(result, style),
+        f"{result['by_rack']['games']:,} by rack": _cells(result["by_rack"], style),
+        "Self-play": _cells(result["simulated"], "{bid_spread:+z.1f}"),
+    }
+    skipped = ", ".join(f"{reason} ({count:,})" for reason, count in result["skipped"].items())
+    return f"{_by_tile(columns, 2)}\n\nThe other records are left out of the whole games as: {skipped}."
+
+
+def hidden_racks(studies):
+    tiles = studies["hidden"]
+    others = [tile["bias"] for name, tile in tiles.items() if name not in "?SQ"]
+    cells = [about(tiles[name], "bias", "+.1f") for name in "?SQ"]
+    row = ["Bias, in points", *cells, f"{min(others):+.1f} to {max(others):+.1f}"]
+    return _table(["", "Blank", "S", "Q", "Any other tile"], [row])
+
+
+def strength(studies):
+    matches = {name: studies[name] for name in STUDIES if "," in name}
+    rows = (
+        [
+            "`{}` against `{}`".format(*one["players"]),
+            f"{one['games']:,}",
+            about(one, "win_rate", ".1%"),
+        ]
+        for one in matches.values()
+    )
+    return _table(["Match", "Games", "The first wins"], rows)
+
+
+def magpie(studies):
+    ours = studies["reference"]
+    theirs = json.loads((studies.folder / "selfplay_nwl23.json").read_text())
+    keys = "games", "mean_score", "spread_sd", "bingos_per_player", "first_player_win_rate"
+    rows = [
+        [FIGURES[key].label, *(figure_text(one, key) for one in (ours, theirs))] for key in keys
+    ]
+    for name in "?SQ":
+        cells = (about(one["tiles"][name], "bid", "+.1f") for one in (ours, theirs))
+        rows.append([f"The {_name(name)}'s bid", *cells])
+    gaps = (
+        abs(a[key] - b[key]) / (a[f"{key}_se"] ** 2 + b[f"{key}_se"] ** 2) ** 0.5
+        for a, b in ((ours["tiles"][name], theirs["tiles"][name]) for name in ours["tiles"])
+        for key in ("bid", "bid_spread")
+    )
+    largest = f"The largest difference in any bid is {max(gaps):.1f} standard errors."
+    return f"{_table(['', 'simctl', 'MAGPIE'], rows)}\n\n{largest}"
+
+
+def reduced(studies):
+    games = {"reference": "NWL2023", "fair": "Fair values", "dealt": "Other counts and blank rules"}
+    rows = []
+    for name, label in games.items():
+        for key in ("bid", "bid_spread"):
+            tiles, plain = studies[name]["tiles"].values(), f"{key}_plain"
+            shares = [(tile[f"{key}_se"] / tile[f"{plain}_se"]) ** 2 for tile in tiles]
+            gap = max(abs(tile[key] - tile[plain]) / tile[f"{plain}_se"] for tile in tiles)
+            share, size = f"{min(shares):.2f} to {max(shares):.2f}", f"{studies[name]['games']:,}"
+            rows.append([label, f"`{key}`", size, share, f"{gap:.1f}"])
+    return _table(["Game", "Bid", "Games", "Variance left", "Largest difference"], rows, left=2)
+
+
+def solvers(studies):
+    usual = studies["nwl"]["tiles"]
+    runs = {"nwl": "Newton's method", "proportional": "Danaher's rule", "valett": "Another start"}
+    rows = []
+    for name, label in runs.items():
+        run = studies[name]
+        gap = max(abs(tile["value"] - usual[n]["value"]) for n, tile in run["tiles"].items())
+        rows.append(
+            [label, run["iterations"], f"{run['total_games']:,}", f"{gap:.2f}" if gap else ""]
+        )
+    return _table(["Search", "Iterations", "Games", "Largest difference in a value"], rows)
+
+
+def learned_leaves(studies):
+    match, check = studies["learned"], studies["builtin"]["leave_check"]
+    rows = [
+        ["Learned leaves against the published `NWL23.klv2`", match],
+        ["A run's last leaves against those before them", check],
+    ]
+    cells = ([label, f"{one['games']:,}", about(one, "win_rate", ".2%")] for label, one in rows)
+    return _table(["Match", "Games", "The first wins"], cells)
+
+
+def late_leaves(studies):
+    rows = {}
+    for one in studies["late"]:
+        rows.setdefault((_name(one["tile"]), one["bag"]), {})[one["added"]] = (
+            f"{one['win_rate']:.2%}"
+        )
+    added = [f"{points:+}" for points in next(iter(rows.values()))]
+    table = _table(["Tile", "Bag", *added], ([*key, *row.values()] for key, row in rows.items()))
+    error = max(one["win_rate_se"] for one in studies["late"])
+    return f"{table}\n\nThe standard errors are at most {error:.2%}."
+
+
+def certificate(studies):
+    result = studies["certificate"]
+    rows = [
+        ["Runs that converged", "{converged} of {runs}".format(**result)],
+        ["Of those, out of tolerance", "**{wrong}**".format(**result)],
+        ["The worst bid in any of them", "{worst_bid:.2f}".format(**result)],
+        ["With every bid inside its `bid_interval`", result["covered"]],
+    ]
+    for name, one in result["unfair"].items():
+        label = (
+            "First checks that pass the {}, whose bid is {bid:+.2f}, at tolerance {tolerance:.2f}"
+        )
+        rows.append([label.format(_name(name), **one), "**{passed} of {checks}**".format(**one)])
+    return _table(["", "Result"], rows)
