@@ -161,7 +161,7 @@ def people(studies):
         "Self-play": _cells(result["simulated"], "{bid_spread:+z.1f}"),
     }
     skipped = ", ".join(f"{reason} ({count:,})" for reason, count in result["skipped"].items())
-    return f"{_by_tile(columns, 2)}\n\nThe other records are left out of the whole games as: {skipped}."
+    return f"{_by_tile(columns, 2)}\n\nThe other records are not whole games: {skipped}."
 
 
 def hidden_racks(studies):
