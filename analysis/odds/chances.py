@@ -7,6 +7,7 @@ from analysis.odds.bingos import bingo_ways
 from analysis.odds.draws import Drawing, tiles_of
 from analysis.options.commands import LIKELIEST, ProbOptions
 from analysis.options.loading import load_rules, load_words
+from analysis.options.stamp import Stamp
 from sim.constants import BOARD_SIZE, LENGTH, RACK_SIZE
 from sim.errors import InputError
 from sim.formats.text import plain
@@ -14,7 +15,7 @@ from sim.lexicon.words import Lexicon
 from sim.rules.tiles import Rack
 
 
-class Chance(TypedDict, total=False):
+class Chance(TypedDict):
     probability: float
     ways: int
     draws: int
@@ -28,11 +29,13 @@ class WordChance(Chance, total=False):
     simulated_interval: list[float]
 
 
-class Chances(Chance):
-    """It has a chance of its own with `--bingo`."""
-
+class Chances(Stamp):
     words: list[WordChance]
     lexicon: str | None
+
+
+class BingoChances(Chances, Chance):
+    pass
 
 
 def _chance(ways: int, draw: Drawing) -> Chance:
@@ -68,7 +71,8 @@ class WordOdds:
         for row in rows if self.options.simulate else ():
             self._simulate(row, self.options.simulate or 0)
         is_ranked = any(map(str.isdecimal, given))
-        return {"words": rows, "lexicon": self.lexicon.name if is_ranked else None}
+        name = self.lexicon.name if is_ranked else None
+        return {**self.options.stamp(), "words": rows, "lexicon": name}
 
     def _exact(self, word: str | Rack) -> WordChance:
         word = tiles_of(word, self.tiles) if isinstance(word, str) else word
@@ -84,7 +88,7 @@ class WordOdds:
         rows = sorted(map(self._exact, words), key=lambda row: -row["ways"])
         return [{"rank": n, **row} for n, row in enumerate(rows[: self.options.top or None], 1)]
 
-    def _bingo(self) -> Chances:
+    def _bingo(self) -> BingoChances:
         if len(self.held) > RACK_SIZE:
             raise InputError(f"{len(self.held)} tiles are held, but a rack has {RACK_SIZE}")
         draw, top = self._drawing(RACK_SIZE), self.options.top
@@ -92,7 +96,12 @@ class WordOdds:
         rows: list[WordChance] = [
             {"rank": n, **self._exact(word)} for n, word in enumerate(best, 1)
         ]
-        return {**_chance(ways, draw), "words": rows, "lexicon": self.lexicon.name}
+        return {
+            **self.options.stamp(),
+            **_chance(ways, draw),
+            "words": rows,
+            "lexicon": self.lexicon.name,
+        }
 
     def _simulate(self, row: WordChance, trials: int) -> None:
         from scipy.stats import binomtest  # both are slow to import

@@ -4,6 +4,7 @@ import logging
 import re
 from typing import TypedDict
 
+from analysis.options.stamp import Stamp
 from analysis.records.opening import OpenedRecord
 from sim.formats.cgp import format_cgp, game_options
 from sim.records.replay import Replay, own_values, replay
@@ -43,7 +44,7 @@ class ReplayedGame(Flaws):
     cgp: str
 
 
-class Replayed(TypedDict):
+class Replayed(Stamp):
     games: list[ReplayedGame]
     skipped_files: list[SkippedFile]
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from operator import itemgetter
@@ -70,6 +70,12 @@ class Result(Generic[_Keys]):
     def __getitem__(self, key: str) -> Any:
         return copy.deepcopy(self._keys[key])
 
+    def keys(self) -> list[str]:
+        return list(self._keys)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._keys)
+
     def __repr__(self) -> str:
         figures = (
             f"{key}={'...' if isinstance(value, dict | list) else repr(value)}"
@@ -90,12 +96,13 @@ def _no_rows(table: str) -> pl.DataFrame:
 @dataclass(eq=False, repr=False)
 class EvaluationResult(Result[_Keys]):
     """`outcomes` has a row for each letter, seat and outcome: the sums behind the bids. Without
-    `save_data`, the same games are played again for `games` and `draws`."""
+    `save_data`, the same games are played again for `games`, `moves` and `draws`."""
 
     outcomes: pl.DataFrame
     _rows: Callable[[str], pl.DataFrame] = _no_rows
     tiles = _frame(_tiles)
     games = cached_property["pl.DataFrame"](lambda self: self._rows("games"))
+    moves = cached_property["pl.DataFrame"](lambda self: self._rows("moves"))
     draws = cached_property["pl.DataFrame"](lambda self: self._rows("draws"))
 
 

@@ -3,6 +3,7 @@
 import argparse
 import difflib
 import functools
+import re
 from collections.abc import Iterable
 from typing import Any, NoReturn
 
@@ -26,7 +27,9 @@ def unknown(word: str, what: str, known: Iterable[str]) -> InputError:
 def parse(function: Any, words: list[str]) -> dict[str, Any]:
     """The arguments for an API function, and `json`. Exits after `--help`."""
     name = f"simctl {function.__name__}"
-    parser = _Parser(name, description=function.__doc__, allow_abbrev=False)
+    text = f"{function.__doc__}\n\nexample: {name} {function.options.example}"
+    style = argparse.RawDescriptionHelpFormatter
+    parser = _Parser(name, description=text, formatter_class=style, allow_abbrev=False)
     group, usage = functools.cache(parser.add_argument_group), [name]
     declared = {n: one for n, one in function.options.declared.items() if n != "progress"}
     for key, option in (declared | {"json": _JSON}).items():
@@ -37,6 +40,8 @@ def parse(function: Any, words: list[str]) -> dict[str, Any]:
             text = details["metavar"] + "..." * option.kind.is_repeatable
             usage.append(text if option.default is REQUIRED else f"[{text}]")
     parser.usage = " ".join([*usage, "[options]"])
+    # argparse takes -3 for a value, but -0,5 and -1e3 for options, unless they hold a space.
+    words = [f"{word} " if re.fullmatch(r"-[\d.,e+-]*\d", word) else word for word in words]
     given, rest = parser.parse_known_intermixed_args(words)
     if rest:
         raise unknown(rest[0], f"an option of {name}", (f"--{flag(key)}" for key in declared))
