@@ -25,7 +25,7 @@ WORDS = ["word", "QI", "zee", " ZEES ", "ZEE"]
         ["Q=12.5", "_=-3"],
         {"Q": 12.5, "?": -3},
         {"Q": {"value": 12.5, "bid": 0}, "?": {"value": -3}},
-        pl.DataFrame({"letter": ["?", "Q"], "bid": [1, 2], "value": [-3, 12.5]}),
+        pl.DataFrame({"letter": ["?", "Q"], "bid": [1, 2], "value": [-3.0, 12.5]}),
     ],
     ids=range(6),
 )
