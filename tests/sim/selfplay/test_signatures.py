@@ -87,7 +87,8 @@ def lines_of(part, place="summary"):
 
 def test_the_leaves_and_the_whole_summary(finished, tmp_path):
     """A whole run's: every generation of leaves, each estimator and the solver bear on them."""
-    lines = lines_of(json.loads((finished / "summary.json").read_text()))
+    summary = json.loads((finished / "summary.json").read_text())
+    lines = lines_of({key: summary[key] for key in summary if key not in ("version", "command")})
     assert_pinned(lines, "summary.txt", tmp_path)
     assert hashlib.sha256((finished / "leaves.klv2").read_bytes()).hexdigest()[:16] == LEAVES
 
