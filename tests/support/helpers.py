@@ -142,8 +142,15 @@ def wait_for(condition, seconds=120):
     return value
 
 
+def without_command(result):
+    """The command names the input files, so it differs where the same ones lie elsewhere."""
+    return {key: value for key, value in result.items() if key != "command"}
+
+
 def assert_same_results(first, second):
-    for name in ("summary.json", "values.csv", "leaves.klv2"):
+    summaries = (json.loads((run / "summary.json").read_text()) for run in (first, second))
+    assert without_command(next(summaries)) == without_command(next(summaries))
+    for name in ("values.csv", "leaves.klv2"):
         assert (first / name).read_bytes() == (second / name).read_bytes(), name
     histories = [pl.read_parquet(run / "history.parquet", glob=False) for run in (first, second)]
     assert histories[0].equals(histories[1])

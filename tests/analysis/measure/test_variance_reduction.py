@@ -33,7 +33,8 @@ def selfplay():
     tiles = game.rules.tiles
     learner = conduct(WarmUp(game, 1, most_games=1000), Placement(workers=0)).learner
     tables = RackTables(*expand(learner.model, rack_classes(game.lexicon, tiles), tiles))
-    return SelfPlay(engine_for(game), learner.conditions(game.values, 1, "test"), tables)
+    batch = learner.batch("test", game.values, 1, 1, None, "static")
+    return SelfPlay(engine_for(game), batch.conditions, tables)
 
 
 @pytest.fixture(scope="module")

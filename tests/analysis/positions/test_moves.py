@@ -16,6 +16,7 @@ from tests.support.helpers import (
     refusal,
     simctl,
     simctl_json,
+    without_command,
 )
 from tests.support.saved_records import some
 
@@ -134,6 +135,7 @@ def test_a_file_called_standard_is_read(option, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(SMALL_GAME[option], "standard")
     quick = "launch", "--games", 50, "--iterations", 1, "--leaves", "none", *SMALL
-    expected = simctl_json(*quick, "--out", "first")
-    assert simctl_json(*quick, f"--{option}", "./standard", "--out", "second") == expected
-    assert simctl_json("resume", "second") == expected
+    expected = without_command(simctl_json(*quick, "--out", "first"))
+    second = simctl_json(*quick, f"--{option}", "./standard", "--out", "second")
+    assert without_command(second) == expected
+    assert simctl_json("resume", "second") == second

@@ -110,4 +110,4 @@ def test_the_objective_chooses_the_bids_that_are_shown(saved):
     assert spread in blank() == blank("--objective", "spread")
     assert win in blank("--objective", "win")
     assert win != spread
-    assert "'win' or 'spread'" in refusal("evaluate", "--records", saved[0], "--objective", "fun")
+    assert "not win or spread" in refusal("evaluate", "--records", saved[0], "--objective", "fun")

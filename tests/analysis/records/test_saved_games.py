@@ -7,7 +7,15 @@ import pytest
 from cluster import api
 from sim.formats.gcg_header import gcg_header, gcg_rules
 from sim.rules.editions import EDITIONS
-from tests.support.helpers import SMALL, SMALL_GAME, english_words, refusal, simctl, simctl_json
+from tests.support.helpers import (
+    SMALL,
+    SMALL_GAME,
+    english_words,
+    refusal,
+    simctl,
+    simctl_json,
+    without_command,
+)
 from tests.support.saved_records import evaluated, some, without_rules
 
 VALUES = "?,-17\nA,1\nD,2\nE,1\nI,1\nN,1.5\nO,1\nR,1\nS,-3\nT,1\nV,4\nZ,10"
@@ -135,7 +143,7 @@ def test_one_bad_record_costs_the_others_nothing(saved, save):
     }
     alone = simctl_json("review", first, second)
     mixed = simctl_json("review", *bad.values(), first, bad["no lexicon"], second, status=1)
-    assert mixed | {"skipped_files": []} == alone
+    assert without_command(mixed) | {"skipped_files": []} == without_command(alone)
     assert {row["reason"]: row["file"] for row in mixed["skipped_files"]} == {
         reason: str(path) for reason, path in bad.items()
     }
