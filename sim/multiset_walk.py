@@ -4,6 +4,9 @@ A *run* is the multisets that differ only in their first two tiles, the *pair*. 
 side, always in the same order, so a table can be worked on a run at a time:
 
     AA.CEE  AB.CEE  BB.CEE  AC.CEE  BC.CEE  CC.CEE
+
+A *block* is the multisets of one size whose last tile lies in a range. They too lie side by side,
+and threads can work on different blocks.
 """
 
 import numpy as np
@@ -21,6 +24,7 @@ WALK = struct_type(
     tiles=(np.int64, RACK_SIZE + 1),  # the multiset at hand, sorted
     smaller=(np.int64, RACK_SIZE),  # its rank without each of its tiles
 )
+_MOST_BLOCKS = 10  # in English the last of them then has a twentieth of the racks
 # The tiles of a run's pairs.
 SECOND, FIRST = (np.array(tiles, dtype=np.uint8) for tiles in np.tril_indices(MAX_KINDS))
 
@@ -39,6 +43,28 @@ def begin(walk: Struct, size: int) -> None:
     for index in range(size):
         walk.tiles[index] = 0
     walk.tiles[size] = walk.kinds
+
+
+def blocks(kinds: int, size: int) -> list[tuple[int, int]]:
+    """The ranges of blocks that make up all the multisets of this size, the largest first."""
+    alone = range(kinds - 1, max(kinds - _MOST_BLOCKS, 0), -1) if size >= RACK_SIZE - 1 else ()
+    return [*((tile, tile + 1) for tile in alone), (0, kinds - len(alone))]
+
+
+@inline
+def block_start(walk: Struct, size: int, tile: int) -> int:
+    """The rank of the first multiset of this size that ends with this tile, or would."""
+    if tile == walk.kinds:
+        return int(walk.starts[size + 1])
+    return int(walk.starts[size] + walk.steps[size - 1, tile] - walk.steps[size - 1, 0])
+
+
+@inline
+def begin_block(walk: Struct, size: int, low: int) -> int:
+    """Go to the first multiset of a block. Returns its rank."""
+    begin(walk, size)
+    walk.tiles[size - 1] = low
+    return block_start(walk, size, low)
 
 
 @inline

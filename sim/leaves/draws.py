@@ -1,5 +1,6 @@
 """From a value for every full rack to its mean over the draws to every leave."""
 
+import functools
 import math
 
 import numpy as np
@@ -7,21 +8,36 @@ from numpy.typing import NDArray
 
 from sim.constants import RACK_SIZE
 from sim.jit import Array, Struct, entry
-from sim.multiset_walk import FIRST, SECOND, add_run, begin, enter_run, leave_run, new_walk
+from sim.multiset_walk import (
+    FIRST,
+    SECOND,
+    add_run,
+    begin_block,
+    block_start,
+    blocks,
+    enter_run,
+    leave_run,
+    new_walk,
+)
 from sim.multisets import table_size
+from sim.parallel import Each
 from sim.rules.tiles import TileSet
 
 
-def average_over_draws(tiles: TileSet, table: NDArray[np.float32]) -> None:
+def average_over_draws(tiles: TileSet, table: NDArray[np.float32], each: Each = map) -> None:
     """`table` goes by rank, and is zero but for the full racks. Each smaller multiset gets the mean
     over the next tile drawn. Where blanks are dealt, those held did not come from the bag."""
     walk, bag = new_walk(tiles.kinds), np.array(tiles.bag)
     left = np.maximum(bag[:, None] - np.arange(RACK_SIZE), 0).astype(np.float32)  # by tiles held
     if tiles.dealt:
         left[tiles.blank] = bag[tiles.blank]
+
+    def add_block(size: int, block: tuple[int, int]) -> None:
+        _add_to_smaller(new_walk(tiles.kinds), left, table, size, *block)
+
     for size in range(RACK_SIZE - 1, -1, -1):
         if size:
-            _add_to_smaller(walk, left, table, size + 1)
+            list(each(functools.partial(add_block, size + 1), blocks(tiles.kinds, size + 1)))
         else:
             table[0] = math.fsum(table[1 : 1 + tiles.kinds] * left[:, 0])
         start = walk["starts"][size]
@@ -32,12 +48,14 @@ def average_over_draws(tiles: TileSet, table: NDArray[np.float32]) -> None:
 
 
 @entry
-def _add_to_smaller(walk: Struct, left: Array, table: Array, size: int) -> None:
+def _add_to_smaller(
+    walk: Struct, left: Array, table: Array, size: int, low: int, high: int
+) -> None:
     """Each multiset of this size counts toward those one tile smaller, once for every such tile
-    that their holder could draw."""
-    begin(walk, size)
-    rank, tiles = walk.starts[size], walk.tiles
-    while rank < walk.starts[size + 1]:
+    that their holder could draw. This fills one block of the smaller ones. Each gets its terms in
+    the order of their ranks, however the blocks are cut."""
+    rank, stop, tiles = begin_block(walk, size, low), block_start(walk, size, high), walk.tiles
+    while rank < stop:
         count, held = enter_run(walk, size), 0
         third, smaller = tiles[2], walk.smaller[0]
         for pair in range(count):
@@ -49,6 +67,8 @@ def _add_to_smaller(walk: Struct, left: Array, table: Array, size: int) -> None:
             if tile == tiles[index + 1]:  # the last of its kind stands for them all
                 held += 1
                 continue
+            if index == size - 1 and tiles[size - 2] < low:  # the smaller is in an earlier block
+                break
             # The run ends with the pairs that hold one of the third tile, and the one with two.
             plain = count - (third + 1 if tile == third else 0)
             add_run(table, target, rank, plain, left[tile, held])
@@ -59,3 +79,7 @@ def _add_to_smaller(walk: Struct, left: Array, table: Array, size: int) -> None:
             held = 0
         leave_run(walk, size)
         rank += count
+    first = block_start(walk, size - 1, low)
+    count, skipped = block_start(walk, size - 1, high) - first, first - walk.starts[size - 1]
+    for tile in range(high, walk.kinds):
+        add_run(table, first, block_start(walk, size, tile) + skipped, count, left[tile, 0])

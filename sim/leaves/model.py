@@ -9,7 +9,9 @@ The weights lie in one array. Subsets go by their rank (`sim.multisets`):
     | none | 1 tile | 2 tiles | 3 | 4 | class 0: each tile, itself | class 1 ... | 0 to 7 vowels |
 """
 
+import functools
 import math
+from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,8 +23,20 @@ from sim.jit.scalar import byte
 from sim.leaves.classes import CLASSES, Classes
 from sim.leaves.draws import average_over_draws
 from sim.leaves.samples import FORECAST_UNIT, Forecasts, Samples
-from sim.multiset_walk import FIRST, SECOND, add_run, begin, enter_run, leave_run, new_walk, unrank
-from sim.multisets import LeaveTable, table_size
+from sim.multiset_walk import (
+    FIRST,
+    SECOND,
+    add_run,
+    begin_block,
+    block_start,
+    blocks,
+    enter_run,
+    leave_run,
+    new_walk,
+    unrank,
+)
+from sim.multisets import LEAVE_SIZE, LeaveTable, table_size
+from sim.parallel import Each
 from sim.rules.ruleset import Floats
 from sim.rules.tiles import TileSet
 
@@ -33,13 +47,13 @@ _SUBSET_SIZE = 4  # 31,465 weights in English. Five tiles would add 169,911, eac
 # published ones (docs/results.md).
 _SUBSET_PRIORS = (1.0, 2e-2, 2e-3, 2e-4, 3e-5)
 _CLASS_PRIOR, _CLASS_TILE_PRIOR, _VOWEL_PRIOR = 0.2, 1e-3, 2e-2
-_SNAPSHOTS = 48  # of the weights in one pass. All but the first quarter are averaged
+_SNAPSHOTS, _UNSETTLED = 48, 12  # of the weights in one pass. All but the first few are averaged
+_RACK_WEIGHTS = 108  # those that bear on one rack
+_LISTED_AHEAD = 3  # parts of the samples. Each takes about 2 MB
+_PIECE = 1 << 19  # entries of a table that one thread converts
 
 Weights = NDArray[np.float32]
-_FEATURES = struct_type(
-    indices=(np.int64, 128),  # of the 108 weights of one rack
-    is_vowel=(np.int64, MAX_KINDS),
-)
+_FEATURES = struct_type(is_vowel=(np.int64, MAX_KINDS))
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,45 +96,92 @@ def _read_only(classes: Classes) -> Classes:
 
 
 def fit(
-    model: RackModel, samples: Samples, classes: Classes, tiles: TileSet, forgetting: float
+    model: RackModel,
+    samples: Samples,
+    classes: Classes,
+    tiles: TileSet,
+    forgetting: float,
+    each: Each = map,
 ) -> RackModel:
     """One pass of a diagonal Kalman filter. First each variance goes back toward its prior's by
     the share `forgetting`, because the game has changed since the model last learned."""
     priors = _priors(tiles.kinds)
-    weights = model.weights.copy()
     variances = priors * (model.doubts + np.float32(forgetting) * (1 - model.doubts))
-    walk, features, classes = new_walk(tiles.kinds), _features(tiles), _read_only(classes)
+    pairs, features = np.column_stack([model.weights, variances]), _features(tiles)
+
+    def listed(part: Samples) -> tuple[Array, Array]:
+        indices, ranks = np.empty((len(part), _RACK_WEIGHTS), np.uint32), part["rank"].copy()
+        _list_weights(new_walk(tiles.kinds), features, ranks, classes[ranks], indices)
+        return indices, part["equity"].copy()
+
+    # The filter takes one sample after another, but other threads can list their weights ahead.
+    parts = np.array_split(samples, _SNAPSHOTS)
+    ahead = deque(each(listed, [part]) for part in parts[:_LISTED_AHEAD])
     # Polyak averaging: the last state is noisy where weights overlap, but the pass's mean is not.
-    snapshots = []
-    for part in np.array_split(samples, _SNAPSHOTS):
-        _learn(walk, features, part.copy(), classes, weights, variances)
-        snapshots.append(weights.copy())
-    return RackModel(np.mean(snapshots[_SNAPSHOTS // 4 :], axis=0), variances / priors)
+    total = np.zeros(len(priors), dtype=np.float32)
+    for number in range(_SNAPSHOTS):
+        ahead.append(each(listed, parts[number + _LISTED_AHEAD :][:1]))
+        _learn(*next(ahead.popleft()), pairs.reshape(-1))
+        if number >= _UNSETTLED:
+            total += pairs[:, 0]
+    return RackModel(total / np.float32(_SNAPSHOTS - _UNSETTLED), pairs[:, 1] / priors)
 
 
-def expand(model: RackModel, classes: Classes, tiles: TileSet) -> tuple[LeaveTable, Forecasts]:
+def expand(
+    model: RackModel, classes: Classes, tiles: TileSet, each: Each = map
+) -> tuple[LeaveTable, Forecasts]:
     """The value of every leave, and the forecast of every full rack."""
-    walk, features = new_walk(tiles.kinds), _features(tiles)
     table = np.zeros(table_size(tiles.kinds, RACK_SIZE), dtype=np.float32)
-    leaves, racks = np.split(table, [walk["starts"][RACK_SIZE]])
-    _sum_weights(walk, features, _read_only(classes), model.weights.copy(), table)
+    _sum_over_racks(model, _read_only(classes), tiles, table, each)
+    leaves, racks = np.split(table, [table_size(tiles.kinds, LEAVE_SIZE)])
     leaves[:] = 0
-    average_over_draws(tiles, table)
-    table -= table[0]
-    np.clip(table, -MAX_VALUE, MAX_VALUE, out=table)
-    return np.rint(leaves * POINT).astype(np.int32), (racks * FORECAST_UNIT).astype(np.int16)
+    average_over_draws(tiles, table, each)
+    mean, tables = table[0], (np.empty(len(leaves), np.int32), np.empty(len(racks), np.int16))
+
+    def convert(piece: tuple[Array, Array, int]) -> None:
+        points, out, unit = piece
+        points -= mean
+        np.clip(points, -MAX_VALUE, MAX_VALUE, out=points)
+        points *= unit
+        out[:] = np.rint(points, out=points) if unit == POINT else points
+
+    pieces = [
+        (points[start : start + _PIECE], out[start : start + _PIECE], unit)
+        for points, out, unit in zip((leaves, racks), tables, (POINT, FORECAST_UNIT), strict=True)
+        for start in range(0, len(points), _PIECE)
+    ]
+    list(each(convert, pieces))
+    return tables
+
+
+def _sum_over_racks(
+    model: RackModel, classes: Classes, tiles: TileSet, table: Weights, each: Each
+) -> None:
+    """Each multiset sums those one tile smaller, so a subset's weight reaches a full rack once
+    for every order of the other tiles, and enters divided by that number."""
+    kinds, features, weights = tiles.kinds, _features(tiles), model.weights.copy()
+    for size in range(_SUBSET_SIZE + 1):
+        ranks = slice(table_size(kinds, size - 1), table_size(kinds, size))
+        table[ranks] = weights[ranks] / np.float64(math.factorial(RACK_SIZE - size))
+    table[1 : 1 + kinds] += table[0]
+
+    def sum_block(size: int, block: tuple[int, int]) -> None:
+        _sum_smaller(new_walk(kinds), features, classes, weights, table, size, *block)
+
+    for size in range(2, RACK_SIZE + 1):
+        list(each(functools.partial(sum_block, size), blocks(kinds, size)))
 
 
 @inline
-def _list_class_weights(walk: Struct, features: Struct, rack_class: int) -> int:
+def _list_class_weights(walk: Struct, features: Struct, rack_class: int, indices: Array) -> int:
     """Put the indices of the weights that are not subsets' first. Returns how many they are."""
     start, row = walk.starts[_SUBSET_SIZE + 1], walk.kinds + 1
     vowels = 0
     for index in range(RACK_SIZE):
-        features.indices[index] = start + rack_class * row + walk.tiles[index]
+        indices[index] = start + rack_class * row + walk.tiles[index]
         vowels += features.is_vowel[byte(walk.tiles[index])]
-    features.indices[RACK_SIZE] = start + rack_class * row + walk.kinds
-    features.indices[RACK_SIZE + 1] = start + CLASSES * row + vowels
+    indices[RACK_SIZE] = start + rack_class * row + walk.kinds
+    indices[RACK_SIZE + 1] = start + CLASSES * row + vowels
     return RACK_SIZE + 2
 
 
@@ -146,54 +207,55 @@ def _list_subset_weights(walk: Struct, indices: Array, count: int) -> int:
 
 
 @entry
-def _learn(
-    walk: Struct, features: Struct, samples: Array, classes: Array, weights: Array, variances: Array
+def _list_weights(
+    walk: Struct, features: Struct, ranks: Array, classes: Array, indices: Array
 ) -> None:
-    for sample in samples:
-        unrank(walk, sample.rank + walk.starts[RACK_SIZE], RACK_SIZE)
-        count = _list_class_weights(walk, features, classes[sample.rank])
-        count = _list_subset_weights(walk, features.indices, count)
-        error, variance = sample.equity, np.float32(1.0)
-        for first in range(0, count, 4):  # by fours, so that fewer additions wait for each other
-            a, b = features.indices[first], features.indices[first + 1]
-            c, d = features.indices[first + 2], features.indices[first + 3]
-            error -= (weights[a] + weights[b]) + (weights[c] + weights[d])
-            variance += (variances[a] + variances[b]) + (variances[c] + variances[d])
-        precision = np.float32(1.0) / variance
-        for feature in range(count):
-            index = features.indices[feature]
-            gain = variances[index] * precision
-            weights[index] += gain * error
-            variances[index] -= gain * variances[index]
+    for sample in range(len(ranks)):
+        unrank(walk, ranks[sample] + walk.starts[RACK_SIZE], RACK_SIZE)
+        count = _list_class_weights(walk, features, classes[sample], indices[sample])
+        _list_subset_weights(walk, indices[sample], count)
 
 
 @entry
-def _sum_weights(
-    walk: Struct, features: Struct, classes: Array, weights: Array, table: Array
+def _learn(indices: Array, equities: Array, pairs: Array) -> None:
+    """`pairs` has each weight, followed by its variance."""
+    for sample in range(len(equities)):
+        error, variance, own = equities[sample], np.float32(1.0), indices[sample]
+        for first in range(0, _RACK_WEIGHTS, 4):  # by fours, so that fewer additions wait
+            a, b, c, d = 2 * own[first], 2 * own[first + 1], 2 * own[first + 2], 2 * own[first + 3]
+            error -= (pairs[a] + pairs[b]) + (pairs[c] + pairs[d])
+            variance += (pairs[a + 1] + pairs[b + 1]) + (pairs[c + 1] + pairs[d + 1])
+        precision = np.float32(1.0) / variance
+        for feature in range(_RACK_WEIGHTS):
+            index = 2 * own[feature]
+            weight, doubt = pairs[index], pairs[index + 1]
+            gain = doubt * precision
+            pairs[index], pairs[index + 1] = weight + gain * error, doubt - gain * doubt
+
+
+@entry
+def _sum_smaller(
+    walk: Struct,
+    features: Struct,
+    classes: Array,
+    weights: Array,
+    table: Array,
+    size: int,
+    low: int,
+    high: int,
 ) -> None:
-    """Each multiset sums those one tile smaller, so a subset's weight reaches a full rack once
-    for every order of the other tiles, and enters divided by that number."""
-    orders = math.gamma(RACK_SIZE + 1.0)
-    for size in range(_SUBSET_SIZE + 1):
-        for rank in range(walk.starts[size], walk.starts[size + 1]):
-            table[rank] = weights[rank] / orders
-        orders /= RACK_SIZE - size
-    for tile in range(walk.kinds):
-        table[1 + tile] += table[0]
-    for size in range(2, RACK_SIZE + 1):
-        begin(walk, size)
-        rank = walk.starts[size]
-        while rank < walk.starts[size + 1]:
-            count = enter_run(walk, size)
-            for pair in range(count):
-                total = table[walk.smaller[0] + FIRST[pair]] + table[walk.smaller[0] + SECOND[pair]]
-                table[rank + pair] += total
-            for index in range(2, size):
-                add_run(table, rank, walk.smaller[index], count, 1.0)
-            if size == RACK_SIZE:
-                _add_class_weights(walk, features, classes, weights, table, rank, count)
-            leave_run(walk, size)
-            rank += count
+    rank, stop = begin_block(walk, size, low), block_start(walk, size, high)
+    while rank < stop:
+        count = enter_run(walk, size)
+        for pair in range(count):
+            total = table[walk.smaller[0] + FIRST[pair]] + table[walk.smaller[0] + SECOND[pair]]
+            table[rank + pair] += total
+        for index in range(2, size):
+            add_run(table, rank, walk.smaller[index], count, 1.0)
+        if size == RACK_SIZE:
+            _add_class_weights(walk, features, classes, weights, table, rank, count)
+        leave_run(walk, size)
+        rank += count
 
 
 @inline
