@@ -64,5 +64,5 @@ head_start_ray_commands:
 worker_start_ray_commands:
   - ray stop
   - >-
-    ulimit -n 65536; ray start --address=$RAY_HEAD_IP:6379 --object-manager-port=8076
-    --disable-usage-stats
+    ulimit -n 65536; RAY_enable_worker_prestart=0 ray start --address=$RAY_HEAD_IP:6379
+    --object-manager-port=8076 --disable-usage-stats

@@ -5,8 +5,8 @@ import functools
 import hashlib
 import io
 import os
-import tempfile
 import threading
+import time
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
@@ -16,19 +16,32 @@ import numpy as np
 import platformdirs
 from numpy.typing import NDArray
 
+from sim.cache_pruning import prune
+
 Arrays = dict[str, NDArray[Any]]
 CACHE_VARIABLE = "SIMCTL_CACHE_DIR"
+_REPLACING_TRIES, _REPLACING_SECONDS = 20, 0.05
+_MOST_UNSAVED = 8
+_unsaved: dict[Path, Arrays] = {}  # the latest that the cache could not take
 
 
 @functools.cache
 def cache_root() -> Path:
-    """The user's cache directory, or a fresh temporary one where that cannot be written."""
+    """It may be read-only, as in a container's image, or not there at all."""
     root = Path(os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_dir("simctl"))
     with contextlib.suppress(OSError):
         root.mkdir(parents=True, exist_ok=True)
-        if os.access(root, os.W_OK):
-            return root.resolve()
-    return Path(tempfile.mkdtemp(prefix="simctl-cache-"))
+    return root.resolve()
+
+
+def can_cache() -> bool:
+    return cache_root().is_dir() and os.access(cache_root(), os.W_OK)
+
+
+def note_use(entry: Path) -> None:
+    """So that it is not pruned."""
+    with contextlib.suppress(OSError):
+        os.utime(entry)
 
 
 def digest(*parts: bytes | str | NDArray[Any]) -> str:
@@ -66,11 +79,22 @@ def write_atomically(path: Path, data: bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        scratch.replace(path)
+        _replace(scratch, path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
-        scratch.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            scratch.unlink()
+
+
+def _replace(source: Path, target: Path) -> None:
+    """Windows refuses while anyone reads the target, which takes a moment."""
+    for _ in range(_REPLACING_TRIES):
+        with contextlib.suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(_REPLACING_SECONDS)
+    source.replace(target)
 
 
 def pack_arrays(arrays: Arrays) -> bytes:
@@ -98,9 +122,15 @@ def read_arrays(path: Path | IO[bytes]) -> Arrays | None:
 def cached(kind: str, build: Callable[[], Arrays], *inputs: bytes | str | NDArray[Any]) -> Arrays:
     """The arrays that this code derives from these inputs, built first if need be."""
     path = cache_root() / f"{kind}-{digest(source_digest(), *inputs)[:32]}.npz"
-    arrays = read_arrays(path)
-    if arrays is None:
-        arrays = build()
-        with contextlib.suppress(OSError):  # a full cache disk costs time, not the result
-            write_atomically(path, pack_arrays(arrays))
+    if arrays := _unsaved.get(path) or read_arrays(path):
+        note_use(path)
+        return arrays
+    arrays = build()
+    try:
+        prune(path.parent)
+        write_atomically(path, pack_arrays(arrays))
+    except OSError:  # a full or read-only cache costs time, not the result
+        _unsaved[path] = arrays
+        for oldest in list(_unsaved)[:-_MOST_UNSAVED]:
+            _unsaved.pop(oldest, None)
     return arrays

@@ -38,6 +38,19 @@ def nearest(space: Space, trial: Trial) -> Plan:
     return replace(plan, penalty=penalty, is_dealt=is_dealt)
 
 
+def merged(space: Space, trial: Trial, before: Plan, after: Plan) -> Plan:
+    """Its plan with another's change too, wherever it is still as that one was before."""
+    own, old, new = trial.plan, np.array(before.counts), np.array(after.counts)
+    plan = _with_counts(space, trial, np.where(own.counts == old, new, own.counts), space.low)
+    if after.counts == before.counts:
+        plan = replace(plan, total=after.total if own.total == before.total else own.total)
+    return replace(
+        plan,
+        is_dealt=after.is_dealt if own.is_dealt == before.is_dealt else own.is_dealt,
+        penalty=after.penalty if own.penalty == before.penalty else own.penalty,
+    )
+
+
 def blank_rules(space: Space, trial: Trial) -> Iterator[Change]:
     """The other ways to treat the blanks."""
     plan, blank = trial.plan, space.tiles.blank
@@ -51,7 +64,7 @@ def blank_rules(space: Space, trial: Trial) -> Iterator[Change]:
         is_dealt = plan.is_dealt and fewest.counts[blank] >= 2
         yield Change("fewest ?", replace(fewest, is_dealt=is_dealt), max(part, 0.05 * luck))
     if space.rules(plan).tiles.bag[blank]:
-        step = max(1, round(_PENALTY_STEP * space.game.rules.bingo_bonus))
+        step = max(1, round(_PENALTY_STEP * space.old_rules.bingo_bonus))
         for name, by in (("more penalty", step), ("less penalty", -step)):
             penalty = float(np.clip(plan.penalty + by, *space.penalties))
             yield Change(name, replace(plan, penalty=penalty), part * 0.2)

@@ -6,6 +6,7 @@
 Both evaluations are just what `simctl evaluate` would play, so no game of the search is in them.
 """
 
+import functools
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -13,7 +14,7 @@ from analysis.design import trials as trial_steps
 from analysis.design.limits import final_limits, game_limits
 from analysis.design.local_search import MARGIN, LocalSearch
 from analysis.design.space import Space
-from analysis.design.trials import Trial
+from analysis.design.trials import Advanced, Trial
 from analysis.measure.results import Evaluated
 from analysis.options.design import DesignSettings
 from analysis.play.batches import Batch
@@ -42,7 +43,7 @@ class DesignState:
     before: EvaluationState
     phase: Phase = "before"
     trials: tuple[Trial, ...] = ()  # that have ended
-    current: Trial | None = None
+    begun: tuple[Trial, ...] = ()  # since. Any but the first may have ended too
     finalists: tuple[Finalist, ...] = ()
     total_games: int = 0
     is_hurried: bool = False
@@ -51,6 +52,7 @@ class DesignState:
 class Design(Experiment[DesignState]):
     def __init__(self, settings: DesignSettings, game: Game) -> None:
         self.settings, self.game, self.space = settings, game, Space(settings, game)
+        self._root = functools.lru_cache(1)(functools.partial(trial_steps.root, self.space))
 
     def start(self) -> DesignState:
         return DesignState(Evaluation(self.game, 1, self.settings.seed).start())
@@ -59,10 +61,12 @@ class Design(Experiment[DesignState]):
         return state.phase == "done"
 
     def game_of(self, state: DesignState) -> Game:
-        if state.phase == "before":
-            return self.game
-        trial = state.current or state.trials[state.finalists[-1].number]
-        return self.space.game_of(trial.plan, trial.values)
+        """Trials play by their own rules, but share the tables of the set before."""
+        return self.game_after(state, state.finalists[-1]) if state.phase == "after" else self.game
+
+    def game_after(self, state: DesignState, finalist: Finalist) -> Game:
+        trial = state.trials[finalist.number]
+        return self.space.game_of(self.game, trial.plan, trial.values)
 
     def _evaluation(self, state: DesignState, game: Game) -> Evaluation:
         games = fewer_if_slow(_EVALUATION * self.settings.games, game.player)
@@ -74,15 +78,13 @@ class Design(Experiment[DesignState]):
         return self._evaluation(state, self.game).result(state.before)
 
     def after(self, state: DesignState, finalist: Finalist) -> Evaluated:
-        trial = state.trials[finalist.number]
-        game = self.space.game_of(trial.plan, trial.values)
-        turns = self.before(state)["turns"]
+        game, turns = self.game_after(state, finalist), self.before(state)["turns"]
         return self._evaluation(state, game).result(finalist.evaluation, turns)
 
     def search(self, state: DesignState) -> LocalSearch:
-        root = trial_steps.root(self.space, state.before.warm_up.learner, state.before.tallies[0])
+        root = self._root(state.before.warm_up.learner, state.before.tallies[0])
         limits = game_limits(self.settings, root.measured)
-        return LocalSearch(self.space, limits, root, state.trials)
+        return LocalSearch(self.space, limits, root, state.trials, state.begun)
 
     def miss(self, state: DesignState, finalist: Finalist) -> float:
         """How far its fresh games lie outside the limits."""
@@ -93,22 +95,29 @@ class Design(Experiment[DesignState]):
         return min(state.finalists, key=lambda finalist: self.miss(state, finalist))
 
     def next_batch(self, state: DesignState) -> Batch:
-        if state.current:
-            return trial_steps.next_batch(self.space, state.current, len(state.trials))
-        batch = self._evaluation(state, self.game_of(state)).next_batch(self._evaluated(state))
-        return replace(batch, label=f"{state.phase}: {batch.label}")
+        return self.batches(state)[0]
+
+    def batches(self, state: DesignState) -> list[Batch]:
+        if state.begun:
+            begun = enumerate(state.begun, len(state.trials))
+            return [trial_steps.next_batch(self.space, t, n) for n, t in begun if not t.figures]
+        batches = self._evaluation(state, self.game_of(state)).batches(self._evaluated(state))
+        return [replace(batch, label=f"{state.phase}: {batch.label}") for batch in batches]
+
+    def informed(self, state: DesignState, reading: Advanced) -> DesignState:
+        begun = list(state.begun)
+        begun[reading.number - len(state.trials)] = reading.trial
+        state = replace(state, begun=tuple(begun), total_games=state.total_games + reading.games)
+        while state.begun and state.begun[0].figures:
+            state = replace(state, trials=(*state.trials, state.begun[0]), begun=state.begun[1:])
+            state = self._searching(replace(state, trials=self.search(state).pruned()))
+        return state
 
     def _evaluated(self, state: DesignState) -> EvaluationState:
         return state.before if state.phase == "before" else state.finalists[-1].evaluation
 
     def advance(self, state: DesignState, tally: Tally, fitted: RackModel | None) -> DesignState:
         state = replace(state, total_games=state.total_games + tally.games)
-        if state.current:
-            trial = trial_steps.advance(self.space, state.current, tally, fitted)
-            if trial.figures is None:
-                return replace(state, current=trial)
-            state = replace(state, trials=(*state.trials, trial))
-            return self._searching(replace(state, trials=self.search(state).pruned()))
         evaluation = self._evaluation(state, self.game_of(state))
         evaluated = evaluation.advance(self._evaluated(state), tally, fitted)
         state = self._with_evaluated(state, evaluated)
@@ -125,16 +134,18 @@ class Design(Experiment[DesignState]):
     def _searching(self, state: DesignState) -> DesignState:
         search = self.search(state)
         if state.is_hurried and not search.allowed():  # the nearest allowed set, untried
-            trial = search.nearest()
+            trial = trial_steps.first_tuned(self.space, search.nearest())
             state = replace(state, trials=(*state.trials, trial))
             return self._evaluating(state, len(state.trials) - 1)
-        if not state.is_hurried and (following := search.following()):
-            return replace(state, phase="search", current=following)
+        while not state.is_hurried and (following := search.following()):
+            search = replace(search, begun=(*search.begun, following))
+        if search.begun and not state.is_hurried:
+            return replace(state, phase="search", begun=search.begun)
         return self._evaluating(state, search.ranking()[0])
 
     def _evaluating(self, state: DesignState, number: int) -> DesignState:
         finalists = *state.finalists, Finalist(number, self.start().before)
-        state = replace(state, phase="after", current=None, finalists=finalists)
+        state = replace(state, phase="after", begun=(), finalists=finalists)
         return self._without_warm_up(state) if state.is_hurried else state
 
     def _after_finalist(self, state: DesignState) -> DesignState:
@@ -165,13 +176,13 @@ class Design(Experiment[DesignState]):
         warmed = WarmUpState(learned or evaluated.warm_up.learner, warm_up_length(None))
         return self._with_evaluated(state, EvaluationState(warmed))
 
-    def games_left(self, state: DesignState) -> int:
+    def work_left(self, state: DesignState) -> int:
         evaluation = self._evaluation(state, self.game)
         if state.phase == "after":
-            return evaluation.games_left(self._evaluated(state))
+            return evaluation.work_left(self._evaluated(state))
         trials = (self.settings.trials - len(state.trials)) * trial_steps.games_left(self.space, 0)
-        if state.current:
-            played = trial_steps.games_left(self.space, state.current.batches)
+        for trial in state.begun:
+            played = trial_steps.games_left(self.space, trial.batches)
             trials += played - trial_steps.games_left(self.space, 0)
-        last = evaluation.games_left(evaluation.start())
-        return evaluation.games_left(state.before) + max(trials, 0) + last
+        last = evaluation.work_left(evaluation.start())
+        return evaluation.work_left(state.before) + max(trials, 0) + last

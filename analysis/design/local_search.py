@@ -1,9 +1,12 @@
 """The search for a design: which trial is best so far, and which comes next.
 
-    values only -> each blank rule -> one change at a time -> values again -> anything goes
+    values only, and each blank rule -> one change at a time -> anything goes -> values again
 
 Each change is made to the *leader*, the trial with the least cost. A leader may miss a limit, so
 that the search can pass through such sets. The *winner* may not.
+
+Several trials are under way at once. They are taken to end in the order in which they began, and
+each is planned from just those that had then ended. So the search is the same on any pool.
 """
 
 import math
@@ -11,7 +14,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from analysis.design import trials as trial_steps
-from analysis.design.changes import RETUNE, Change, blank_rules, changes, nearest
+from analysis.design.changes import RETUNE, Change, blank_rules, changes, merged, nearest
 from analysis.design.limits import Limit
 from analysis.design.space import Space
 from analysis.design.trials import Trial
@@ -25,17 +28,21 @@ MARGIN = 0.015  # inside each limit, so that fresh games do not fall outside it
 _WILD_SHARE, _FEWEST_WITH_WILD = 1 / 8, 4  # of the trials
 _AFTER_FAILURE, _AFTER_SUCCESS = 0.25, 1.5  # what a change's promise is multiplied by
 _PATIENCE = 10  # changes in a row that fail, before the search gives up
+AT_ONCE = 6  # trials. So many keep 64 cores busy, and with more the leader would lag too far
+_CLEAR_GAIN = 0.001  # of a change, before it is added to a leader that was tried beside it
 _KEPT = 3  # of the best trials keep their leaves
 
 
 @dataclass(frozen=True, eq=False)
 class LocalSearch:
-    """`trials` have all ended. They go by their place there, and `root` is -1."""
+    """`trials` have all ended. They go by their place there, and `root` is -1. Of those `begun`
+    since, only the plan, the change and the parent may count."""
 
     space: Space
     limits: list[Limit]
     root: Trial
     trials: tuple[Trial, ...]
+    begun: tuple[Trial, ...] = ()
 
     def at(self, number: int) -> Trial:
         return self.root if number < 0 else self.trials[number]
@@ -77,35 +84,63 @@ class LocalSearch:
         return [number for number in numbers if self.trials[number].learner]
 
     def following(self) -> Trial | None:
-        """The next trial, begun. None if the search is over."""
-        budget = self.space.settings.trials
+        """The next trial, begun. None if it must wait for others, or if the search is over."""
+        budget, planned = self.space.settings.trials, (*self.trials, *self.begun)
         wild = max(int(budget * _WILD_SHARE), budget >= _FEWEST_WITH_WILD)
-        if not self.wild and (trial := self._tame(budget - wild)):
-            return trial
-        if len(self.wild) >= wild:
+        wild_so_far = sum(trial.is_wild for trial in planned)
+        if len(self.begun) >= AT_ONCE or (len(planned) >= budget and self.allowed()):
             return None
-        if not self.wild:
-            winner = self._parents(self.ranking())[0]
-            return self._begun(winner, Change("any values", self.trials[winner].plan), is_wild=True)
-        change = self._best(self.wild[0], is_wild=True)
-        return self._begun(self.wild[0], change, is_wild=True) if change else None
+        if not planned and budget > 1:
+            return self._begun(-1, Change("start", self.space.start))
+        if not self.trials and self.begun and self.space.allows(self.space.start):
+            return self._opening(-1, budget - wild)
+        if not self.allowed():
+            return None if self.begun else self.nearest()
+        if not wild_so_far:
+            if any(trial.parent < 0 for trial in self.begun):  # no leader is known before these
+                return None
+            if trial := self._opening(self._first, budget - wild) or self._tame(budget - wild):
+                return trial
+            if len(planned) < budget - wild - 1 and self.begun:  # one may open up other changes
+                return None
+        winner = self._parents(self.ranking())[0]
+        if wild_so_far < wild and (trial := self._wild(winner, is_first=not wild_so_far)):
+            return trial
+        is_over = RETUNE in (
+            self.trials[winner].change,
+            planned[-1].change,
+        )
+        return None if is_over else self._begun(winner, Change(RETUNE, self.trials[winner].plan))
+
+    def _opening(self, parent: int, budget: int) -> Trial | None:
+        has_room = len(self.trials) + len(self.begun) < budget - 1
+        is_due = parent < 0 or not self.space.allows(self.space.start)
+        rule = self._best(parent, is_opening=True) if has_room and is_due else None
+        return self._begun(parent, rule) if rule else None
 
     def _tame(self, budget: int) -> Trial | None:
-        done = len(self.trials)
-        if not done and budget > 1:
-            return self._begun(-1, Change("start", self.space.start))
-        if not self.allowed():
-            return self.nearest()
-        if done < budget - 1:
-            if rule := self._best(self._first, is_opening=True):
-                return self._begun(self._first, rule)
-            leader = min(self._parents(self.allowed()), key=self.cost)
-            if done - leader <= _PATIENCE and (change := self._best(leader)):
-                return self._begun(leader, change)
-        winner = self._parents(self.ranking())[0]
-        if done < budget and self.trials[winner].change != RETUNE:
-            return self._begun(winner, Change(RETUNE, self.trials[winner].plan))
-        return None
+        if len(self.trials) + len(self.begun) >= budget - 1:
+            return None
+        leader = min(self._parents(self.allowed()), key=self.cost)
+        change = self._best(leader) if len(self.trials) - leader <= _PATIENCE else None
+        return self._begun(leader, change) if change else None
+
+    def _wild(self, winner: int, is_first: bool) -> Trial | None:
+        parent, first = (*self.wild, winner)[0], Change("any values", self.trials[winner].plan)
+        change = first if is_first else self._best(parent, is_wild=True)
+        return self._begun(parent, change, is_wild=True) if change else None
+
+    def _with_other_gains(self, leader: int) -> Trial:
+        """With the changes that paid in trials beside it, which it could not have had."""
+        trial, last = self.at(leader), len(self.trials) - 1
+        beside = (n for n in self.allowed() if 0 < abs(n - leader) < AT_ONCE)
+        for number in sorted(beside, key=self.cost):
+            other = self.trials[number]
+            is_gain = self.cost(number) < self.cost(other.parent) - _CLEAR_GAIN
+            if is_gain and other.parent >= 0 and last - max(number, leader) < AT_ONCE:
+                plan = merged(self.space, trial, self.at(other.parent).plan, other.plan)
+                trial = replace(trial, plan=plan) if self.space.allows(plan) else trial
+        return trial
 
     @property
     def _first(self) -> int:
@@ -123,7 +158,9 @@ class LocalSearch:
 
     def _best(self, parent: int, is_wild: bool = False, is_opening: bool = False) -> Change | None:
         """The most promising change that is allowed and has not been tried."""
-        trial, tried = self.trials[parent], {trial.plan for trial in self.trials}
+        trial = self.at(parent) if is_wild or is_opening else self._with_other_gains(parent)
+        tried = {trial.plan for trial in (*self.trials, *self.begun)}
+        under_way = {trial.change for trial in self.begun if trial.is_wild == is_wild}
         shortfall = 0.0 if is_wild else _MISS_COST * self.miss(parent)
         offered = (
             blank_rules(self.space, trial)
@@ -135,7 +172,8 @@ class LocalSearch:
             for change in offered
             if self.space.allows(change.plan, is_wild)
             and (change.plan not in tried or RETUNE == change.name != trial.change)
-            and not (is_wild and change.name == RETUNE)
+            and not (change.name == RETUNE and (is_wild or trial is not self.at(parent)))
+            and change.name not in under_way
         ]
         return max(fresh, key=lambda c: c.promise * self._record(c.name), default=None)
 

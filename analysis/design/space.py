@@ -35,7 +35,8 @@ class Space:
     `low` and `high` bound each tile's count. `bare` is `low` if a letter need not keep a tile."""
 
     def __init__(self, settings: DesignSettings, game: Game) -> None:
-        self.settings, self.game, self.tiles = settings, game, game.rules.tiles
+        self.settings, self.tiles = settings, game.rules.tiles
+        self.old_rules, self.old_values = game.rules, game.values  # no words: workers are sent this
         self.counts = np.array(self.tiles.counts)
         self.start = Plan(self.tiles.counts, False, 0, round(self.counts @ game.values))
         self.sizes = settings.bag_size or (self.tiles.total, self.tiles.total)
@@ -101,12 +102,12 @@ class Space:
 
     def rules(self, plan: Plan) -> Rules:
         tiles = replace(self.tiles, counts=plan.counts, dealt=_PLAYERS * plan.is_dealt)
-        return replace(self.game.rules, tiles=tiles, blank_penalty=plan.penalty)
+        return replace(self.old_rules, tiles=tiles, blank_penalty=plan.penalty)
 
-    def game_of(self, plan: Plan, values: Floats) -> Game:
+    def game_of(self, before: Game, plan: Plan, values: Floats) -> Game:
         rules, amounts = self.rules(plan), tuple(map(float, values))
         tiles = replace(rules.tiles, face_values=amounts)
-        return replace(self.game, rules=replace(rules, tiles=tiles), values=amounts)
+        return replace(before, rules=replace(rules, tiles=tiles), values=amounts)
 
     def constraints(self, plan: Plan, is_wild: bool = False) -> Constraints:
         """On its values. Unless it is pinned, the blank may be worth 0 whatever the least is."""
@@ -116,6 +117,6 @@ class Space:
             lowest = -MAX_VALUE if least is None else min(0, least)
             pins += (("?", f"{lowest}..{MAX_VALUE if most is None else max(0, most)}"),)
         terms = ValueLimits(pin=pins, min_value=least, max_value=most, total="free", integer=True)
-        free = constraints_of(terms, self.rules(plan), self.game.values)
+        free = constraints_of(terms, self.rules(plan), self.old_values)
         total = np.clip(plan.total, free.counts @ free.low, free.counts @ free.high)
         return replace(free, total=float(total))

@@ -92,7 +92,7 @@ def summary(design: Design, state: DesignState, game: GameOptions, stamp: Stamp)
 def _set(space: Space, trial: Trial) -> DesignedSet:
     plan, tiles = trial.plan, space.tiles
     rules = GameOptions(blanks=DEALT if plan.is_dealt else BAG, blank_penalty=plan.penalty)
-    new, old = thousandths(trial.values), thousandths(space.game.values)
+    new, old = thousandths(trial.values), thousandths(space.old_values)
     return {
         "options": rules.without_defaults().as_typed(),
         "tiles": {
@@ -141,16 +141,16 @@ def _path(search: LocalSearch, winner: int) -> list[DesignStep]:
     return steps
 
 
-def trial_line(search: LocalSearch) -> str:
-    """Of the trial that has just ended, for those who watch."""
-    trial, count = search.trials[-1], len(search.trials)
+def trial_line(search: LocalSearch, number: int) -> str:
+    """Of a trial that has ended, for those who watch."""
+    trial, count = search.trials[number], number + 1
     source = f"from {trial.parent + 1}" if trial.parent >= 0 else "from the set before"
     line = (
         f"candidate {count} of at most {search.space.settings.trials}, {source}. "
         f"{_described(search.space, search.at(trial.parent), trial)}. "
         "Luck {luck_share:.1%}, {bingos_per_player:.2f} bingos a player"
     )
-    best = (f"; the best so far is {number + 1}" for number in search.ranking()[:1])
+    best = (f"; the best so far is {leader + 1}" for leader in search.ranking()[:1])
     return line.format(**_figures(trial)) + "".join(best)
 
 

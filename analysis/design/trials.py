@@ -1,5 +1,6 @@
 """A trial: a plan learns its own leaves, has its values tuned, and is measured."""
 
+import functools
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,7 +20,8 @@ from sim.selfplay.tally import Tally
 # up, and the values are tuned after the next two. These and the rest are set by hand. They steer
 # the search, and the winner is measured afresh.
 _BATCHES = (0.25, 0.5, 0.5, 1)
-_ANNEALING_STEPS = 600  # a tenth of a second, for which the actors wait
+_ANNEALING_STEPS = 600  # a twentieth of a second
+UNTUNED = -1  # the `batches` of a trial that has yet to get values of its own
 # How far a change may move the bids, in deviations of the spread: those of all tiles for a change
 # of rule and for each tile swapped, and a tile's own for each doubling or halving of its count.
 _NEW_RULE, _SWAP, _OWN_COUNT = 0.015, 0.002, 0.03
@@ -53,7 +55,7 @@ def _figures(measured: Measurement) -> Figures:
 
 def root(space: Space, learner: Learner, tally: Tally) -> Trial:
     """The set before, as if it had been a trial."""
-    measured, values = Measurement(tally, space.tiles), np.array(space.game.values)
+    measured, values = Measurement(tally, space.tiles), np.array(space.old_values)
     prior = Belief.prior(values, measured.jacobian, measured.spread_sd)
     belief = prior.updated(measured.bids("spread"), measured.jacobian, measured.games)
     return Trial(space.start, values, "", -1, False, belief, learner, 0, _figures(measured))
@@ -77,26 +79,50 @@ def begin(
     covariance = (bids.covariance + np.diag((doubt * sd) ** 2)) * np.outer(is_drawn, is_drawn)
     jacobian = parent.belief.jacobian * is_drawn[:, None]
     belief = Belief(parent.values, Estimate(mean, covariance), jacobian, 0.0)
-    trial = _tuned(
-        space, Trial(plan, parent.values, change, number, is_wild, belief, parent.learner)
-    )
-    assert trial.learner is not None
-    forgetting = (
-        trial.learner.forgetting + _RULE_FORGETTING * is_new_rule + _SWAP_FORGETTING * swaps
-    )
-    return replace(trial, learner=replace(trial.learner, forgetting=min(forgetting, 1.0)))
+    doubted = _RULE_FORGETTING * is_new_rule + _SWAP_FORGETTING * swaps
+    learner = replace(parent.learner, forgetting=doubted)
+    return Trial(plan, parent.values, change, number, is_wild, belief, learner, UNTUNED)
+
+
+@dataclass(frozen=True, eq=False)
+class Advanced:
+    """The trial of this number, after a batch of so many games."""
+
+    number: int
+    trial: Trial
+    games: int
 
 
 def next_batch(space: Space, trial: Trial, number: int) -> Batch:
+    """An untuned trial's has no games. It only has a worker tune the values."""
     assert trial.learner is not None
     games = max(round(space.settings.games * _BATCHES[trial.batches]), 2)
+    games *= trial.batches != UNTUNED
     label = f"candidate {number + 1}, part {trial.batches + 1}"
-    player = stand_in(space.game.player)
+    player = stand_in(space.settings.player)
     batch = trial.learner.batch(label, trial.values, space.settings.seed, games, None, player)
-    return trial.learner.learning(batch)
+    read = functools.partial(_read, space, trial, number)
+    return replace(trial.learner.learning(batch), rules=space.rules(trial.plan), read=read)
 
 
-def advance(space: Space, trial: Trial, tally: Tally, fitted: RackModel | None) -> Trial:
+def _read(
+    space: Space, trial: Trial, number: int, tally: Tally, fitted: RackModel | None
+) -> Advanced:
+    is_new = trial.batches == UNTUNED
+    after = first_tuned(space, trial) if is_new else _advanced(space, trial, tally, fitted)
+    return Advanced(number, after, tally.games)
+
+
+def first_tuned(space: Space, trial: Trial) -> Trial:
+    """Its leaves forget something for its change of plan, and more for that of its values."""
+    tuned = _tuned(space, trial)
+    assert trial.learner is not None
+    assert tuned.learner is not None
+    forgetting = min(trial.learner.forgetting + tuned.learner.forgetting, 1.0)
+    return replace(tuned, learner=replace(tuned.learner, forgetting=forgetting), batches=0)
+
+
+def _advanced(space: Space, trial: Trial, tally: Tally, fitted: RackModel | None) -> Trial:
     assert trial.learner is not None
     measured = Measurement(tally, space.rules(trial.plan).tiles, bag_only=True)
     learner = trial.learner.taught(measured, fitted)
@@ -111,7 +137,7 @@ def advance(space: Space, trial: Trial, tally: Tally, fitted: RackModel | None) 
 
 
 def games_left(space: Space, batches: int) -> int:
-    return round(space.settings.games * sum(_BATCHES[batches:]))
+    return round(space.settings.games * sum(_BATCHES[max(batches, 0) :]))
 
 
 def _tuned(space: Space, trial: Trial) -> Trial:

@@ -28,12 +28,18 @@ def following(played: str, tally: Tally) -> Match | Literal["done"]:
     return _NEXT.get(played, "done")
 
 
+def sure_from(match: str) -> list[str]:
+    """This one, and the later ones that are played whatever its result."""
+    later = ["skill", "better player"]
+    return later[later.index(match) :] if match in later else [match, *later]
+
+
 def games_of(match: str, most: int | None) -> int:
     return min(GAMES, most or GAMES) * (_RECHECK if match == "leave recheck" else 1)
 
 
-def games_left(phase: str) -> int:
-    return GAMES * {"skill": 2, "better player": 1, "leave recheck": 2 + _RECHECK}.get(phase, 3)
+def games_left(phase: str, most: int | None) -> int:
+    return sum(games_of(match, most) for match in sure_from(phase))
 
 
 def leave_check(tallies: dict[str, Tally]) -> WinRate | None:

@@ -12,7 +12,7 @@ A search can be *extended* to another tolerance, which takes it back to the iter
 
 import functools
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -26,7 +26,7 @@ from analysis.fair.steering import steering_bids
 from analysis.fair.steps import Step
 from analysis.measure.bids import Measurement, shares
 from analysis.options.run import RunSettings
-from analysis.play.batches import Batch, Learner, LeaveSource, match_batch, unequal_match
+from analysis.play.batches import Batch, Learner, LeaveSource, match_batch, unequal_match, work_of
 from analysis.play.experiment import Experiment
 from analysis.play.warm_up import WarmUp, WarmUpState
 from sim.defaults import PLAYER
@@ -100,6 +100,26 @@ def _look(state: State, tally: Tally) -> int | None:
     if state.phase != "search" or state.step.purpose != "check":
         return None
     return certificate.looks(state.step.games).index(tally.games)
+
+
+def _work_ahead(settings: RunSettings, step: Step, noise: Floats, check: int, left: int) -> int:
+    """That of this step, and of the iterations and the check that are likely to follow it."""
+    player, size = settings.player, certificate.least_games(noise, settings.tolerance, check)
+    ahead = 0 if step.purpose != "iteration" else size * (left > 1)
+    if step.player != player:  # she has an iteration of her own before her check
+        ahead += settings.games or size
+    whole_sets = settings.integer * (2 * size + work_of(size, player))
+    return work_of(step.games, step.player) + work_of(ahead, player) + whole_sets
+
+
+def guessed_work(settings: RunSettings) -> int:
+    """That of a whole run, before anything is known of its game."""
+    step = Step(
+        np.zeros(0), settings.games or steps.FIRST_GAMES, "iteration", stand_in(settings.player)
+    )
+    noise = np.array([_GAME_SD * Learner.spread_sd])
+    matches = closing.games_left("leave check", settings.games)
+    return _work_ahead(settings, step, noise, 1, settings.iterations) + matches
 
 
 class ValueSearch(Experiment[State]):
@@ -183,6 +203,19 @@ class ValueSearch(Experiment[State]):
         rival = no_leaves(self.tiles) if state.phase == "skill" else learner.earlier
         return match_batch(*terms, rival, (quick, quick))
 
+    def batches(self, state: State) -> list[Batch]:
+        if state.phase not in get_args(closing.Match):
+            return [self.next_batch(state)]
+        phases: list[Any] = closing.sure_from(state.phase)
+        return [self.next_batch(replace(state, phase=phase)) for phase in phases]
+
+    def likely_batches(self, state: State) -> list[Batch]:
+        """A check mostly passes, and the closing matches need nothing from it."""
+        is_check = state.phase == "search" and state.step.purpose != "iteration"
+        return (
+            self.batches(self._concluded(state)) if is_check and not self.settings.integer else []
+        )
+
     def advance(self, state: State, tally: Tally, fitted: RackModel | None) -> State:
         state = replace(state, total_games=state.total_games + tally.games)
         if state.phase == "warm-up":
@@ -218,20 +251,19 @@ class ValueSearch(Experiment[State]):
         step = Step(values, _HURRIED_GAMES, "check", self._quick)
         return replace(state, phase="final", outcome="time", step=step)
 
-    def games_left(self, state: State) -> int:
-        if state.phase not in ("warm-up", "search"):
+    def work_left(self, state: State) -> int:
+        settings, step = self.settings.changed(tolerance=self.tolerance(state)), state.step
+        matches = closing.games_left(state.phase, settings.games)
+        if state.phase == "candidates":
             left = len(state.candidates) - state.progress // _CANDIDATE_BATCHES
-            trials = {"candidates": 1 + left / 2, "final": 1}.get(state.phase, 0)
-            return round(trials * state.step.games) + closing.games_left(state.phase)
+            return left * step.games // 2 + work_of(step.games, self.game.player) + matches
+        if state.phase not in ("warm-up", "search"):
+            return work_of(step.games, step.player) * (state.phase == "final") + matches
         noise = np.array([_GAME_SD * state.learner.spread_sd])
         if state.rounds:
-            noise = steps.game_sd(self.measure(state.rounds[-1].tally), self.settings)
-        full_size = certificate.least_games(noise, self.tolerance(state), state.checks + 1)
-        ahead = 0 if state.step.purpose != "iteration" else full_size
-        if self.settings.games:
-            ahead = min(ahead, self.settings.games * self._iterations_left(state))
-        ahead += self.settings.integer * 3 * full_size
-        return state.step.games + ahead + closing.games_left(state.phase)
+            noise = steps.game_sd(self.measure(state.rounds[-1].tally), settings)
+        ahead = _work_ahead(settings, step, noise, state.checks + 1, self._iterations_left(state))
+        return ahead + matches
 
     def _iterations_left(self, state: State) -> int:
         """Each extension has the whole cap."""

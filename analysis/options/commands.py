@@ -23,7 +23,16 @@ _NewFile = Parsed[str | Path | None, Path | None]
 _Files = Parsed[str | Path | Iterable[str | Path], tuple[Path, ...]]
 _Text = Parsed[str | Path, str]
 _Duration = Parsed[str | float, float]
-_INCIDENTAL = {"progress", "workers", "address", "max_wait", "report", "save_games", "sample"}
+_INCIDENTAL = {
+    "progress",
+    "watch",
+    "workers",
+    "address",
+    "max_wait",
+    "report",
+    "save_games",
+    "sample",
+}
 _FOLDER, _RECORDS = path("DIR"), several(path("PATH"))
 
 
@@ -102,7 +111,8 @@ class DirectoryOptions(CommandOptions):
 
 
 class StatusOptions(DirectoryOptions):
-    example = "night"
+    example = "night --watch"
+    watch: bool = option("Follow it until it ends.", SWITCH, False)
 
 
 class ReportOptions(DirectoryOptions):
@@ -124,7 +134,7 @@ class EvaluateOptions(_PageOptions, GameOptions, SeedOptions, WorkOptions):
     )
     endgame_depth: int = option("Search so many turns once the bag is empty.", whole(0, 6), 0)
     save_games: _NewFile = option("Write the first games there as GCG.", _FOLDER)
-    sample: int = option("How many games to save as GCG.", whole(1), 10)
+    sample: int = option("How many games to save as GCG.", whole(1, 100_000), 10)
     save_data: _NewFile = option("Write every game, move and draw there as Parquet.", _FOLDER)
     records: _Files = option("Use these .gcg files or folders, and no self-play.", _RECORDS, ())
 

@@ -1,6 +1,7 @@
 """The kinds of option that name a file, and can do without one: values, and lists of words."""
 
 import contextlib
+import functools
 import os
 import re
 from collections.abc import Iterable, Mapping
@@ -38,9 +39,17 @@ def _values(given: Any) -> Any:
     return tuple((name, round(POINTS.parse(amount), 3)) for name, amount in terms(given, "Q=12"))
 
 
+@functools.cache
+def _temporary_folder() -> Any:
+    """It is removed when the process ends."""
+    import tempfile
+
+    return tempfile.TemporaryDirectory(prefix="simctl-")
+
+
 def _saved(words: Iterable[Any]) -> Path:
     """The words as a file in the cache, so that a run can copy it and a command can name it."""
-    from sim.cache import cache_root, digest, write_atomically
+    from sim.cache import cache_root, can_cache, digest, write_atomically
 
     lines = ["number\tword"]
     for number, word in enumerate(words, 1):
@@ -48,7 +57,8 @@ def _saved(words: Iterable[Any]) -> Path:
             raise InputError(f"item {number}, {shown(str(word))}, is not one word")
         lines.append(f"{number}\t{word.strip()}")
     table = "\n".join(lines)
-    (folder := cache_root() / f"list-{digest(table)[:16]}").mkdir(exist_ok=True)
+    root = cache_root() if can_cache() else Path(_temporary_folder().name)
+    (folder := root / f"list-{digest(table)[:16]}").mkdir(exist_ok=True)
     write_atomically(folder / "words.txt", table.encode())
     return folder / "words.txt"
 

@@ -9,7 +9,7 @@ from sim.lexicon.words import Lexicon
 from sim.multisets import LeaveTable
 from sim.play.outlook import Outlook
 from sim.players import PLAYERS
-from sim.rules.ruleset import Floats, Values
+from sim.rules.ruleset import Floats, Rules, Values
 from sim.selfplay.recorders.replays import MEAN_SHARE
 from sim.selfplay.shard import Conditions, Extras
 from sim.selfplay.tally import Tally
@@ -32,7 +32,8 @@ class Batch:
     """With a `rival`, a match. Otherwise `model` measures luck, and is fitted anew to the first
     `sampled` games, after `forgetting` some of what it knew. `rival_words` are the rival's, if she
     knows others than the game's. It ends early, after a number of games in `looks`, if
-    `is_settled` by their tally."""
+    `is_settled` by their tally. `rules` are its own, if they differ from the game's. `read` is
+    given its tally and the fitted model, on a worker (`Experiment.informed`)."""
 
     label: str
     conditions: Conditions
@@ -46,6 +47,13 @@ class Batch:
     rival_words: Lexicon | None = None
     looks: tuple[int, ...] = ()
     is_settled: Callable[[Tally], bool] | None = None
+    rules: Rules | None = None
+    read: Callable[[Tally, RackModel | None], object] | None = None
+
+    @property
+    def work(self) -> int:
+        """About how many static games would take as long."""
+        return self.games * self.conditions.slowness
 
     def next_look(self, games: int) -> int:
         """The first point past so many games at which it may end."""
@@ -77,12 +85,11 @@ class Learner:
         player: str,
     ) -> Batch:
         """Self-play with the `given` leaves, or else the model's. The label picks the games."""
-        share = max(PLAYERS[player].replayed_share, _LEAST_REPLAYS / games)
         conditions = Conditions(
             *(tuple(map(float, values)), seed, label, self.spread_sd, self.turn_score),
             players=(player, player),
             outlook=self.outlook,
-            replayed_share=share if share <= MEAN_SHARE else 0.0,
+            replayed_share=_replayed_share(games, player),
         )
         return Batch(label, conditions, games, self.model if given is None else given, self.model)
 
@@ -105,6 +112,17 @@ class Learner:
         size = float(shares @ gains**2) / (self.spread_sd / 20) ** 2
         forgetting = min(_MOST_FORGETTING, _LEAST_FORGETTING + size)
         return replace(self, model=self.model.shifted(gains), forgetting=forgetting)
+
+
+def _replayed_share(games: int, player: str) -> float:
+    share = max(PLAYERS[player].replayed_share, _LEAST_REPLAYS / max(games, 1))
+    return share if share <= MEAN_SHARE else 0.0
+
+
+def work_of(games: int, player: str) -> int:
+    """That of a batch of her self-play (`Batch.work`)."""
+    share = _replayed_share(games, player)
+    return games * Conditions((), 0, "", players=(player, player), replayed_share=share).slowness
 
 
 def match_batch(

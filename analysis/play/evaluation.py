@@ -47,7 +47,7 @@ class Evaluation(Experiment[EvaluationState]):
     extras: Extras = field(default_factory=Extras)
     most_warm_up: int | None = None  # games in a generation
 
-    def batches(self, learner: Learner) -> list[Batch]:
+    def _after_warm_up(self, learner: Learner) -> list[Batch]:
         game, seed, games, quick = self.game, self.seed, self.games, stand_in(self.game.player)
         batch = learner.batch("evaluation", game.values, seed, games, game.leaves, game.player)
         conditions = replace(batch.conditions, endgame_depth=self.endgame_depth)
@@ -66,7 +66,7 @@ class Evaluation(Experiment[EvaluationState]):
         return WarmUp(self.game, self.seed, most_games=self.most_warm_up)
 
     def _ahead(self, state: EvaluationState) -> list[Batch]:
-        return self.batches(state.warm_up.learner)[len(state.tallies) :]
+        return self._after_warm_up(state.warm_up.learner)[len(state.tallies) :]
 
     def start(self) -> EvaluationState:
         return EvaluationState(self._warm_up.start())
@@ -75,9 +75,12 @@ class Evaluation(Experiment[EvaluationState]):
         return not self._ahead(state)
 
     def next_batch(self, state: EvaluationState) -> Batch:
+        return self.batches(state)[0]
+
+    def batches(self, state: EvaluationState) -> list[Batch]:
         if not self._warm_up.is_done(state.warm_up):
-            return self._warm_up.next_batch(state.warm_up)
-        return self._ahead(state)[0]
+            return [self._warm_up.next_batch(state.warm_up)]
+        return self._ahead(state)
 
     def advance(
         self, state: EvaluationState, tally: Tally, fitted: RackModel | None
@@ -86,9 +89,9 @@ class Evaluation(Experiment[EvaluationState]):
             return EvaluationState(self._warm_up.advance(state.warm_up, tally, fitted))
         return replace(state, tallies=(*state.tallies, tally))
 
-    def games_left(self, state: EvaluationState) -> int:
-        ahead = sum(batch.games for batch in self._ahead(state))
-        return self._warm_up.games_left(state.warm_up) + ahead
+    def work_left(self, state: EvaluationState) -> int:
+        ahead = sum(batch.work for batch in self._ahead(state))
+        return self._warm_up.work_left(state.warm_up) + ahead
 
     def measured(self, state: EvaluationState) -> Measurement:
         return Measurement(state.tallies[0], self.game.rules.tiles)
@@ -117,8 +120,8 @@ class OneBatch(Experiment[Tally]):
     def advance(self, state: Tally, tally: Tally, fitted: RackModel | None) -> Tally:
         return tally
 
-    def games_left(self, state: Tally) -> int:
-        return self.batch.games
+    def work_left(self, state: Tally) -> int:
+        return self.batch.work
 
 
 class OutlookGames(OneBatch):

@@ -10,7 +10,7 @@ anywhere, stop at any point, store the state, and go on to the same answer.
 """
 
 from abc import ABC, abstractmethod
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from analysis.play.batches import Batch
 from sim.game import Game
@@ -41,10 +41,24 @@ class Experiment(ABC, Generic[StateType]):
     def advance(self, state: StateType, tally: Tally, fitted: RackModel | None) -> StateType:
         """The state after `next_batch(state)` gave this tally, and this model if it was sampled."""
 
+    def batches(self, state: StateType) -> list[Batch]:
+        """`next_batch`, and any that are sure to be needed and can be played beside it."""
+        return [self.next_batch(state)]
+
+    def likely_batches(self, state: StateType) -> list[Batch]:
+        """Those that will probably be needed next. They may be played early, or not at all."""
+        return []
+
+    def informed(self, state: StateType, reading: Any) -> StateType:
+        """In place of `advance`, for a batch that has a `read`. Such batches end in any order, and
+        every order must lead to the same result."""
+        raise NotImplementedError
+
     def hurried(self, state: StateType) -> StateType:
         """For lack of time: the state that leads to a result soonest."""
         return state
 
     @abstractmethod
-    def games_left(self, state: StateType) -> int:
-        """A guess, for the display. It includes the batch at hand."""
+    def work_left(self, state: StateType) -> int:
+        """A guess, for the display, in static games that would take as long. It includes the
+        batches at hand."""

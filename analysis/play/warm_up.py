@@ -67,7 +67,7 @@ class WarmUp(Experiment[WarmUpState]):
         tiles = self.game.rules.tiles
         return expand(state.learner.model, rack_classes(self.game.words, tiles), tiles)
 
-    def games_left(self, state: WarmUpState) -> int:
+    def work_left(self, state: WarmUpState) -> int:
         ahead = state
         while not self.is_done(ahead):
             games = ahead.games + self.next_batch(ahead).games

@@ -2,6 +2,7 @@
 
 import functools
 import io
+import threading
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
@@ -31,6 +32,7 @@ STYLE: Any = {
     "text.parse_math": False,  # names stay text
     "svg.hashsalt": "simctl",  # the same run gives the same bytes
 }
+_DRAWING = threading.Lock()  # matplotlib's settings are one for all threads
 _Data = ParamSpec("_Data")
 
 
@@ -39,7 +41,7 @@ def chart(draw: Callable[Concatenate[Axes, _Data], None]) -> Callable[_Data, byt
 
     @functools.wraps(draw)
     def svg(*data: _Data.args, **more: _Data.kwargs) -> bytes:
-        with mpl.rc_context(STYLE), warnings.catch_warnings():
+        with _DRAWING, mpl.rc_context(STYLE), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph")
             figure = Figure(figsize=(4.7, 3), layout="constrained")  # inches
             draw(axes := figure.add_subplot(), *data, **more)

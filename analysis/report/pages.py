@@ -1,22 +1,18 @@
-"""Filling the reports' templates. Everything that users named is escaped."""
+"""The reports: each one's charts, and what else its template is given."""
 
-import base64
 import shlex
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-import jinja2
 import polars as pl
 
-from analysis import VERSION
 from analysis.measure.bids import BID_KEYS
-from analysis.measure.figures import FIGURES
 from analysis.options.design import DesignSettings
 from analysis.options.run import RunSettings
 from analysis.records.bids import RecordBids
-from analysis.report import charts, record_wording, review_wording, run_wording
+from analysis.report import charts, record_wording, review_wording
 from analysis.report.boards import boards
-from analysis.report.numbers import about
+from analysis.report.rendering import render
 from analysis.review.games import Review
 from analysis.review.results import Reviewed
 from sim.defaults import DEALT
@@ -28,30 +24,6 @@ if TYPE_CHECKING:  # their optimizer is slow to import
 
 _OPEN_BOARDS = 3  # a review's greatest losses, which are shown without a click
 _MOST_CHARTED = 6  # cells whose dots can be told apart on one tile's row
-
-
-def _points(value: float, decimals: int = 1) -> str:
-    return f"{value:z.{0 if value == round(value) else decimals}f}".replace("-", "\u2212")
-
-
-def _signed(value: float) -> str:
-    return f"{value:+z.1f}".replace("-", "\u2212")
-
-
-def _embedded(svg: bytes) -> str:
-    return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
-
-
-def _render(template: str, summary: Mapping[str, Any], **context: Any) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("analysis.report"), autoescape=True, trim_blocks=True
-    )
-    environment.filters.update(points=_points, signed=_signed, embedded=_embedded)
-    environment.filters.update(figure=run_wording.figure_text, about=about)
-    environment.globals.update(figures=FIGURES, wording=run_wording, review=review_wording)
-    environment.globals.update(version=VERSION)
-    page = environment.get_template(template).render(summary=summary, **context)
-    return page.encode(errors="replace").decode()
 
 
 def run_charts(summary: "RunSummary", history: pl.DataFrame) -> dict[str, bytes]:
@@ -79,7 +51,7 @@ def run_report(
     rounds = history.unique("iteration", keep="first", maintain_order=True).to_dicts()
     settings = RunSettings.of(manifest["settings"] | {"tolerance": summary["tolerance"]})
     context = {"manifest": manifest, "settings": settings, "rounds": rounds}
-    return _render("run.html", summary, images=images, **context)
+    return render("run.html", summary=summary, images=images, **context)
 
 
 def design_report(summary: "DesignSummary", manifest: Mapping[str, Any]) -> str:
@@ -88,8 +60,8 @@ def design_report(summary: "DesignSummary", manifest: Mapping[str, Any]) -> str:
     after = {name: summary["after"]["tiles"][name] for name in in_bag}
     image = charts.bids({"before": summary["before"]["tiles"], "after": after}, "bid_spread", 0)
     test = shlex.join([*summary["options"], "--seed", str(settings.seed + 1)])
-    return _render(
-        "design.html", summary, manifest=manifest, settings=settings, image=image, test=test
+    return render(
+        "design.html", summary=summary, manifest=manifest, settings=settings, image=image, test=test
     )
 
 
@@ -104,13 +76,15 @@ def sweep_report(summary: "SweepSummary", axes: list[list[str]]) -> str:
     image = charts.cell_values(results) if 0 < len(results) <= _MOST_CHARTED else None
     along = [(t, charts.trend(t) if len(t.levels) > 1 else None) for t in trends(cells, axes)]
     context = {"cells": cells, "letters": letters, "image": image, "trends": along}
-    return _render("sweep.html", summary, label=cell_label, **context)
+    return render("sweep.html", summary=summary, label=cell_label, **context)
 
 
 def records_report(summary: RecordBids) -> str:
     columns, verdict = record_wording.bid_columns(summary), record_wording.records_verdict(summary)
     image = charts.bids(dict(reversed(columns.items())), key := BID_KEYS[summary["objective"]], 2)
-    return _render("records.html", summary, columns=columns, key=key, image=image, verdict=verdict)
+    return render(
+        "records.html", summary=summary, columns=columns, key=key, image=image, verdict=verdict
+    )
 
 
 def review_report(summary: Reviewed, reviews: list[Review]) -> str:
@@ -121,4 +95,4 @@ def review_report(summary: Reviewed, reviews: list[Review]) -> str:
         worst = [number for _, number in losses[:_OPEN_BOARDS]]
         image = charts.lead(game) if game["turns"] else None
         games.append({"result": game, "image": image, "boards": boards(review), "worst": worst})
-    return _render("review.html", summary, games=games)
+    return render("review.html", summary=summary, games=games, review=review_wording)

@@ -14,6 +14,7 @@ from sim.errors import InputError, at_line
 from sim.formats.text import read_text
 
 MAX_CELLS = 1000
+_MOST_KEYS = 200  # more than all the settings, with a pin and a count for each tile
 _NAMED = ("lexicon", "tiles", "board", "values", "leaves", "vocabulary")  # by their files
 # Settings with a term for each tile, and how a key for one tile begins: `pin.Q`, `counts.S`.
 _BY_TILE = {"pins": "pin.", "counts": "counts."}
@@ -79,6 +80,8 @@ def _keyed(table: Any) -> dict[str, Any]:
         for entry, amount in entries:
             if _axis(entry) in map(_axis, keyed):
                 raise InputError(f"{given} is repeated")
+            if len(keyed) == _MOST_KEYS:
+                raise InputError(f"a table has more than the limit of {_MOST_KEYS} keys")
             keyed[entry] = amount
     return keyed
 
@@ -124,6 +127,8 @@ def _listed(top: dict[str, Any]) -> list[dict[str, Any]]:
     given = top.pop("cells", top.pop("cell", [{}]))
     if not isinstance(given, list) or not given or not all(isinstance(c, dict) for c in given):
         raise InputError("cells are listed one by one, each under its own line [[cells]]")
+    if len(given) > MAX_CELLS:
+        raise InputError(f"it lists {len(given):,} cells, and the limit is {MAX_CELLS:,}")
     listed = list(map(_keyed, given))
     if len({repr(sorted(cell.items())) for cell in listed}) < len(listed):
         raise InputError("two [[cells]] have the same settings")

@@ -93,9 +93,13 @@ def resume(
 @public(commands.StatusOptions)
 def status(options: commands.StatusOptions) -> "results.DirectoryResult[Status]":
     """Show the progress of a run, a design or a sweep, live or ended."""
+    from cluster.runs.watching import watch
     from cluster.store.directory import Directory, local_path
 
-    status = Directory(local_path(options.path)).whole_status()
+    directory = Directory(local_path(options.path))
+    if options.watch:
+        watch(directory)
+    status = directory.whole_status()
     return results.DirectoryResult({**status, **options.stamp()}, options.path)
 
 

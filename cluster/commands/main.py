@@ -1,6 +1,7 @@
 """`simctl`: the commands, and how each way of ending becomes a line and an exit status."""
 
 import gc
+import io
 import logging
 import os
 import sys
@@ -102,6 +103,8 @@ def _run(arguments: list[str]) -> int:
 def main() -> None:
     signals.install()
     forgive_lost_errors()
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8")  # on Windows a pipe's has no Polish letters
     # The driver's matrices are tiny, and idle BLAS threads would spin on the actors' cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     status = run(sys.argv[1:])

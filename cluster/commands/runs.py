@@ -5,6 +5,7 @@ import shlex
 from typing import TYPE_CHECKING, Any
 
 from analysis.report.numbers import about
+from analysis.report.status_wording import status_line
 from cluster.api import DesignResult, DirectoryResult, Result, RunResult, SweepResult
 from cluster.console.terminal import errors, print_table, printable, say
 
@@ -100,32 +101,9 @@ def _show_sweep(sweep: SweepResult) -> None:
 
 def show_status(result: DirectoryResult["Status"]) -> None:
     document = result.to_dict()
-    say(f"{result.path}: {_status_line(document)}")
+    say(f"{result.path}: {status_line(document)}")
     for cell in document.get("cells", ()):
-        say(f"  {cell['name']}: {_status_line(cell)}")
-
-
-def _status_line(status: "Status") -> str:
-    parts = [status["state"], status.get("stage")]
-    if status["state"] in ("finished", "stopped") and "converged" in status:
-        parts.append("converged" if status["converged"] else "not converged")
-    if status.get("warnings"):
-        parts.append("but the game has gone wrong")
-    if status.get("tolerance"):
-        parts.append(f"tolerance {status['tolerance']:g}")
-    if status.get("goal"):
-        parts.append(f"on its way to tolerance {status['goal']:g}")
-    counts = status.get("iterations"), status.get("trials"), status.get("total_games")
-    for count, name in zip(counts, ("iteration", "candidate", "game"), strict=True):
-        if count is not None:
-            parts.append(f"{count:,} {name}{'s' * (count != 1)}")
-    if "luck_share" in status:
-        parts.append(f"luck {status['luck_share']:.1%}")
-    if status.get("error") is not None:
-        parts.append(f"error {status['error']:.2f}")
-    if status["state"] == "running" and status.get("games_per_second"):
-        parts.append(f"{status['games_per_second']:,} games/s")
-    return ", ".join(filter(None, [*parts, status.get("failure")]))
+        say(f"  {cell['name']}: {status_line(cell)}")
 
 
 def show_report(result: Result[Any]) -> None:

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections import deque
+from dataclasses import dataclass
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
@@ -20,10 +21,26 @@ _WINDOW = 40  # readings over which speed is measured
 log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True)
+class Reading:
+    """So many things have been done in all. `work` and `left` weigh each by how long it takes.
+    The pool's threads have worked for `seconds`."""
+
+    count: int
+    work: float
+    left: float
+    seconds: float = 0.0
+    cores: int = 0
+
+
 class Progress:
+    """`rate` is things a second, and `busy` the share of the `cores`' time that went to tasks."""
+
     def __init__(self, unit: str = "games") -> None:
-        self.unit, self.rate = unit, 0.0
-        self._readings: deque[tuple[float, int]] = deque(maxlen=_WINDOW)
+        self.unit, self.rate, self.cores = unit, 0.0, 0
+        self.busy: float | None = None
+        self.work_rate = self._left = 0.0
+        self._readings: deque[tuple[float, Reading]] = deque(maxlen=_WINDOW)
         self._read = self._printed = time.monotonic()
         self._live = Live(console=errors, transient=True, auto_refresh=False)
 
@@ -35,22 +52,39 @@ class Progress:
     def __exit__(self, *details: object) -> None:
         self._live.stop()
 
-    def show(self, label: str, done: int, size: int, total: int, left: int, note: str = "") -> None:
-        """`done` of this stage's `size`; `total` so far in all, with about `left` to come."""
-        now = time.monotonic()
-        if now - self._read < _LIVE_SECONDS:
+    @property
+    def is_due(self) -> bool:
+        return time.monotonic() - self._read >= _LIVE_SECONDS
+
+    @property
+    def seconds_left(self) -> int | None:
+        return round(self._left / self.work_rate) if self.work_rate else None
+
+    def note(self, reading: Reading) -> None:
+        """Results come in bursts, so speeds are taken between readings that show something new."""
+        self._read, readings = time.monotonic(), self._readings
+        self._left, self.cores = reading.left, reading.cores
+        if readings and readings[-1][1].cores != reading.cores:
+            readings.clear()
+        if reading.count > (readings[-1][1].count if readings else 0):  # starting says nothing
+            readings.append((self._read, reading))
+        if len(readings) > 1:
+            (since, first), (until, last) = readings[0], readings[-1]
+            self.rate = (last.count - first.count) / (until - since)
+            self.work_rate = max(0.0, last.work - first.work) / (until - since)
+            worked = (last.seconds - first.seconds) / (until - since)
+            self.busy = min(1.0, worked / self.cores) if self.cores else None
+
+    def show(self, label: str, done: int, size: int, reading: Reading, note: str = "") -> None:
+        """`done` of this stage's `size`."""
+        if not self.is_due:
             return
-        self._read = now
-        if self._readings and not self._readings[0][1]:
-            self._readings.clear()  # starting up and compiling say nothing of the speed
-        self._readings.append((now, total))
-        since, before = self._readings[0]
-        self.rate = (total - before) / (now - since) if total > before else 0.0
-        parts = [f"{label}: {done:,}/{size:,} {self.unit}", note]
-        if self.rate:
+        self.note(reading)
+        now, parts = self._read, [f"{label}: {done:,}/{size:,} {self.unit}", note]
+        if self.seconds_left is not None:
             parts += [
                 f"{self.rate:,.{2 * (self.rate < 10)}f} {self.unit}/s",
-                f"about {timedelta(seconds=round(left / self.rate))} left",
+                f"about {timedelta(seconds=self.seconds_left)} left",
             ]
         line = ", ".join(filter(None, parts))
         if self._live.is_started:

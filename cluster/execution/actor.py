@@ -1,6 +1,11 @@
-"""What an actor does. It holds no state but caches, so any actor can take any task."""
+"""An actor: one process, with a thread for each of its cores and one copy of every table.
 
-import pickle
+It holds no state but caches, so any actor can take any task.
+"""
+
+import functools
+import threading
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,23 +13,27 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+import analysis
+import cluster
+from cluster.execution.crew import Crew
 from sim.cache import Arrays, digest, source_digest
 from sim.endgame.solver import Solver
-from sim.leaves import model as rack_model
-from sim.leaves.model import RackModel
-from sim.leaves.samples import Samples
-from sim.rules.position import Position
+from sim.leaves.model import RackModel, expand
+from sim.leaves.samples import Forecasts
+from sim.multisets import LeaveTable
 from sim.rules.ruleset import Rules
+from sim.rules.tiles import TileSet
 from sim.search.engine import Engine
-from sim.selfplay.shard import Conditions, Extras, RackTables, SelfPlay, ShardResult
 
-_REMEMBERED = 8  # shared tables whose hashes are known to be right: two for each of four runs
+MOST_THREADS = 8  # with more, they would wait for the interpreter's lock between their shards
+_VERIFIED = 64  # shared tables whose hashes are known to be right
+_EXPANDED = 3  # a run's last leaves and those before, and one more. Each takes 13 MB in English
 _BLOCK = 4096  # bytes
 
 
 def engine_version() -> str:
     """A hash of all the code that decides what a task returns."""
-    return digest(source_digest(), Path(__file__).read_text("utf-8"))[:16]
+    return source_digest(*(Path(one.__file__ or "").parent for one in (analysis, cluster)))[:16]
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,91 +41,98 @@ class Shared:
     """Tables that travel through the object store, with the hash that the driver saw."""
 
     arrays: Arrays
-    rules: Rules
     key: str
 
     @staticmethod
-    def of(arrays: Arrays, rules: Rules) -> "Shared":
-        return Shared(arrays, rules, digest(repr(rules), *arrays, *map(_summed, arrays.values())))
+    def of(**arrays: NDArray[Any]) -> "Shared":
+        return Shared(arrays, digest(*arrays, *map(_summed, arrays.values())))
 
 
 def _summed(table: NDArray[Any]) -> bytes:
-    """Its bytes, with each whole block added up. Every actor hashes every batch's tables, and this
-    is ten times as quick."""
+    """Its bytes, with each whole block added up, which is ten times as quick to hash."""
     data = table.reshape(-1).view(np.uint8)
     blocks, rest = np.split(data, [len(data) // _BLOCK * _BLOCK])
     return bytes(blocks.view(np.uint64).reshape(-1, _BLOCK // 8).sum(axis=1).data) + rest.tobytes()
 
 
 @dataclass(frozen=True)
-class Held:
-    """Stands for a shared value that the actor has been given."""
+class Pieces:
+    """A task may return this, to have all the threads work on it. Its result is then
+    `gather(map(function, items))`."""
 
-    number: int
+    function: Callable[[Any], Any]
+    items: Sequence[Any]
+    gather: Callable[[Iterator[Any]], Any]
+
+
+class _Latest:
+    """The last few values that were asked for. Of several threads, just one makes each."""
+
+    def __init__(self, most: int) -> None:
+        self._slot = functools.lru_cache(most)(lambda key: (threading.Lock(), list[Any]()))
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable, make: Callable[[], Any]) -> Any:
+        with self._lock:
+            lock, made = self._slot(key)
+        with lock:
+            if not made:
+                made.append(make())
+        return made[0]
+
+
+class _Own(threading.local):
+    """What each thread has for itself."""
+
+    def __init__(self) -> None:
+        self.engine, self.solver = _Latest(1), _Latest(1)
 
 
 class Worker:
     def __init__(self) -> None:
-        self._verified: dict[str, None] = {}
-        self._held: dict[int, Any] = {}
-        self._engine: tuple[str, Engine] | None = None
-        self._solver: tuple[Any, Solver] | None = None
+        self.crew, self._own = Crew(), _Own()
+        self._verified, self._expanded = _Latest(_VERIFIED), _Latest(_EXPANDED)
 
     def version(self) -> str:
         return engine_version()
 
-    def serve(self, call: bytes, *given: Any) -> Any:
-        """`call` is a pickled function, its arguments, the numbers of the values to go on holding,
-        and those of the ones now `given`. Each crosses Ray once, and not with every task.
-        Shared tables must first prove to be the driver's."""
-        function, args, kept, new = pickle.loads(call)
-        self._held = {n: self._held[n] for n in kept} | dict(zip(new, given, strict=True))
-        args = [self._held[arg.number] if isinstance(arg, Held) else arg for arg in args]
+    def serve(self, threads: int, function: Callable[..., Any], *args: Any) -> tuple[Any, float]:
+        """Returns the task's result, and the seconds that the threads have worked so far. Several
+        calls may run at once."""
+        self.crew.resize(threads)
+        result = self.crew.run(functools.partial(self._begin, function, args))
+        if isinstance(result, Pieces):
+            result = result.gather(self.crew.map(result.function, result.items))
+        return result, self.crew.seconds
+
+    def _begin(self, function: Callable[..., Any], args: Sequence[Any]) -> Any:
         for shared in args:
-            if isinstance(shared, Shared) and shared.key not in self._verified:
-                if Shared.of(shared.arrays, shared.rules).key != shared.key:
-                    raise ValueError("an actor's tables do not match the driver's hash of them")
-                self._verified = dict.fromkeys([*self._verified, shared.key][-_REMEMBERED:])
+            if isinstance(shared, Shared):
+                self._verified.get(shared.key, functools.partial(_verify, shared))
         return function(self, *args)
 
-    def engine(self, setup: Shared) -> Engine:
-        if self._engine is None or self._engine[0] != setup.key:
-            tables = {name: table for name, table in setup.arrays.items() if name != "classes"}
-            self._engine = setup.key, Engine(setup.rules, tables, [0.0] * setup.rules.tiles.kinds)
-        return self._engine[1]
+    def engine(self, words: Shared, rules: Rules) -> Engine:
+        """The calling thread's."""
+        make = functools.partial(Engine, rules, words.arrays, [0.0] * rules.tiles.kinds)
+        engine: Engine = self._own.engine.get((words.key, rules), make)
+        return engine
 
-    def solver(self, setup: Shared, values: tuple[float, ...]) -> Solver:
-        if self._solver is None or self._solver[0] != (setup.key, values):
-            self._solver = (setup.key, values), Solver(self.engine(setup))
-        self._solver[1].engine.set_values(values)
-        return self._solver[1]
+    def solver(self, words: Shared, rules: Rules, values: tuple[float, ...]) -> Solver:
+        make = functools.partial(Solver, self.engine(words, rules))
+        solver: Solver = self._own.solver.get((words.key, rules, values), make)
+        solver.engine.set_values(values)
+        return solver
 
-
-def play_shard(
-    worker: Worker,
-    setup: Shared,
-    tables: Shared,
-    conditions: Conditions,
-    games: range,
-    extras: Extras,
-    rival_setup: Shared | None = None,
-) -> ShardResult:
-    rival = Engine(setup.rules, rival_setup.arrays, conditions.values) if rival_setup else None
-    selfplay = SelfPlay(worker.engine(setup), conditions, RackTables(**tables.arrays), rival)
-    return selfplay.play_shard(games, extras)
+    def expanded(
+        self, model: RackModel, classes: Shared, tiles: TileSet
+    ) -> tuple[LeaveTable, Forecasts]:
+        """Each actor works these out for itself, since they are forty times the model's size."""
+        make = functools.partial(expand, model, classes.arrays["classes"], tiles, self.crew.each)
+        key = digest(model.weights), classes.key, tiles.counts, tiles.dealt
+        tables: tuple[LeaveTable, Forecasts] = self._expanded.get(key, make)
+        return tables
 
 
-def fit(
-    worker: Worker, setup: Shared, model: RackModel, samples: Samples, forgetting: float
-) -> RackModel:
-    return rack_model.fit(model, samples, setup.arrays["classes"], setup.rules.tiles, forgetting)
-
-
-def expand(worker: Worker, setup: Shared, model: RackModel) -> tuple[Any, Any]:
-    return rack_model.expand(model, setup.arrays["classes"], setup.rules.tiles)
-
-
-def endgame_outcome(
-    worker: Worker, setup: Shared, values: tuple[float, ...], position: Position, seconds: float
-) -> int | None:
-    return worker.solver(setup, values).outcome(position, seconds)
+def _verify(shared: Shared) -> None:
+    if Shared.of(**shared.arrays).key != shared.key:
+        raise ValueError("an actor's tables do not match the driver's hash of them")

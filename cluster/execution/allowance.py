@@ -1,6 +1,6 @@
 """How much of this machine the process may use, within its cgroup's and Slurm's limits.
 
-`python -m cluster.execution.allowance` prints the number of actors that fit, for `ray start`.
+`python -m cluster.execution.allowance` prints the number of workers that fit, for `ray start`.
 """
 
 import contextlib
@@ -14,8 +14,9 @@ import psutil
 
 _MEMBERSHIP, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 _MB = 1 << 20
-# From docs/performance.md, rounded up: an actor that compiles; the driver, Ray and shared tables.
-_ACTOR_BYTES, _BASE_BYTES = 300 * _MB, 1000 * _MB
+# From docs/performance.md, rounded up: a thread with its share of an actor that draws reports; the
+# driver, Ray, the shared tables and a first actor that compiles.
+_WORKER_BYTES, _BASE_BYTES = 60 * _MB, 1200 * _MB
 
 
 def _limits(controller: str, *files: str) -> Iterator[list[int]]:
@@ -60,10 +61,10 @@ def usable_memory() -> int:
     return min(total, slurm * _MB or total, *(limit for [limit] in limits))
 
 
-def usable_actors() -> int:
-    fitting = math.floor((usable_memory() - _BASE_BYTES) / _ACTOR_BYTES)
+def usable_workers() -> int:
+    fitting = math.floor((usable_memory() - _BASE_BYTES) / _WORKER_BYTES)
     return max(1, min(usable_cpus(), fitting))
 
 
 if __name__ == "__main__":
-    print(usable_actors())
+    print(usable_workers())

@@ -2,64 +2,81 @@
 
 import contextlib
 import logging
+import math
 import time
-import weakref
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, Protocol
 
 from analysis.play.experiment import Experiment, StateType
-from cluster.console.progress import Progress
+from cluster.console.progress import Progress, Reading
 from cluster.execution.active import ActiveExperiment
-from cluster.execution.jobs import Watcher, game_tables
+from cluster.execution.jobs import Watcher
 from cluster.execution.placement import Placement
 from cluster.execution.precompile import precompiling
-from cluster.execution.tasks import Executor
+from cluster.execution.tables import Tables, build_tables
+from cluster.execution.tasks import Executor, Room, Task
 from sim.errors import InputError, RunError
 from sim.game import Game
 
-# Two experiments at once fill each other's pauses between batches. A pause is as long on any pool
-# while a batch gets shorter, so a larger pool takes on one more for every so many actors.
-_ACTORS_PER_EXPERIMENT = 16
+# A further experiment begins whenever an actor has room and nothing to do, up to so many for each
+# actor. Two fill each other's pauses between batches.
+_EXPERIMENTS_PER_ACTOR = 2
+_LOOKS_AHEAD = 3  # for idle workers; a check seldom goes on for longer
 
 log = logging.getLogger(__name__)
 
 
-@dataclass(eq=False)
-class _Setup:
-    reference: Any
-    of: Callable[[Game], "_Setup"]
+class Overseer(Protocol):
+    """Knows all the experiments, those that have not begun included."""
+
+    def waiting_work(self) -> float:
+        """That of those not yet taken (`Experiment.work_left`)."""
+
+    def note(self, progress: Progress) -> None:
+        """Called whenever the progress has been read."""
 
 
 class Driver:
     """Keeps an executor busy with several experiments, earlier ones first. Each fails alone."""
 
     def __init__(self, executor: Executor, progress: Progress) -> None:
-        self.executor, self.progress = executor, progress
+        self.executor, self.progress, self._tables = executor, progress, Tables(executor)
         self._active: list[ActiveExperiment[Any]] = []
-        self._setups: weakref.WeakValueDictionary[Any, _Setup] = weakref.WeakValueDictionary()
+        self._closing: dict[ActiveExperiment[Any], Task] = {}
+        self._unsent: deque[Task] = deque()  # of those
         self._finishing: deque[tuple[ActiveExperiment[Any], Future[None]]] = deque()
-        self._games = 0  # of experiments that have left
+        self._games = self._work = 0  # of experiments that have left
+        self._has_room = True
 
-    def drive(self, runs: Iterable[ActiveExperiment[Any]], max_time: float | None = None) -> None:
-        """They are taken from `runs` only as they are needed, and not once time is up."""
+    def drive(
+        self,
+        runs: Iterable[ActiveExperiment[Any]],
+        max_time: float | None = None,
+        overseer: Overseer | None = None,
+        dismiss: bool = True,
+    ) -> None:
+        """They are taken from `runs` only as they are needed, and not once time is up.
+        Unless the workers are wanted again, they
+        are dismissed before the last results are written."""
         waiting, began = iter(runs), time.monotonic()
-        # Results are written beside the loop, so that actors are fed meanwhile.
         with ThreadPoolExecutor(1) as writer:
             try:
                 while True:
                     is_late = max_time is not None and time.monotonic() - began > max_time
-                    room = 0 if is_late else 2 + self.executor.ready // _ACTORS_PER_EXPERIMENT
-                    while len(self._active) < room and (active := next(waiting, None)):
-                        self._begin(active)
-                    if not self._active:
+                    while not is_late and self._wants_more and (active := next(waiting, None)):
+                        self._begin(active, writer)
+                    if not self._active and not self._closing:
                         break
-                    self._step(writer, is_late)
-                self.executor.dismiss()
+                    self.executor.step(self)
+                    self._show(overseer)
+                    self._tend(writer, is_late)
+                if dismiss:
+                    self.executor.dismiss()
             except BaseException as cause:
-                for active in self._active:
+                for active in (*self._active, *self._closing):
                     active.stop(cause if isinstance(cause, Exception) else None)
                 raise
         self._reap()
@@ -69,43 +86,82 @@ class Driver:
     ) -> StateType:
         """One experiment, from its start to its last state."""
         active = ActiveExperiment(experiment, experiment.start(), watcher=watcher)
-        self.drive([active])
+        self.drive([active], dismiss=False)
         if active.failure:
             raise active.failure
         return active.state
 
-    def _begin(self, active: ActiveExperiment[Any]) -> None:
+    @property
+    def _wants_more(self) -> bool:
+        most = _EXPERIMENTS_PER_ACTOR * self.executor.actors
+        return not self._active or (self._has_room and len(self._active) < most)
+
+    def _begin(self, active: ActiveExperiment[Any], writer: ThreadPoolExecutor) -> None:
         self._active.append(active)
         try:
-            active.begin(self.executor, self._setup(active.experiment.game))
+            active.begin(self._tables, writer)
+            self._has_room = active.is_done
         except Exception as failure:
             self._active.remove(active)
             self._fail(active, failure)
 
-    def _setup(self, game: Game) -> _Setup:
-        tiles = replace(game.rules.tiles, face_values=())  # a batch brings its own values
-        key = replace(game.rules, tiles=tiles), game.words.digest
-        return self._setups.get(key) or self._setups.setdefault(
-            key, _Setup(self.executor.share(game_tables(game)), self._setup)
-        )
+    def next_task(self, room: Room) -> Task | None:
+        """First what others wait for, then games that are needed, then games that may be."""
+        if self._unsent:
+            return self._unsent.popleft()
+        jobs = [job for active in self._active for job in active.jobs]
+        if task := next(filter(None, (job.next_calculation() for job in jobs)), None):
+            return task
+        # With many jobs, each keeps to a few actors. Those of one match share their leaves.
+        apart = sum(job.batch.rival is None for job in jobs) or 1
+        ways = min(self.executor.actors, math.ceil(2 * self.executor.actors / apart))
+        if task := next(filter(None, (job.next_shards(room, ways) for job in jobs)), None):
+            return task
+        self._has_room = True
+        if not room.is_idle:
+            return None
+        brief, likely = replace(room, games=0), [j for one in self._active for j in one.likely]
+        spare = (job.next_shards(brief, looks=_LOOKS_AHEAD) for job in (*likely, *jobs))
+        return next(filter(None, spare), None)
 
-    def _step(self, writer: ThreadPoolExecutor, is_late: bool) -> None:
-        self.executor.step([active.job for active in self._active if active.job])
-        games = self._games + sum(active.new_games for active in self._active)
-        self._active[0].show(self.progress, games)
+    def _show(self, overseer: Overseer | None) -> None:
+        if not self.progress.is_due:
+            return
+        waiting = overseer.waiting_work() if overseer else 0
+        reading = Reading(
+            self._games + sum(active.new_games for active in self._active),
+            self._work + sum(active.new_work for active in self._active),
+            waiting + sum(active.work_left for active in self._active),
+            self.executor.seconds,
+            self.executor.cores,
+        )
+        if self._active and (job := (first := self._active[0]).job):
+            note = "" if first.error is None else f"error {first.error:.2f}"
+            self.progress.show(first.label, job.arrived, job.batch.games, reading, note)
+        if overseer:
+            overseer.note(self.progress)
+
+    def _tend(self, writer: ThreadPoolExecutor, is_late: bool) -> None:
         for active in list(self._active):
             try:
                 if is_late:
                     active.hurry()
                 if not active.is_done:
                     active.tend(self.progress)
+                if active.is_done and self.executor.actors and (task := active.closing_task()):
+                    self._closing[active] = task
+                    self._unsent.append(task)
             except Exception as failure:
                 self._fail(active, failure)
             if active.failure or active.is_done:
                 self._active.remove(active)
                 self._games += active.new_games
-            if active.is_done and not active.failure:
+                self._work += active.new_work
+            if active.is_done and not active.failure and active not in self._closing:
                 self._finishing.append((active, writer.submit(active.finish)))
+        for active in [active for active, task in self._closing.items() if task.is_settled]:
+            del self._closing[active]
+            self._finishing.append((active, writer.submit(active.finish)))
         self._reap()
 
     def _reap(self) -> None:
@@ -129,7 +185,7 @@ def driver_for(game: Game, placement: Placement) -> Iterator[Driver]:
     with contextlib.ExitStack() as stack:
         if placement.workers != 0 and placement.address is None:
             stack.enter_context(precompiling())
-        game_tables(game)
+        build_tables(game)
         yield Driver(stack.enter_context(placement.executor()), stack.enter_context(Progress()))
 
 

@@ -15,7 +15,7 @@ import numba
 import numpy as np
 
 from cluster.execution.allowance import usable_cpus
-from sim.cache import CACHE_VARIABLE, cache_root
+from sim.cache import CACHE_VARIABLE, cache_root, can_cache
 from sim.jit import KERNEL_CACHE
 from sim.players.static import StaticPlayer
 from sim.search.state import ENGINE
@@ -28,7 +28,8 @@ _LOOP_PARAMETERS = (ENGINE, SELF_PLAY, BRANCH, SUMS, np.int64, np.int64)
 
 @contextlib.contextmanager
 def precompiling() -> Iterator[None]:
-    if usable_cpus() < 2 or any(KERNEL_CACHE.glob(f"*.{play_games.__name__}-*.npz")):
+    is_compiled = any(KERNEL_CACHE.glob(f"*.{play_games.__name__}-*.npz"))
+    if is_compiled or usable_cpus() < 2 or not can_cache():
         yield
         return
     settings = {CACHE_VARIABLE: str(cache_root()), "PYTHONPATH": os.pathsep.join(sys.path)}

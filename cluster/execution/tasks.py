@@ -1,6 +1,6 @@
 """What an executor and the jobs that feed it know of each other."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -15,34 +15,47 @@ class Task:
     deliver: Callable[[Any], None]
     fail: Callable[[Exception], None]
     seconds: float = 0.0  # how long it may rightly take, where that is known
+    width: int = 1  # the threads that it can keep busy
+    size: int = 1  # for tasks of one function and one pace, the time goes with this
+    pace: Hashable = None
     errors: int = 0
     deaths: int = 0
     is_settled: bool = False
-    pace: Hashable = None  # tasks of one function and one pace take about as long as each other
-    may_lapse: bool = False  # a result that is still to come may make it needless
+
+
+@dataclass(frozen=True)
+class Room:
+    """What the worker who asks for a task can take: up to so many static games' worth of work, for
+    so many threads. If she is not idle, the task will have to wait for those before it."""
+
+    threads: int = 1
+    games: int = 0
+    is_idle: bool = True
 
 
 class Source(Protocol):
-    def next_task(self) -> Task | None:
+    def next_task(self, room: Room) -> Task | None:
         """None if there is nothing to do until more results are in."""
 
 
 class Executor(Protocol):
     """Runs tasks: `local.LocalExecutor` in this process, and `pool.Pool` on Ray."""
 
+    seconds: float  # that its threads have worked, in all
+
     @property
-    def ready(self) -> int:
-        """How many tasks it can run at once."""
+    def actors(self) -> int:
+        """The processes that are ready for tasks."""
+
+    @property
+    def cores(self) -> int:
+        """Their threads, in all."""
 
     def share(self, value: Any) -> Any:
         """What to pass, as a task's argument, for a large value that many tasks take."""
 
-    def step(self, sources: Sequence[Source]) -> None:
-        """Take tasks, from earlier sources first, and deliver some results. Call it in a loop."""
+    def step(self, source: Source) -> None:
+        """Take tasks while there is room, and deliver some results. Call it in a loop."""
 
     def dismiss(self) -> None:
         """Free the workers' memory. A further step would start new ones."""
-
-
-def next_task(sources: Sequence[Source]) -> Task | None:
-    return next(filter(None, (source.next_task() for source in sources)), None)

@@ -29,8 +29,8 @@ from cluster.execution.driver import Driver, conduct, driver_for
 from cluster.execution.local import LocalExecutor
 from cluster.execution.placement import Placement
 from cluster.queries.learned import learning_key, leaves_of, outlook_for
-from cluster.store.outputs import make_room, write_new
-from cluster.store.parquet import data_paths, read_data, saving_data
+from cluster.store.outputs import make_room, removed_on_failure, write_new
+from cluster.store.parquet import SavedRows, data_paths, read_data
 from sim.defaults import PLAYER
 from sim.errors import InputError
 from sim.formats.gcg_header import gcg_header
@@ -77,16 +77,21 @@ def evaluate(
     goal, depth = options.objective, options.endgame_depth
     experiment = Evaluation(game, games, options.seed, goal, depth, extras)
     header = gcg_header(game.rules, game.values, game.lexicon.name, game.lexicon.digest)
-    saving = saving_data(data, game.rules.tiles) if data else contextlib.nullcontext()
-    with signals.outliving_terminal(bool(records or data)), saving as save_rows:
+    saving = SavedRows(data, game.rules.tiles) if data else contextlib.nullcontext()
+    texts: list[str] = []
+    with signals.outliving_terminal(bool(records or data)), saving as saved_rows:
 
         def save(shard: ShardResult) -> None:
-            for number, text in enumerate(shard.transcripts, shard.games.start):
-                write_new(records[number], (header + text).encode())
-            if save_rows:
-                save_rows(shard)
+            texts.extend(shard.transcripts)
+            if saved_rows:
+                saved_rows.add(shard)
 
         state = conduct(experiment, placement, save)
+        with removed_on_failure() as named:
+            for path, text in zip(records, texts, strict=True):
+                write_new(path, (header + text).encode(), named)
+            if saved_rows:
+                saved_rows.write()
     rows = functools.partial(_rows_again, experiment, state)
     rows = functools.partial(read_data, data.absolute()) if data else rows
     result: EvaluationSummary = {**options.stamp(), **experiment.result(state)}
@@ -97,7 +102,7 @@ def _rows_again(experiment: Evaluation, state: EvaluationState, table: str) -> p
     """A game depends only on its number, so rows that were not saved are had by playing the same
     games again, here."""
     game, frames = experiment.game, []
-    batch = replace(experiment, extras=Extras(rows=True)).batches(state.warm_up.learner)[0]
+    batch = replace(experiment, extras=Extras(rows=True)).next_batch(replace(state, tallies=()))
 
     def keep(shard: ShardResult) -> None:
         assert shard.rows is not None

@@ -13,12 +13,12 @@ from analysis.preendgame.equilibrium import DoubleOracle
 from analysis.preendgame.scope import deals, parse_scope
 from analysis.preendgame.summary import EquilibriumSummary, SolvedPreendgame
 from analysis.preendgame.tree import Endgame, Tree
-from cluster.console.progress import Progress
-from cluster.execution import actor
+from cluster.console.progress import Progress, Reading
 from cluster.execution.actor import Shared
 from cluster.execution.placement import Placement
-from cluster.execution.tasks import Executor, Task
-from sim.cache import cache_root, digest, source_digest
+from cluster.execution.task_functions import endgame_outcome
+from cluster.execution.tasks import Executor, Room, Task
+from sim.cache import cache_root, digest, note_use, source_digest
 from sim.formats.cgp import format_cgp
 from sim.game import Game
 from sim.search.engine import engine_for
@@ -38,6 +38,7 @@ class _Memory:
         self._path, self._known = cache_root() / f"endgames-{key[:32]}.txt", set[str]()
         with contextlib.suppress(OSError):
             self._known = set(self._path.read_text("latin-1").split())
+        note_use(self._path)
 
     def get(self, cgp: str) -> int | None:
         return next((r for r in (-1, 0, 1) if digest(cgp, str(r)) in self._known), None)
@@ -63,7 +64,7 @@ class _Endgames:
     @functools.cached_property
     def _cluster(self) -> tuple[Executor, Any, Progress]:
         executor = self.stack.enter_context(self.placement.executor())
-        setup = executor.share(Shared.of(self.tree.engine.tables, self.game.rules))
+        setup = executor.share(Shared.of(**self.tree.engine.tables))
         return executor, setup, self.stack.enter_context(Progress("endgames"))
 
     def _cgp(self, endgame: Endgame) -> str:
@@ -81,21 +82,21 @@ class _Endgames:
             if time.monotonic() > deadline:
                 return False
             executor, _, progress = self._cluster
-            executor.step([self])
+            executor.step(self)
             if self._failure:
                 raise self._failure
-            progress.show(
-                label, size - left, size, self._solved, left, f"{len(self.results):,} known"
-            )
+            reading = Reading(self._solved, self._solved, left)
+            progress.show(label, size - left, size, reading, f"{len(self.results):,} known")
         return True
 
-    def next_task(self) -> Task | None:
+    def next_task(self, room: Room) -> Task | None:
         if not self._queue:
             return None
         endgame, seconds = self._queue.popleft()
-        args = self._cluster[1], self.game.values, self.tree.endgame_position(endgame), seconds
+        position = self.tree.endgame_position(endgame)
+        args = self._cluster[1], self.game.rules, self.game.values, position, seconds
         deliver = functools.partial(self._deliver, endgame, seconds)
-        return Task(actor.endgame_outcome, args, deliver, self._fail, seconds=seconds)
+        return Task(endgame_outcome, args, deliver, self._fail, seconds=seconds)
 
     def _deliver(self, endgame: Endgame, seconds: float, result: int | None) -> None:
         if result is None:

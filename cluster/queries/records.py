@@ -10,7 +10,7 @@ from analysis.options.declaration import Options
 from analysis.options.game import GameOptions
 from analysis.records.opening import UNREADABLE, OpenedRecord, open_record
 from analysis.records.replay import Replayed, SkippedFile, replayed_game, skipped_file
-from cluster.console.progress import Progress
+from cluster.console.progress import Progress, Reading
 from sim.errors import InputError, RunError
 
 _Done = TypeVar("_Done")
@@ -35,7 +35,8 @@ def each_record(
             except (InputError, RunError) as error:
                 errors.append(error)
                 skipped.append(skipped_file(path, getattr(error, "reason", UNREADABLE), str(error)))
-            progress.show("reading", number, len(paths), number, len(paths) - number)
+            reading = Reading(number, number, len(paths) - number)
+            progress.show("reading", number, len(paths), reading)
     if done:
         return done, skipped
     if len(set(map(str, errors))) == 1:  # one file's fault, or an option's

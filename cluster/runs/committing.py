@@ -1,9 +1,12 @@
 """An experiment under way that commits to its directory as results come in."""
 
 import contextlib
+import functools
 import logging
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, Generic, TypeVar
 
 from analysis.design.experiment import DesignState
@@ -14,13 +17,13 @@ from cluster.execution.active import ActiveExperiment
 from cluster.execution.actor import engine_version
 from cluster.execution.driver import driver_for
 from cluster.execution.placement import Placement
-from cluster.execution.tasks import Executor
+from cluster.execution.tables import Tables
+from cluster.runs.watching import STATUS_SECONDS, LivePage, pace_of
 from cluster.store.checkpoint import Checkpoint, commit, last_commit
 from cluster.store.directory import Directory, Status
 
 # A crash loses at most this much work. A commit takes hundredths of a second.
 _COMMIT_SECONDS = 10.0
-_STATUS_SECONDS = 2.0  # as fresh as anyone who watches `simctl status` needs
 _State = TypeVar("_State", bound=State | DesignState)
 _Summary = TypeVar("_Summary")
 
@@ -28,6 +31,10 @@ log = logging.getLogger(__name__)
 
 
 class CommittingExperiment(ActiveExperiment[_State], ABC, Generic[_State, _Summary]):
+    """One that has a `name` is a sweep's cell, and leaves the pool and the page to the sweep."""
+
+    kind: str
+
     def __init__(
         self, directory: Directory, experiment: Any, max_time: float | None, name: str = ""
     ) -> None:
@@ -35,10 +42,19 @@ class CommittingExperiment(ActiveExperiment[_State], ABC, Generic[_State, _Summa
         super().__init__(experiment, saved.state, saved.played, name)
         self.directory, self.max_time = directory, max_time
         self.held = contextlib.ExitStack()  # until its directory is no longer needed
+        self.has_left = False
         self.summary: _Summary | None = None
         self._is_hurried = False  # then the directory keeps the last state before the hurry
         self._began = self._committed = self._reported = 0.0
         self._hangups = signals.hangups()
+        self._writing: Future[None] | None = None
+        self._kept: tuple[Any, int] = self.state, 0  # by the last commit, with its new games
+        self._page = LivePage(directory, self.kind)
+        self.status: Status = {"state": "running"}  # the last one written
+
+    @abstractmethod
+    def _details(self) -> dict[str, Any]:
+        """What its page shows while it is under way."""
 
     @abstractmethod
     def _standing(self) -> Status:
@@ -62,22 +78,31 @@ class CommittingExperiment(ActiveExperiment[_State], ABC, Generic[_State, _Summa
         assert self.summary is not None
         return self.summary
 
-    def begin(self, executor: Executor, setup: Any) -> None:
+    def begin(self, tables: Tables, writer: ThreadPoolExecutor) -> None:
         self._began = self._committed = time.monotonic()
-        super().begin(executor, setup)
+        super().begin(tables, writer)
 
     def tend(self, progress: Progress) -> None:
-        """Move on if the batch is in, and keep the directory up to date."""
+        """Move on if a batch is in, and keep the directory up to date. The loop does not wait for
+        the disk, and asks for nothing more until the last write is done."""
         job, now = self.job, time.monotonic()
         super().tend(progress)
         if self.job is job and self.max_time and now - self._began > self.max_time:
             self.hurry()
+        if self.is_done or (self._writing and not self._writing.done()):
+            return
+        if self._writing:
+            self._writing.result()
         # Whatever closed the terminal may go on to end its processes.
         if now - self._committed > _COMMIT_SECONDS or self._hangups < signals.hangups():
-            self._hangups = signals.hangups()
-            self.commit()
-        if now - self._reported > _STATUS_SECONDS and not self.is_done:
-            self.write_status({"state": "running", "games_per_second": round(progress.rate)})
+            self._hangups, self._committed = signals.hangups(), now
+            if self._kept[0] is not self.state or self._kept[1] != self.new_games:
+                self._writing = self._writer.submit(self._committer())
+        elif now - self._reported > STATUS_SECONDS:
+            status = self._status({"state": "running"} | ({} if self.name else pace_of(progress)))
+            self._reported, is_new = now, status != self.status
+            if is_new or not self.name:
+                self._writing = self._writer.submit(self._write_status, status)
 
     def hurry(self) -> None:
         """Out of time: save the work so that it can be resumed, and head for a result."""
@@ -86,17 +111,40 @@ class CommittingExperiment(ActiveExperiment[_State], ABC, Generic[_State, _Summa
             self._is_hurried = True
             self.move_to(self.experiment.hurried(self.state))
 
+    def _committer(self) -> Callable[[], None]:
+        """What stores it as it is now."""
+        self._kept, played = (
+            (self.state, self.new_games),
+            self.job.played if self.job else self._played,
+        )
+        saving = functools.partial(commit, self.directory, Checkpoint(self.state, played))
+        return (lambda: None) if self._is_hurried else saving
+
     def commit(self) -> None:
-        if not self._is_hurried:
-            played = self.job.played if self.job else self._played
-            commit(self.directory, Checkpoint(self.state, played))
+        wait(filter(None, [self._writing]))
+        self._committer()()
         self._committed = time.monotonic()
 
-    def write_status(self, status: Status) -> None:
-        self._reported, stage = time.monotonic(), self.job.batch.label if self.job else None
-        games, player = self.state.total_games + self._batch_games, self.experiment.game.player
+    def _status(self, status: Status) -> Status:
+        stage, player = self.job.batch.label if self.job else None, self.experiment.game.player
+        games = self.state.total_games + self._unfinished_games
         known: Status = {"stage": stage, "player": player, "total_games": games}
-        self.directory.write_status(status | known | self._standing())
+        return status | known | self._standing()
+
+    @property
+    def _unfinished_games(self) -> int:
+        return self._played.tally.games if self._played else sum(job.arrived for job in self.jobs)
+
+    def write_status(self, status: Status) -> None:
+        wait(filter(None, [self._writing]))
+        self._write_status(self._status(status))
+
+    def _write_status(self, status: Status) -> None:
+        self.status = status
+        self.directory.write_status(status)
+        is_due = self._page.is_due if status["state"] == "running" else self.summary is None
+        if is_due and not self.name:
+            self._page.write(status, **self._details())
 
     def finish(self) -> None:
         self.commit()
@@ -114,3 +162,4 @@ class CommittingExperiment(ActiveExperiment[_State], ABC, Generic[_State, _Summa
 
     def leave(self) -> None:
         self.held.close()
+        self.has_left = True

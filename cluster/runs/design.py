@@ -5,10 +5,7 @@ from typing import Any
 
 from analysis.design.experiment import Design, DesignState
 from analysis.design.summary import DesignSummary, trial_line
-from analysis.measure.bids import Measurement
 from analysis.options.loading import load_game
-from analysis.play.batches import Batch
-from cluster.console.progress import Progress
 from cluster.execution.placement import Placement
 from cluster.runs.committing import CommittingExperiment
 from cluster.store import inputs, results
@@ -19,15 +16,20 @@ log = logging.getLogger(__name__)
 
 class DesignRun(CommittingExperiment[DesignState, DesignSummary]):
     experiment: Design
-
-    def announce(self, batch: Batch, measured: Measurement, progress: Progress) -> None:
-        if self.state.current is None:  # a trial gets one line, when it ends
-            super().announce(batch, measured, progress)
+    kind = "design"
 
     def move_to(self, state: DesignState) -> None:
-        if len(state.trials) > len(self.state.trials) and state.trials[-1].figures:
-            log.info(trial_line(self.experiment.search(state)))
+        for line in self._trial_lines(state, len(self.state.trials)):
+            log.info(line)
         super().move_to(state)
+
+    def _trial_lines(self, state: DesignState, first: int) -> list[str]:
+        numbers = (n for n in range(first, len(state.trials)) if state.trials[n].figures)
+        return [trial_line(self.experiment.search(state), number) for number in numbers]
+
+    def _details(self) -> dict[str, Any]:
+        lines = self._trial_lines(self.state, 0)
+        return {"trials": [line.partition("; the best")[0] for line in lines[:-1]] + lines[-1:]}
 
     def _standing(self) -> Status:
         if done := self.summary:

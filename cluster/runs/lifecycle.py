@@ -168,6 +168,6 @@ def _own_mirror(url: str | None, directory: Directory) -> "Mirror | None":
     try:
         manifest = directory.manifest()
         return _writable_mirror(url or manifest.get("mirror"), directory, manifest)
-    except InputError as error:
+    except (InputError, RunError) as error:
         hint = "--mirror URL gives it again, with any password, and --mirror none does without"
-        raise InputError(str(error) if url else f"{error}; {hint}") from None
+        raise type(error)(str(error) if url else f"{error}; {hint}") from None

@@ -1,7 +1,9 @@
 """A run: a search for fair values under way, in its directory."""
 
+import functools
 import logging
 import time
+from typing import Any
 
 from analysis.fair.search import State, ValueSearch
 from analysis.fair.summary import RunSummary
@@ -9,10 +11,15 @@ from analysis.measure.bids import Measurement, error
 from analysis.options.loading import load_game
 from analysis.play.batches import Batch
 from cluster.console.progress import Progress
+from cluster.execution.actor import Shared, Worker
 from cluster.execution.placement import Placement
+from cluster.execution.task_functions import leave_table
+from cluster.execution.tasks import Task
 from cluster.runs.committing import CommittingExperiment
 from cluster.store import inputs, results
 from cluster.store.directory import Directory, Status, Stored
+from sim.leaves.model import RackModel
+from sim.multisets import LeaveTable
 
 log = logging.getLogger(__name__)
 
@@ -26,10 +33,12 @@ class Run(CommittingExperiment[State, RunSummary]):
     """Without `seconds`, it has the time that its settings give it."""
 
     experiment: ValueSearch
+    kind = "run"
 
     def __init__(self, directory: Directory, seconds: float | None = None, name: str = "") -> None:
         search = ValueSearch(*inputs.load(directory))
         super().__init__(directory, search, seconds or search.settings.max_time, name)
+        self._made: results.RunFiles | LeaveTable | None = None  # by its closing task
 
     @property
     def tolerance(self) -> float:
@@ -38,9 +47,9 @@ class Run(CommittingExperiment[State, RunSummary]):
     def loosen(self, goal: float | None) -> None:
         """If the run is still searching for a tighter tolerance, give that up for this one."""
         if goal and self.state.final is None and goal > self.tolerance:
-            has_begun = self._batch_games > 0
+            has_begun = self._unfinished_games > 0
             if self.state.rounds:  # the batch at hand was planned for the tighter one
-                self._played, self._ended_games = None, 0
+                self._played = None
             self._turn_to(self.experiment.extended(self.state, goal, has_begun))
 
     def extend(self, goal: float | None) -> None:
@@ -72,11 +81,39 @@ class Run(CommittingExperiment[State, RunSummary]):
             "warnings": done["warnings"] if done else [],
         }
 
+    def _details(self) -> dict[str, Any]:
+        tiles, old, new = self.experiment.tiles, self.experiment.game.values, self.state.step.values
+        return {"values": {tiles.names[tile]: (old[tile], new[tile]) for tile in tiles.file_order}}
+
+    def closing_task(self) -> Task | None:
+        """A worker makes all of a cell's files. A lone run's driver has nothing else to do, and
+        saves its actor the time and memory that polars and matplotlib take. If the task fails, the
+        driver does it all."""
+        search, keep = self.experiment, functools.partial(setattr, self, "_made")
+        classes, leaves = self._tables.classes(search.game), search.leaves(self.state)
+        if self.name and not self._is_hurried:
+            args = classes, self.directory.manifest(), search, self.state
+            return Task(_cell_files, args, keep, log.debug)
+        if isinstance(leaves, RackModel) and not self._is_hurried:
+            return Task(leave_table, (leaves, classes, search.tiles), keep, log.debug)
+        return None
+
     def _write_results(self) -> RunSummary:
-        search, leaves = self.experiment, self.experiment.leaves(self.state)
-        tables, self._last_tables = self._last_tables.get(self.state.learner.model), {}
-        leaves = tables[0] if tables and search.game.leaves is None else leaves
-        return results.write_run(self.directory, search, self.state, leaves)
+        search, state, made, self._made = self.experiment, self.state, self._made, None
+        if not isinstance(made, results.RunFiles):
+            leaves = search.leaves(state) if made is None else made
+            made = results.run_files(self.directory.manifest(), search, state, leaves)
+        assert state.final is not None
+        results.write_run(self.directory, search.game, state.final.values, made)
+        return made.summary
+
+
+def _cell_files(
+    worker: Worker, classes: Shared, manifest: Stored, search: ValueSearch, state: State
+) -> results.RunFiles:
+    if isinstance(leaves := search.leaves(state), RackModel):
+        leaves = leave_table(worker, leaves, classes, search.tiles)
+    return results.run_files(manifest, search, state, leaves)
 
 
 def check(manifest: Stored) -> None:

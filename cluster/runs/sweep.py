@@ -15,6 +15,7 @@ from cluster.console.progress import Progress
 from cluster.execution.driver import Driver
 from cluster.execution.placement import Placement
 from cluster.runs import run
+from cluster.runs.overview import Overview
 from cluster.store.checkpoint import LostStateError, last_commit
 from cluster.store.directory import COMPARISON, REPORT, STATES, SUMMARY, Directory, Stored
 from cluster.store.inputs import check_originals, plan_of, settings_of
@@ -108,13 +109,14 @@ def _play(
     deadline: float,
     is_extension: bool = False,
 ) -> None:
-    ready, goal = [], directory.goal
+    ready, goal, overview = [], directory.goal, Overview(directory)
     for cell in cells:
         place = directory.cell(cell)
         with _failing_alone(place, cell["name"]), place.locked():
             _mend(place, cell)
             check_originals(place)
             ready.append((cell["name"], place, _goal_of(cell, goal)))
+            overview.expect(cell, _goal_of(cell, goal))
 
     def runs() -> Iterator[run.Run]:
         for name, place, own_goal in ready:
@@ -123,13 +125,14 @@ def _play(
                 starting.enter_context(place.locked())
                 active = run.Run(place, name=name)
                 (active.extend if is_extension else active.loosen)(own_goal)
-                locks.enter_context(active.held).push(starting.pop_all())
+                active.held.push(starting.pop_all())
+                overview.follow(active)
                 yield active
 
     if ready:
         budget = deadline - time.monotonic()
-        with contextlib.ExitStack() as locks, placement.executor() as executor, Progress() as shown:
-            Driver(executor, shown).drive(runs(), max(budget, _LEAST_SECONDS))
+        with overview, placement.executor() as executor, Progress() as shown:
+            Driver(executor, shown).drive(runs(), max(budget, _LEAST_SECONDS), overview)
 
 
 def _mend(place: Directory, cell: Stored) -> None:

@@ -11,22 +11,23 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypedDict, cast
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from analysis.options.stamp import Stamp
+from cluster.store import lock
 from cluster.store.migrations.manifests import migrate
 from cluster.store.mirror.urls import public_url
 from sim.cache import write_atomically
 from sim.errors import InputError
 from sim.formats.tilesets import FILE_NAMES
 
-FORMAT_VERSION = 6
+FORMAT_VERSION = 7
 MANIFEST, STATUS, SUMMARY, REPORT = "manifest.json", "status.json", "summary.json", "report.html"
 SPARE_MANIFEST, STATE, SPARE_STATE = "manifest.spare.json", "state.npz", "state.spare.npz"
 MANIFESTS, STATES = (MANIFEST, SPARE_MANIFEST), (STATE, SPARE_STATE)
 VALUES, LEAVES, HISTORY = "values.csv", "leaves.klv2", "history.parquet"
 TILES, SHEETS, COMPARISON = "tiles.csv", "tiles.pdf", "comparison.csv"
-LOCK, CELLS, INPUTS, EARLIER = ".lock", "cells", "inputs", "earlier"
+CELLS, INPUTS, EARLIER = "cells", "inputs", "earlier"
 _CHARTED = "bids", "convergence", "paths", "counts_before", "counts_after", "interactions"
 CHARTS = {name: f"figures/{name}.svg" for name in _CHARTED}
 RUN_RESULTS = (VALUES, *FILE_NAMES.values(), LEAVES, HISTORY, *CHARTS.values(), REPORT, SUMMARY)
@@ -36,6 +37,8 @@ SWEEP_RESULTS = (COMPARISON, REPORT, SUMMARY)
 RESERVED = (*MANIFESTS, *STATES, *RUN_RESULTS, COMPARISON, STATUS)
 _WRITTEN = "|".join(re.escape(Path(name).name) for name in (*RESERVED, *DESIGN_RESULTS))
 _SCRATCH = re.compile(rf"\.({_WRITTEN})\.\d+\.tmp")  # of `write_atomically`
+
+_OF_POOL = "workers", "busy", "seconds_left"
 
 Stored = dict[str, Any]  # a manifest, or a part of one
 
@@ -48,7 +51,10 @@ class Status(TypedDict, total=False):
     stage: str | None
     player: str
     total_games: int
-    games_per_second: int
+    games_per_second: int  # these four are the pool's
+    workers: int
+    busy: float | None
+    seconds_left: int | None
     failure: str | None
     warnings: list[str]
     converged: bool  # these five are a run's
@@ -230,41 +236,36 @@ class Directory:
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
-        """Be the directory's only driver. The system frees the lock if the process dies."""
-        if self.read(LOCK):  # simctl's is empty, and locking would empty this one
-            raise InputError(f"{self.path / LOCK} would be overwritten: give another --out")
-        lock = FileLock(self.path / LOCK, timeout=1)  # `status` may hold it for an instant
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            lock.acquire()
-        except Timeout:
-            raise InputError(f"{self.path} is in use by another simctl") from None
-        except (NotADirectoryError, FileExistsError, FileNotFoundError, PermissionError) as error:
-            raise InputError(f"{self.path}: {str(error.strerror).lower()}") from None
-        try:
+        """Be the directory's only driver."""
+        if self.read(lock.LOCK) and not self.has_manifest:  # locking would empty it
+            raise InputError(f"{self.path / lock.LOCK} would be overwritten: give another --out")
+        with contextlib.ExitStack() as held:
+            try:
+                self.path.mkdir(parents=True, exist_ok=True)
+                held.enter_context(lock.held(self.path))
+            except Timeout:
+                raise InputError(f"{self.path} is in use by another simctl") from None
+            except (
+                NotADirectoryError,
+                FileExistsError,
+                FileNotFoundError,
+                PermissionError,
+            ) as error:
+                raise InputError(f"{self.path}: {str(error.strerror).lower()}") from None
             for path in [*self.path.glob(".*.tmp"), *self.path.glob("figures/.*.tmp")]:
                 if _SCRATCH.fullmatch(path.name):  # left by a driver that was killed
                     path.unlink()
             yield
-        finally:
-            lock.release()
 
     @property
     def is_live(self) -> bool:
-        if not (self.path / LOCK).exists():
-            return False
-        try:
-            with FileLock(self.path / LOCK, timeout=0):
-                return False
-        except Timeout:
-            return True
-        except OSError:  # a read-only copy
-            return False
+        return lock.is_held(self.path)
 
     def write_status(self, status: Status) -> None:
         self.write_json(STATUS, status | {"updated": now()})
 
-    def status(self, is_live: bool) -> Status:
+    def status(self, is_live: bool | None = None) -> Status:
+        """Unless told, it looks whether a driver has the directory."""
         status: Any = self.read_json(STATUS)
         if status is None or not isinstance(status.get("state"), str):
             summary = self.read_json(SUMMARY) or {}
@@ -272,8 +273,10 @@ class Directory:
             known = {key: summary[key] for key in own if key in summary}
             ended = "stopped" if summary.get("stop_reason") == "time" else "finished"
             status = {**known, "state": ended if summary else "waiting"}
-        is_dead = status["state"] == "running" and not is_live
-        return cast(Status, status | {"state": "interrupted"} if is_dead else status)
+        if status["state"] == "running" and not (self.is_live if is_live is None else is_live):
+            status = {key: status[key] for key in status if key not in _OF_POOL}
+            status["state"] = "interrupted"
+        return cast(Status, status)
 
     def cell(self, cell: Stored) -> "Directory":
         return Directory(self.path / CELLS / cell["name"])
@@ -281,9 +284,9 @@ class Directory:
     def whole_status(self) -> Status:
         """With its kind, and a sweep's with that of each cell."""
         manifest = self.manifest()
-        status: Status = {"kind": manifest["kind"], **self.status(self.is_live)}
+        status: Status = {"kind": manifest["kind"], **self.status()}
         for cell in manifest.get("cells", ()):
-            own = self.cell(cell).status(self.cell(cell).is_live)
+            own = self.cell(cell).status()
             own |= {"name": cell["name"], "axes": cell["axes"]}
             status.setdefault("cells", []).append(own)
         return status

@@ -4,7 +4,7 @@ import contextlib
 import io
 import logging
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -20,7 +20,7 @@ from analysis.report.run_wording import game_title, rules_lines
 from cluster.store import directory as names
 from cluster.store import inputs
 from cluster.store.checkpoint import last_commit
-from cluster.store.directory import Directory
+from cluster.store.directory import Directory, Stored
 from cluster.store.migrations import results as migrations
 from cluster.store.parquet import read_frame
 from sim.errors import InputError
@@ -48,48 +48,66 @@ def read_history(run: Path) -> pl.DataFrame:
     return migrations.history(read_frame(run / names.HISTORY))
 
 
-def _run_summary(directory: Directory, search: ValueSearch, state: State) -> RunSummary:
-    return summary(search, state, inputs.stamp_of(directory.manifest(), state.extensions))
+class RunFiles(NamedTuple):
+    summary: RunSummary
+    files: dict[str, bytes]  # by name, but for the exports
 
 
-def write_run(
-    directory: Directory, search: ValueSearch, state: State, leaves: LeaveSource
-) -> RunSummary:
+def _run_summary(manifest: Stored, search: ValueSearch, state: State) -> RunSummary:
+    return summary(search, state, inputs.stamp_of(manifest, state.extensions))
+
+
+def run_files(manifest: Stored, search: ValueSearch, state: State, leaves: LeaveSource) -> RunFiles:
+    """It touches no directory, so a worker can make them."""
     assert state.final is not None
-    result, iterations = _run_summary(directory, search, state), history(search, state)
-    directory.write(names.VALUES, values_csv(state.final.values, search.tiles))
-    _export(directory, search.game, state.final.values, leaves)
+    result, iterations = _run_summary(manifest, search, state), history(search, state)
     iterations.write_parquet(parquet := io.BytesIO())
-    directory.write(names.HISTORY, parquet.getvalue())
-    _write_run_report(directory, result, iterations)
-    directory.write_json(names.SUMMARY, result)
-    return result
+    files = {
+        names.VALUES: values_csv(state.final.values, search.tiles).encode(),
+        names.LEAVES: _leaves_file(search.game, leaves),
+        names.HISTORY: parquet.getvalue(),
+    }
+    return RunFiles(result, files | _report_files(manifest, result, iterations))
+
+
+def write_run(directory: Directory, game: Game, values: Values, made: RunFiles) -> None:
+    _export(directory, game, values)
+    _write_files(directory, made.files)
+    directory.write_json(names.SUMMARY, made.summary)
 
 
 def rewrite_run_report(directory: Directory) -> None:
     """Of the result if there is one, else of the run as far as it has come."""
+    manifest = directory.manifest()
     with contextlib.suppress(InputError):
         if result := read_summary(directory):
-            return _write_run_report(directory, result, read_history(directory.path))
+            iterations = read_history(directory.path)
+            return _write_files(directory, _report_files(manifest, result, iterations))
     search, saved = ValueSearch(*inputs.load(directory)), last_commit(directory)
     if saved is None or not saved.state.rounds:
         raise InputError(f"{directory.path}: no iteration has finished, so there is no report yet")
     state = search.so_far(saved.state)
-    return _write_run_report(
-        directory, _run_summary(directory, search, state), history(search, state)
-    )
+    result, iterations = _run_summary(manifest, search, state), history(search, state)
+    return _write_files(directory, _report_files(manifest, result, iterations))
 
 
-def _write_run_report(directory: Directory, result: RunSummary, iterations: pl.DataFrame) -> None:
+def _report_files(
+    manifest: Stored, result: RunSummary, iterations: pl.DataFrame
+) -> dict[str, bytes]:
     from analysis.report.pages import run_charts, run_report  # matplotlib is slow to import
 
-    charts, own = run_charts(result, iterations), directory.own_results()
-    for name, path in names.CHARTS.items():
-        if path not in own:
-            log.warning(f"{directory.path / path} is not simctl's, so that chart is not written")
-        elif name in charts:
-            directory.write(path, charts[name])
-    directory.write(names.REPORT, run_report(result, iterations, directory.manifest(), charts))
+    charts = run_charts(result, iterations)
+    page = run_report(result, iterations, manifest, charts).encode()
+    return {names.CHARTS[name]: chart for name, chart in charts.items()} | {names.REPORT: page}
+
+
+def _write_files(directory: Directory, files: dict[str, bytes]) -> None:
+    own = directory.own_results()
+    for name, data in files.items():
+        if name in own:
+            directory.write(name, data)
+        else:
+            log.warning(f"{directory.path / name} is not simctl's, so that chart is not written")
 
 
 def keep_results(directory: Directory, number: int) -> None:
@@ -113,14 +131,14 @@ def write_design(directory: Directory, design: Design, state: DesignState) -> De
     before = GameOptions.within(design.settings).changed(**inputs.current_files(directory))
     result = design_summary(design, state, before, inputs.stamp_of(directory.manifest()))
     winner = design.winner(state)
-    trial = state.trials[winner.number]
-    game = design.space.game_of(trial.plan, trial.values)
+    game = design.game_after(state, winner)
     directory.write(names.TILES, tiles_csv(game.rules.tiles, game.values))
     bonus = f"Playing all seven tiles scores {result['bingo_bonus']:g} more."
     notes = [bonus, *rules_lines(result)]
     size, title = design.settings.tile_size, f"New tiles for {game_title(design.settings)}"
     directory.write(names.SHEETS, tiles_pdf(game.rules.tiles, size, title, notes))
-    _export(directory, game, game.values, winner.evaluation.warm_up.learner.model)
+    _export(directory, game, game.values)
+    directory.write(names.LEAVES, _leaves_file(game, winner.evaluation.warm_up.learner.model))
     write_design_report(directory, result)
     directory.write_json(names.SUMMARY, result)
     return result
@@ -137,7 +155,7 @@ def write_design_report(directory: Directory, result: DesignSummary | None = Non
     directory.write(names.REPORT, design_report(result, directory.manifest()))
 
 
-def _export(directory: Directory, game: Game, values: Values, leaves: LeaveSource) -> None:
+def _export(directory: Directory, game: Game, values: Values) -> None:
     """The files that other programs read. One that an earlier result left, of other values, would
     pass for this one's."""
     tiles, styles = game.rules.tiles, styles_for(game.rules, values)
@@ -147,6 +165,10 @@ def _export(directory: Directory, game: Game, values: Values, leaves: LeaveSourc
             directory.write(name, text)
         elif directory.read(name) != text.encode():
             (directory.path / name).unlink(missing_ok=True)
+
+
+def _leaves_file(game: Game, leaves: LeaveSource) -> bytes:
+    tiles = game.rules.tiles
     if isinstance(leaves, RackModel):
         leaves = expand(leaves, rack_classes(game.words, tiles), tiles)[0]
-    directory.write(names.LEAVES, leaves_bytes(leaves, tiles, ".klv2"))
+    return leaves_bytes(leaves, tiles, ".klv2")

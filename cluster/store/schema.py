@@ -43,7 +43,7 @@ _KEYS: dict[type, str] = {
     Candidate: "values learner trial",
     Extension: """tolerance stop_reason_before=outcome iterations_before=iterations
         checks_before=checks games_before=total_games""",
-    DesignState: "phase total_games before trials current_trial=current finalists",
+    DesignState: "phase total_games before trials begun_trials=begun finalists",
     EvaluationState: """learner=warm_up.learner generations=warm_up.generations
         warm_up_games=warm_up.games tallies""",
     Trial: """counts=plan.counts is_dealt=plan.is_dealt blank_penalty=plan.penalty total=plan.total

@@ -1,4 +1,11 @@
 # For KubeRay 1.7, with the image of the Dockerfile beside this:  kubectl apply -f rayjob.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: simctl
+  annotations:
+    eks.amazonaws.com/role-arn: ROLE  # on EKS: one that may read and write the bucket
+---
 apiVersion: ray.io/v1
 kind: RayJob
 metadata:
@@ -14,7 +21,7 @@ spec:
       rayStartParams: {num-cpus: "0", disable-usage-stats: "true"}  # the driver's alone
       template:
         spec:
-          serviceAccountName: simctl  # one that may read and write the bucket
+          serviceAccountName: simctl
           containers:
             - name: head
               image: REGISTRY/simctl
@@ -31,5 +38,7 @@ spec:
             containers:
               - name: worker
                 image: REGISTRY/simctl
+                env:  # or Ray keeps an idle process for each CPU
+                  - {name: RAY_enable_worker_prestart, value: "0"}
                 resources:
                   limits: {cpu: "16", memory: 8Gi}

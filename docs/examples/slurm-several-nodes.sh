@@ -8,6 +8,7 @@ trap 'kill $(jobs -p) || true; wait' EXIT
 # Other users can reach these nodes' ports, so every job has a token of its own.
 RAY_AUTH_TOKEN=$(python -c 'import secrets; print(secrets.token_hex(32))')
 export RAY_AUTH_TOKEN RAY_AUTH_MODE=token RAY_USAGE_STATS_ENABLED=0
+export RAY_USAGE_STATS_REPORT_URL=disabled RAY_enable_worker_prestart=0
 export RAY_TMPDIR=${RAY_TMPDIR:-/tmp/ray-$SLURM_JOB_ID}
 port=$((20000 + SLURM_JOB_ID % 10000))
 address=$SLURMD_NODENAME:$port
@@ -17,7 +18,11 @@ start='exec ray start --block --num-cpus="$(python -m cluster.execution.allowanc
     --object-store-memory=1000000000 --min-worker-port=0 --max-worker-port=0 \
     --dashboard-agent-listen-port=0 --disable-usage-stats "$@"'
 
-bash -c "$start" ray --head --port="$port" --include-dashboard=false &
+# A head probes cloud metadata addresses, unless its HOME holds a cluster's configuration.
+mkdir -p -m 700 "$RAY_TMPDIR/home" && echo '{}' > "$RAY_TMPDIR/home/ray_bootstrap_config.yaml"
+SIMCTL_CACHE_DIR=${SIMCTL_CACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/simctl} \
+    PYTHONUSERBASE=${PYTHONUSERBASE:-$HOME/.local} HOME=$RAY_TMPDIR/home \
+    bash -c "$start" ray --head --port="$port" --include-dashboard=false &
 head=$!
 until ray health-check --address="$address" 2>/dev/null; do
     kill -0 "$head"  # ends the job if the head has failed

@@ -15,8 +15,9 @@ from typing import Any
 import numpy as np
 from filelock import FileLock
 from numba.core import caching, compiler, serialize, sigutils
+from numba.core.compiler_lock import global_compiler_lock
 
-from sim.cache import digest, pack_arrays, read_arrays, write_atomically
+from sim.cache import digest, note_use, pack_arrays, read_arrays, write_atomically
 
 _UNUSABLE = OSError, TypeError  # of the disk, and of a kernel that has no source file
 
@@ -37,11 +38,11 @@ class StoredKernel(caching.NullCache):  # type: ignore[misc]
         return self._folder / f"{function.__module__}.{function.__name__}-{key[:16]}.npz"
 
     def _compile_once(self, signature: Any) -> Any:
-        """One process compiles, while the others wait and then load."""
-        with contextlib.ExitStack() as held:
+        """One thread of one process compiles, while the others wait and then load."""
+        with global_compiler_lock, contextlib.ExitStack() as held:
             with contextlib.suppress(*_UNUSABLE):
                 if read_arrays(path := self._path(signature)) is None:
-                    held.enter_context(FileLock(path.with_suffix(".lock")))
+                    held.enter_context(FileLock(path.with_suffix(".lock"), fallback_to_soft=False))
             if gc.isenabled():  # numba makes millions of objects, and keeps them
                 gc.disable()
                 held.callback(gc.enable)
@@ -52,6 +53,7 @@ class StoredKernel(caching.NullCache):  # type: ignore[misc]
         with contextlib.suppress(*_UNUSABLE):
             stored = read_arrays(path := self._path(signature)) or {}
             if path.stem in stored:  # and not some other kernel under this name
+                note_use(self._folder)
                 return compiler.CompileResult._rebuild(
                     context, *pickle.loads(stored[path.stem].data)
                 )
@@ -62,5 +64,5 @@ class StoredKernel(caching.NullCache):  # type: ignore[misc]
             return
         code = np.frombuffer(serialize.dumps(compiled._reduce()), dtype=np.uint8)
         with contextlib.suppress(*_UNUSABLE):
-            path = self._path(signature)
+            (path := self._path(signature)).parent.mkdir(exist_ok=True)
             write_atomically(path, pack_arrays({path.stem: code}))

@@ -28,9 +28,12 @@ def rack_classes(lexicon: Lexicon, tiles: TileSet) -> Classes:
     """By the rank of a full rack: its blanks, its reach, and either that it is a word or the
     best reach of six of its tiles."""
 
+    def complete() -> Arrays:
+        return {"letters": rack_completions(lexicon.words, tiles.blank, RACK_SIZE)}
+
     def build() -> Arrays:
         walk = new_walk(tiles.kinds)
-        completions = rack_completions(lexicon.words, tiles.blank, RACK_SIZE)
+        completions = cached("completions", complete, lexicon.digest, str(tiles.blank))["letters"]
         shares = np.array(tiles.counts) / tiles.total
         grades = np.zeros(len(completions), dtype=np.uint8)
         _classify(walk, completions, shares, grades)

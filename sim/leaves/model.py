@@ -121,7 +121,8 @@ def fit(
     total = np.zeros(len(priors), dtype=np.float32)
     for number in range(_SNAPSHOTS):
         ahead.append(each(listed, parts[number + _LISTED_AHEAD :][:1]))
-        _learn(*next(ahead.popleft()), pairs.reshape(-1))
+        indices, equities = next(ahead.popleft())
+        _learn(indices, equities, pairs.reshape(-1))
         if number >= _UNSETTLED:
             total += pairs[:, 0]
     return RackModel(total / np.float32(_SNAPSHOTS - _UNSETTLED), pairs[:, 1] / priors)
@@ -136,14 +137,15 @@ def expand(
     leaves, racks = np.split(table, [table_size(tiles.kinds, LEAVE_SIZE)])
     leaves[:] = 0
     average_over_draws(tiles, table, each)
-    mean, tables = table[0], (np.empty(len(leaves), np.int32), np.empty(len(racks), np.int16))
+    mean = table[0]
+    tables: tuple[Array, Array] = np.empty(len(leaves), np.int32), np.empty(len(racks), np.int16)
 
     def convert(piece: tuple[Array, Array, int]) -> None:
         points, out, unit = piece
         points -= mean
         np.clip(points, -MAX_VALUE, MAX_VALUE, out=points)
         points *= unit
-        out[:] = np.rint(points, out=points) if unit == POINT else points
+        out[:] = np.rint(points, out=points) if out.dtype == np.int32 else points
 
     pieces = [
         (points[start : start + _PIECE], out[start : start + _PIECE], unit)

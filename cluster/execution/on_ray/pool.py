@@ -1,35 +1,35 @@
-"""The executor on Ray: an elastic pool of actors, one for each live CPU, up to a ceiling."""
+"""The executor on Ray: an elastic pool of actors, with a thread for each CPU that it holds."""
 
-import itertools
 import logging
 import math
+import sys
 import time
-import weakref
-from collections import deque
-from collections.abc import Sequence
+from collections import Counter, deque
 from dataclasses import dataclass, field
 from typing import Any
 
 import ray
-from ray import cloudpickle
-from ray.exceptions import ActorUnschedulableError, RayError, RayTaskError
+from ray.exceptions import RayError, RayTaskError
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from cluster.console import signals
-from cluster.execution.actor import Held, Worker, engine_version
-from cluster.execution.on_ray import demand
-from cluster.execution.tasks import Source, Task, next_task
+from cluster.execution.actor import MOST_THREADS, Worker, engine_version
+from cluster.execution.on_ray.demand import Reservation
+from cluster.execution.tasks import Room, Source, Task
 from sim.errors import RunError
 
-_DEPTH = 2  # tasks in flight for each actor, so that it never waits for the driver
+_DEPTH = 2  # tasks in flight for each thread, so that it never waits for the driver
 # The rest are set by hand. No result depends on them.
+_GAMES_PER_THREAD = 6000  # in one task: two seconds, which is all that a lost actor costs
 # Of one task. An error most likely comes again; a death is most likely a spot machine's.
 _MOST_ERRORS, _MOST_DEATHS = 3, 6
-_SURVEY_SECONDS = 1.0  # between looks at the nodes
-_CLAIM_SECONDS = 5.0  # between looks at other jobs' actors, which may be thousands
-_FEW_ACTORS = 4  # with more, it pays to look for other results once one is in
+_SURVEY_SECONDS, _STARTING_SECONDS = 2.0, 0.1  # between looks at the nodes
+_FEW_CALLS = 2  # with more, it pays to look for other results once one is in
 _OVERDUE_FACTOR, _OVERDUE_SECONDS = 4, 3.0  # past the usual time, a task also runs elsewhere
+_UNKNOWN_SECONDS = 30.0  # taken as usual for the first task of a kind
 _FROZEN_SECONDS = 300.0  # longer than any task, a first compilation included
 _NOTICE_SECONDS = 20.0  # between warnings that there is no actor
+_SWITCH_SECONDS = 0.0002  # for which an actor's thread that draws a chart may hold up the others
 _REPEATS = {"repeats": True}  # the terminal shows any other warning only once
 
 log = logging.getLogger(__name__)
@@ -38,19 +38,31 @@ log = logging.getLogger(__name__)
 @dataclass(eq=False)
 class _Actor:
     handle: Any
+    node: str
+    threads: int = 1
     is_ready: bool = False
-    calls: deque[tuple[Any, Task | None]] = field(default_factory=deque)  # None: its version
-    busy_since: float = 0.0  # with the first of its calls
+    calls: list["_Call"] = field(default_factory=list)
+    taken: int = 0  # threads, by all its calls
     is_overdue: bool = False
-    held: set[int] = field(default_factory=set)  # the numbers of the shared values that it has
+    seconds: float = 0.0  # that its threads have worked
 
 
 @dataclass(eq=False)
-class _Stored:
-    """A shared value, for as long as anything refers to this."""
-
-    number: int
+class _Call:
     reference: Any
+    actor: _Actor
+    task: Task | None  # None asks for its version
+    taken: int = 0
+    usual: float = _UNKNOWN_SECONDS
+    allowed: float = _UNKNOWN_SECONDS  # with the calls that were there before it
+    sent: float = field(default_factory=time.monotonic)
+    is_overdue: bool = False
+
+
+class SimctlWorker(Worker):
+    def __init__(self) -> None:
+        super().__init__()
+        sys.setswitchinterval(_SWITCH_SECONDS)
 
 
 def _refuse_without_ray() -> None:
@@ -64,78 +76,88 @@ class Pool:
     that the cluster lacks, and shares it with other jobs (`cluster.execution.on_ray.demand`)."""
 
     def __init__(self, ceiling: int | None, max_wait: float, autoscale: bool = False) -> None:
-        self.ceiling, self.max_wait = ceiling, max_wait
-        self._autoscale = autoscale
+        self.ceiling, self.max_wait, self.seconds = ceiling, max_wait, 0.0
+        self._reservation = Reservation(ceiling, autoscale)
         self._actors: list[_Actor] = []
-        self._waiting: dict[Any, _Actor] = {}  # by the first call of each busy actor
+        self._calls: dict[Any, _Call] = {}
         self._again: deque[Task] = deque()
-        self._usual: dict[Any, float] = {}  # seconds, by a task's function and pace
-        self._version, self._remote = engine_version(), ray.remote(num_cpus=1)(Worker)
+        self._usual: dict[Any, float] = {}  # seconds of a thread for each unit of a task's size
+        options: Any = {"num_cpus": 0, "max_concurrency": (_DEPTH + 1) * MOST_THREADS}
+        self._version, self._remote = engine_version(), ray.remote(**options)(SimctlWorker)
         self._size = self._failed_starts = 0
-        self._surveyed, self._staffed = 0.0, time.monotonic()
-        self._noticed, self._failed_at = self._staffed, 0.0
-        self._claims: list[demand.Claim] = []
-        self._claimed = -math.inf
-        self._numbers = itertools.count()
-        self._stored: weakref.WeakValueDictionary[int, _Stored] = weakref.WeakValueDictionary()
+        self._surveyed, self._staffed = -math.inf, time.monotonic()
+        self._noticed, self._failed_at = self._staffed, -math.inf
 
     @property
-    def ready(self) -> int:
+    def actors(self) -> int:
         return sum(actor.is_ready for actor in self._actors)
+
+    @property
+    def cores(self) -> int:
+        return sum(actor.threads for actor in self._actors if actor.is_ready)
 
     def share(self, value: Any) -> Any:
         """A reference to pass as a task's argument. Each node keeps one copy."""
         _refuse_without_ray()
-        stored = _Stored(next(self._numbers), ray.put(value))
-        self._stored[stored.number] = stored
-        return stored
+        return ray.put(value)
 
     def dismiss(self) -> None:
         """End the actors, to free their memory. A further step would start new ones."""
         for actor in list(self._actors):
             self._drop(actor)
+        self._reservation.release()
 
-    def step(self, sources: Sequence[Source]) -> None:
-        """Hand out tasks, from earlier sources first, and deliver the results that are in."""
+    def step(self, source: Source) -> None:
+        """Hand out tasks, and deliver the results that are in."""
         signals.check()
         _refuse_without_ray()
-        if time.monotonic() - self._surveyed > _SURVEY_SECONDS:
+        is_starting = self._size and not self._actors and not self._failed_starts
+        interval = _STARTING_SECONDS if is_starting else _SURVEY_SECONDS
+        if time.monotonic() - self._surveyed > interval:
             self._survey()
-        self._dispatch(sources)
-        if not self._waiting:
-            time.sleep(0.1)
+        self._dispatch(source)
+        if not self._calls:
+            time.sleep(_STARTING_SECONDS)
             return
-        calls = list(self._waiting)
-        done = ray.wait(calls, timeout=0.25)[0]
-        if done and len(calls) > _FEW_ACTORS:
-            done = ray.wait(calls, num_returns=len(calls), timeout=0)[0]
-        for call in done:
-            self._collect(self._waiting.pop(call))
+        references = list(self._calls)
+        done = ray.wait(references, timeout=0.5)[0]
+        if done and len(references) > _FEW_CALLS:
+            done = ray.wait(references, num_returns=len(references), timeout=0)[0]
+        for reference in done:
+            if call := self._calls.get(reference):  # unless its actor has just been lost
+                self._collect(call)
 
     def _survey(self) -> None:
         now = self._surveyed = time.monotonic()
-        for actor in [actor for actor in self._actors if actor.is_ready and actor.calls]:
-            self._watch(actor, now - actor.busy_since)
-        nodes: list[dict[str, Any]] = ray.nodes()  # type: ignore[no-untyped-call]
-        cpus = sum(int(node["Resources"].get("CPU", 0)) for node in nodes if node["Alive"])
-        asked = min(cpus, self.ceiling or cpus)
-        if self._autoscale:
-            if now - self._claimed > _CLAIM_SECONDS:
-                self._claims, self._claimed = demand.other_claims(), now
-            asked = demand.asked(self.ceiling, cpus, self._claims)
-        size = max(0, min(asked, cpus - sum(claim.running for claim in self._claims)))
-        if size != self._size:
-            self._size, self._failed_starts = size, 0
-            self._announce(cpus)
-        # Those that still wait go first. Any of them that stays takes the next free CPU.
-        by_use = sorted(self._actors, key=lambda actor: not actor.is_ready)
-        for actor in by_use[asked:]:
-            self._drop(actor)
-            self._again.extend(task for _, task in actor.calls if task)
-        while len(self._actors) < asked:
-            self._actors.append(actor := _Actor(self._remote.remote()))
-            self._call(actor, actor.handle.version.remote(), None)
-        self._mind_capacity(now, cpus)
+        for call in list(self._calls.values()):
+            if call.task and call.reference in self._calls:
+                self._watch(call, call.task, now - call.sent - call.task.seconds)
+        self._staff(self._reservation.survey())
+        if self._reservation.expected != self._size:
+            self._size, self._failed_starts = self._reservation.expected, 0
+            self._announce(self._reservation.cpus)
+        self._mind_capacity(now, self._reservation.cpus)
+
+    def _staff(self, held: Counter[str]) -> None:
+        """Each node's CPUs are split evenly among as few actors as will do."""
+        by_node: dict[str, list[_Actor]] = {node: [] for node in held}
+        for actor in self._actors:
+            by_node.setdefault(actor.node, []).append(actor)
+        for node, actors in by_node.items():
+            count = math.ceil(held[node] / MOST_THREADS)
+            for actor in actors[count:]:
+                self._again.extend(call.task for call in actor.calls if call.task)
+                self._drop(actor)
+            actors += [self._start(node) for _ in range(len(actors), count)]
+            for index, actor in enumerate(actors[:count]):
+                actor.threads = len(range(index, held[node], count))
+
+    def _start(self, node: str) -> _Actor:
+        there = NodeAffinitySchedulingStrategy(node, soft=False)
+        actor = _Actor(self._remote.options(scheduling_strategy=there).remote(), node)
+        self._actors.append(actor)
+        self._note(_Call(actor.handle.version.remote(), actor, None))
+        return actor
 
     def _announce(self, cpus: int) -> None:
         size = self._size
@@ -143,21 +165,19 @@ class Pool:
         if size < min(cpus, self.ceiling or cpus):
             reason = ", which other jobs share"
         if size:
-            actors = f"{size} actor{'s' * (size > 1)}"
-            log.info(f"Using {actors} on {cpus} CPU{'s' * (cpus > 1)}{reason}")
+            workers = f"{size} worker{'s' * (size > 1)}"
+            log.info(f"Using {workers} on {cpus} CPU{'s' * (cpus > 1)}{reason}")
 
-    def _watch(self, actor: _Actor, seconds: float) -> None:
-        task = actor.calls[0][1]
-        usual = self._usual.get(task and (task.function, task.pace), 10 * _OVERDUE_SECONDS)
-        seconds -= task.seconds if task else 0
-        if seconds > max(_FROZEN_SECONDS, 10 * _OVERDUE_FACTOR * usual):
-            self._lose(actor, f"it was silent for {seconds:.0f} s")
-        elif seconds > _OVERDUE_SECONDS + _OVERDUE_FACTOR * usual and not actor.is_overdue:
-            actor.is_overdue = True
-            self._again.extend(task for _, task in actor.calls if task)
+    def _watch(self, call: _Call, task: Task, seconds: float) -> None:
+        if seconds > max(_FROZEN_SECONDS, 10 * _OVERDUE_FACTOR * call.allowed):
+            self._lose(call.actor, f"it was silent for {seconds:.0f} s")
+        elif seconds > _OVERDUE_SECONDS + _OVERDUE_FACTOR * call.allowed and not call.is_overdue:
+            call.is_overdue = call.actor.is_overdue = True
+            if self.actors > 1:
+                self._again.append(task)
 
     def _mind_capacity(self, now: float, cpus: int) -> None:
-        if self.ready:
+        if self.actors:
             self._staffed = self._noticed = now
             return
         lack = "a node with a CPU" if not cpus else "an actor to start on a free CPU"
@@ -167,74 +187,64 @@ class Pool:
             log.warning(f"waiting for {lack}, for {self.max_wait:g} s at most", extra=_REPEATS)
             self._noticed = now
 
-    def _dispatch(self, sources: Sequence[Source]) -> None:
-        for depth in range(_DEPTH):
-            for actor in self._actors:
-                if len(actor.calls) != depth or not actor.is_ready or actor.is_overdue:
-                    continue
-                task = self._next_task(sources)
-                if task is None:
-                    return
-                if depth and task.may_lapse:  # once queued, it would hold up what comes next
-                    self._again.appendleft(task)
-                    return
-                self._send(actor, task)
+    def _dispatch(self, source: Source) -> None:
+        able = [actor for actor in self._actors if actor.is_ready and not actor.is_overdue]
+        while able:
+            actor = min(able, key=lambda actor: actor.taken / actor.threads)
+            if actor.taken >= _DEPTH * actor.threads:
+                return
+            games, is_idle = actor.threads * _GAMES_PER_THREAD, actor.taken < actor.threads
+            if not (task := self._next_task(source, Room(actor.threads, games, is_idle))):
+                return
+            self._send(actor, task)
 
-    def _send(self, actor: _Actor, task: Task) -> None:
-        kept = actor.held.intersection(self._stored)
-        stored = [arg for arg in task.args if isinstance(arg, _Stored)]
-        new = {one.number: one.reference for one in stored if one.number not in kept}
-        args = [Held(arg.number) if isinstance(arg, _Stored) else arg for arg in task.args]
-        parts = task.function, args, kept, list(new)
-        call = cloudpickle.dumps(parts)  # type: ignore[no-untyped-call]
-        actor.held = kept.union(new)
-        self._call(actor, actor.handle.serve.remote(call, *new.values()), task)
-
-    def _next_task(self, sources: Sequence[Source]) -> Task | None:
+    def _next_task(self, source: Source, room: Room) -> Task | None:
         while self._again:
             if not (task := self._again.popleft()).is_settled:
                 return task
-        return next_task(sources)
+        return source.next_task(room)
 
-    def _call(self, actor: _Actor, call: Any, task: Task | None) -> None:
-        if not actor.calls:
-            actor.busy_since, self._waiting[call] = time.monotonic(), actor
-        actor.calls.append((call, task))
+    def _send(self, actor: _Actor, task: Task) -> None:
+        reference = actor.handle.serve.remote(actor.threads, task.function, *task.args)
+        call = _Call(reference, actor, task, min(task.width, actor.threads))
+        if pace := self._usual.get((task.function, task.pace)):
+            call.usual = pace * task.size / call.taken
+        call.allowed = call.usual + sum(other.usual for other in actor.calls)
+        self._note(call)
 
-    def _collect(self, actor: _Actor) -> None:
-        call, task = actor.calls[0]
-        failure = None
+    def _note(self, call: _Call) -> None:
+        self._calls[call.reference] = call
+        call.actor.calls.append(call)
+        call.actor.taken += call.taken
+
+    def _collect(self, call: _Call) -> None:
+        actor, task, failure = call.actor, call.task, None
         try:
-            result = ray.get(call, timeout=_NOTICE_SECONDS)
+            answer = ray.get(call.reference, timeout=_NOTICE_SECONDS)
         except RayTaskError as error:
             failure = error.cause
-        except ActorUnschedulableError:  # the autoscaler is at its limit; it is asked for again
-            self._drop(actor)
-            return
         except RayError as error:  # the actor, or its node with the result
             self._lose(actor, str(error).strip().splitlines()[-1])
             return
-        seconds = self._finish_call(actor)
+        actor.calls.remove(self._calls.pop(call.reference))
+        actor.taken -= call.taken
+        actor.is_overdue = any(other.is_overdue for other in actor.calls)
         if task is None:
-            self._admit(actor, str(failure or result))
+            self._admit(actor, str(failure or answer))
         elif failure is not None:
-            actor.held.clear()  # it may not have got them
             task.errors += 1
             self._retry(task, f"{type(failure).__name__}: {failure}")
         else:
-            kind = task.function, task.pace
-            self._usual[kind] = max(seconds, 0.9 * self._usual.get(kind, 0))
+            self._time(call, task, answer[1])
             if not task.is_settled:
                 task.is_settled = True
-                task.deliver(result)
+                task.deliver(answer[0])
 
-    def _finish_call(self, actor: _Actor) -> float:
-        now = time.monotonic()
-        seconds, actor.busy_since, actor.is_overdue = now - actor.busy_since, now, False
-        actor.calls.popleft()
-        if actor.calls:
-            self._waiting[actor.calls[0][0]] = actor
-        return seconds
+    def _time(self, call: _Call, task: Task, worked: float) -> None:
+        kind, pace = (task.function, task.pace), (time.monotonic() - call.sent) * call.taken
+        self._usual[kind] = max(pace / task.size, 0.9 * self._usual.get(kind, 0))
+        self.seconds += max(0.0, worked - call.actor.seconds)
+        call.actor.seconds = max(worked, call.actor.seconds)
 
     def _admit(self, actor: _Actor, version: str) -> None:
         if version != self._version:
@@ -251,7 +261,7 @@ class Pool:
             self._again.append(task)
         else:
             task.is_settled = True
-            task.fail(RunError(f"a shard failed {task.errors + task.deaths} times: {cause}"))
+            task.fail(RunError(f"a task failed {task.errors + task.deaths} times: {cause}"))
 
     def _lose(self, actor: _Actor, cause: str) -> None:
         self._drop(actor)
@@ -259,16 +269,16 @@ class Pool:
             log.warning("lost an actor; its work will be done again elsewhere", extra=_REPEATS)
         elif self._failed_at < self._surveyed:  # all that wait for one node die with it: count one
             self._failed_at, self._failed_starts = self._surveyed, self._failed_starts + 1
-            if self._failed_starts > _MOST_DEATHS and not self.ready:
+            if self._failed_starts > _MOST_DEATHS and not self.actors:
                 raise RunError(f"actors keep failing to start: {cause}")
-        for index, (_, task) in enumerate(actor.calls):
-            if task is not None:
-                task.deaths += index == 0
-                self._retry(task, f"its actor died: {cause}")
+        for call in actor.calls:
+            if call.task:
+                call.task.deaths += 1
+                self._retry(call.task, f"its actor died: {cause}")
 
     def _drop(self, actor: _Actor) -> None:
         self._actors.remove(actor)
-        if actor.calls:
-            self._waiting.pop(actor.calls[0][0], None)
+        for call in actor.calls:
+            del self._calls[call.reference]
         if ray.is_initialized():
             ray.kill(actor.handle)

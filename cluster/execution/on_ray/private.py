@@ -1,10 +1,9 @@
 """Every use of Ray's private parts, and why no public one will do. Check them with a new Ray."""
 
 import contextlib
-from collections import Counter
 from collections.abc import Iterator
 
-from ray._private import ray_constants, state
+from ray._private import ray_constants
 from ray._private.node import Node
 from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 
@@ -26,9 +25,3 @@ def without_unused_services() -> Iterator[None]:
             stack.callback(setattr, Node, name, getattr(Node, name))
             setattr(Node, name, lambda *args, **kwargs: None)
         yield
-
-
-def actors_by_job(kind: type, stage: str) -> Counter[str]:
-    """`ray.util.state.list_actors` asks the dashboard, which a cluster need not run."""
-    actors = state.actors(actor_state_name=stage).values()
-    return Counter(actor["JobID"] for actor in actors if actor["ActorClassName"] == kind.__name__)

@@ -19,9 +19,9 @@ from pathlib import Path
 import psutil
 
 from cluster.console import signals
-from cluster.execution.allowance import usable_actors, usable_cpus, usable_memory
+from cluster.execution.allowance import usable_cpus, usable_memory, usable_workers
 from cluster.execution.on_ray import janitor
-from sim.cache import CACHE_VARIABLE, cache_root
+from sim.cache import CACHE_VARIABLE, cache_root, can_cache
 from sim.errors import InputError, RunError
 
 # By default Ray finds its address through a public DNS server and posts usage reports.
@@ -33,6 +33,7 @@ LOOPBACK_ONLY = {
 }
 _STORE_BYTES = 1 << 30  # address space; only the pages in use take memory
 _LONGEST_TEMP_PATH = 16  # Ray's sockets lie 84 characters deeper, and a socket's path is short
+_TRIES = 3  # to start the embedded Ray
 _OWN_RAY = threading.RLock()  # held for as long as a Ray that simctl has started is running
 
 log = logging.getLogger(__name__)
@@ -58,7 +59,8 @@ def private_home() -> Iterator[Path]:
 
     No variable stops that probe; a cluster configuration in HOME does.
     """
-    parent = None if len(tempfile.gettempdir()) <= _LONGEST_TEMP_PATH else "/tmp"
+    has_room = sys.platform == "win32" or len(tempfile.gettempdir()) <= _LONGEST_TEMP_PATH
+    parent = None if has_room else "/tmp"  # on Windows, Ray's sockets are no files
     with tempfile.TemporaryDirectory("", "simctl-", parent, ignore_cleanup_errors=True) as home:
         Path(home, "ray_bootstrap_config.yaml").write_text("{}\n")
         yield Path(home)
@@ -68,15 +70,20 @@ def embedded_environment(home: Path) -> dict[str, str]:
     return {
         **LOOPBACK_ONLY,
         "HOME": str(home),
+        "USERPROFILE": str(home),  # its name on Windows
         "RAY_TMPDIR": str(home),
         "RAY_AUTH_TOKEN": secrets.token_hex(32),
         # What would otherwise be looked for under the real HOME.
         CACHE_VARIABLE: str(cache_root()),
         "PYTHONUSERBASE": site.getuserbase(),
+        "MPLCONFIGDIR": str((cache_root() if can_cache() else home) / "matplotlib"),
+        # Ray would keep an idle process for each CPU.
+        "RAY_enable_worker_prestart": "0",
+        "RAY_prestart_worker_first_driver": "0",
         # With no dashboard, nothing would read these.
         "RAY_enable_metrics_collection": "0",
         "RAY_task_events_report_interval_ms": "0",
-        # Actors use one core each, and no linear algebra.
+        # The actors' own threads fill the cores.
         "OPENBLAS_NUM_THREADS": "1",
     }
 
@@ -118,10 +125,28 @@ def _own_ray(address: str | None, workers: int | None) -> Iterator[None]:
             _join(address, stack)
         else:
             cpus = min(workers or usable_cpus(), usable_cpus())
-            if (actors := usable_actors()) < cpus:
-                log.info(f"{usable_memory() >> 20:,} MB of memory allow {actors} of {cpus} actors")
-            _start_embedded(min(cpus, actors), stack)
+            if (most := usable_workers()) < cpus:
+                log.info(f"{usable_memory() >> 20:,} MB of memory allow {most} of {cpus} workers")
+            _keep_trying(min(cpus, most), stack)
         yield
+
+
+def _keep_trying(cpus: int, stack: contextlib.ExitStack) -> None:
+    """Ray gives each of its processes half a minute to start, which a busy machine may exceed."""
+    for left in reversed(range(_TRIES)):
+        try:
+            with contextlib.ExitStack() as attempt:
+                _start_embedded(cpus, attempt)
+                stack.push(attempt.pop_all())
+                return
+        except RunError:
+            raise
+        except Exception as error:  # Ray raises plain ones
+            cause = f"Ray did not start: {str(error).strip().partition(chr(10))[0]}"
+            if not left:
+                raise RunError(f"{cause}. Is the machine busy? --workers 0 needs no Ray") from error
+            log.warning(f"{cause}; trying again")
+            signals.check()
 
 
 def _start_embedded(cpus: int, stack: contextlib.ExitStack) -> None:

@@ -111,12 +111,20 @@ def _with(added: dict[str, Tree], node: Any) -> Any:
     return {key: _with(added, value) for key, value in node.items()} | more
 
 
-# The step from each version to the next. Format 6 changed only the manifest.
+def _from_6(tree: Tree) -> Tree:
+    """A design had one trial under way at a time."""
+    current = tree.get("current_trial")
+    return tree | {"begun_trials": [current] if current else []}
+
+
+# The step from each version to the next.
 STEPS: dict[int, Callable[[Tree], Tree]] = {
     1: _from_1,
     2: lambda tree: tree | {"extensions": []},
     3: functools.partial(_with, _ADDED_4),
     4: functools.partial(_with, _ADDED_5),
+    5: lambda tree: tree,  # format 6 changed only the manifest
+    6: _from_6,
 }
 
 

@@ -7,6 +7,10 @@ _PROTOCOLS = {"sftp", "ssh"}
 _KNOWN_HOSTS = Path("~/.ssh/known_hosts"), Path("/etc/ssh/ssh_known_hosts")
 
 
+class UnknownHostError(Exception):
+    pass
+
+
 def host_key_options(url: str) -> dict[str, Any]:
     """For fsspec, by protocol, so that they also reach a link of a chained URL."""
     protocols = {part.partition("://")[0] for part in url.split("::")}
@@ -19,7 +23,7 @@ def _known_hosts_only() -> Any:
     class Policy(paramiko.MissingHostKeyPolicy):
         def missing_host_key(self, client: Any, hostname: str, key: paramiko.PKey) -> None:
             if not _is_known(hostname, key):
-                raise paramiko.SSHException(
+                raise UnknownHostError(
                     f"the host key of {hostname} ({key.fingerprint}) is not the one in "
                     f"{_KNOWN_HOSTS[0]}, or none is: connect once with `ssh` to check it"
                 )

@@ -7,17 +7,14 @@ watches that file, and takes over only if it stays the same. No two clocks are c
 import contextlib
 import json
 import logging
-import os
 import secrets
 import socket
 import threading
 import time
 from collections.abc import Iterator
-from pathlib import Path
 
-import psutil
-
-from cluster.store.directory import Stored, now, parse_json
+from cluster.store.directory import now, parse_json
+from cluster.store.lock import has_died_here, this_process
 from cluster.store.mirror.remote import Remote
 from sim.errors import InputError, RunError
 
@@ -27,23 +24,6 @@ _BEAT_SECONDS = 10.0
 _SILENT_BEATS = 4  # by hand: a driver's outage of half a minute does not cost it the mirror
 
 log = logging.getLogger(__name__)
-
-
-def _machine() -> str | None:
-    """The same for two processes just if each can see the other's id."""
-    with contextlib.suppress(OSError):
-        boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
-        return f"{boot} {Path('/proc/self/ns/pid').stat().st_ino}"
-    return None
-
-
-def _has_died_here(holder: Stored) -> bool:
-    if holder.get("machine") is None or holder["machine"] != _machine():
-        return False
-    try:
-        return psutil.Process(holder["pid"]).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 class Lease:
@@ -86,7 +66,7 @@ class Lease:
         holder = parse_json(seen)  # None may be a write under way
         if seen is None or (holder is not None and not holder.get("is_live")):
             return
-        if _has_died_here(holder or {}):
+        if has_died_here(holder or {}):
             return
         seconds = _SILENT_BEATS * _BEAT_SECONDS
         log.info(
@@ -111,6 +91,6 @@ class Lease:
     def _write(self, is_live: bool) -> None:
         with self._lock:
             self._beats += 1
-            holder = {"host": socket.gethostname(), "machine": _machine(), "pid": os.getpid()}
+            holder = {"host": socket.gethostname(), **this_process()}
             facts = {"id": self._id, "is_live": is_live, "beats": self._beats, "updated": now()}
             self._remote.put(LEASE, json.dumps(facts | holder).encode())

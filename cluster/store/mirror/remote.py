@@ -4,6 +4,7 @@ It lists nothing and renames nothing, and it does not count on a write being ato
 """
 
 import contextlib
+import ftplib
 import functools
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,9 +13,24 @@ from typing import Any
 import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
-from cluster.store.mirror.host_keys import host_key_options
+from cluster.store.mirror.host_keys import UnknownHostError, host_key_options
 from cluster.store.mirror.urls import public_url, without_secrets
 from sim.errors import RunError
+
+# A store that says one of these is working, and what it was asked for is wrong.
+_REFUSALS = (
+    *(ValueError, ImportError, ftplib.error_perm, UnknownHostError),
+    *(FileNotFoundError, FileExistsError, NotADirectoryError, IsADirectoryError, PermissionError),
+)
+
+
+class RefusalError(RunError):
+    """Trying again would not help, as it might after an outage."""
+
+
+def _is_refusal(error: Exception) -> bool:
+    """paramiko may not be installed, so its error for a wrong password goes by name."""
+    return isinstance(error, _REFUSALS) or type(error).__name__ == "AuthenticationException"
 
 
 class Remote:
@@ -41,7 +57,8 @@ class Remote:
             # fsspec's ImportError names the package to install.
             kind = "" if isinstance(error, ImportError) else f"{type(error).__name__}: "
             cause = without_secrets(f"{kind}{error}", self._url)
-            raise RunError(f"mirror {self.name}: {cause}") from None
+            failure = RefusalError if _is_refusal(error) else RunError
+            raise failure(f"mirror {self.name}: {cause}") from None
 
     def is_at(self, folder: Path) -> bool:
         with self._at("") as (store, path):

@@ -22,7 +22,7 @@ from cluster.store.differences import refuse_other_work
 from cluster.store.directory import CELLS, MANIFESTS, STATES, STATUS, Directory, Stored, parse_json
 from cluster.store.inputs import is_intact
 from cluster.store.mirror.lease import LEASE, UNCLAIMED, Lease
-from cluster.store.mirror.remote import Remote
+from cluster.store.mirror.remote import RefusalError, Remote
 from sim.errors import InputError, RunError
 
 _UPLOAD_SECONDS = 15.0  # with the 10 between commits, the most that a lost machine costs
@@ -32,10 +32,11 @@ log = logging.getLogger(__name__)
 
 @contextlib.contextmanager
 def _as_bad_input() -> Iterator[None]:
-    """A mirror that fails before any work is done was most likely mistyped."""
+    """A mirror that is refused before any work is done was mistyped. An outage is no bad input: a
+    scheduler should try again."""
     try:
         yield
-    except RunError as error:
+    except RefusalError as error:
         raise InputError(str(error)) from None
 
 

@@ -1,6 +1,7 @@
 """The certificate, and the study's use of it."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,8 +13,10 @@ from analysis.measure.bids import Estimate
 from analysis.options.stamp import stamp
 from analysis.report.run_wording import run_verdict
 from cluster.execution.actor import Worker
-from cluster.execution.jobs import Job, game_tables
+from cluster.execution.jobs import Job
 from cluster.execution.local import LocalExecutor
+from cluster.execution.tables import Tables
+from cluster.execution.tasks import Room
 from sim.selfplay.tally import Tally
 from tests.support.games import rng
 from tests.support.helpers import commit_in, search_in
@@ -85,9 +88,10 @@ def test_games_that_just_pass_a_first_check_fail_a_second(last_check):
 
 def played(study, state, earlier=None):
     executor = LocalExecutor()
-    job = Job(executor, study.game, game_tables(study.game), study.next_batch(state), earlier)
+    job = Job(Tables(executor), study.game, study.next_batch(state), earlier)
+    source = SimpleNamespace(next_task=lambda room: job.next_calculation() or job.next_shards(room))
     while not job.is_done:
-        executor.step([job])
+        executor.step(source)
     return job.played
 
 
@@ -121,10 +125,10 @@ def test_shards_past_the_last_look_count_for_nothing_in_any_order(last_check):
     study, before, _ = last_check
     state = replace(before, step=replace(before.step, games=3 * before.step.games))
     batch, worker = replace(study.next_batch(state), sampled=0), Worker()
-    job = Job(LocalExecutor(), study.game, game_tables(study.game), batch)
+    job = Job(Tables(LocalExecutor()), study.game, batch)
     while not job.is_done:
-        for task in reversed(list(iter(job.next_task, None))):
-            task.deliver(task.function(worker, *task.args))
+        for task in reversed(list(iter(lambda: job.next_shards(Room(3), looks=7), None))):
+            task.deliver(worker.serve(0, task.function, *task.args)[0])
     assert job.arrived == job.played.tally.games < batch.games
     np.testing.assert_array_equal(job.played.tally.flat, played(study, state).tally.flat)
 

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from analysis.options.game import GameOptions
 from cluster import api
 from sim.formats.gcg_header import gcg_header, gcg_rules
 from sim.rules.editions import EDITIONS
@@ -90,7 +91,7 @@ def test_the_fields_own_pragmas_are_written_where_they_fit(tmp_path):
     rules = EDITIONS["french"].rules
     text = gcg_header(rules, rules.tiles.face_values, "FRA20.kwg", "0" * 32)
     assert "\n#lexicon FRA20\n#tile-distribution french\n" in text
-    assert gcg_rules(text, tmp_path).edition() == "french"
+    assert gcg_rules(text, tmp_path, GameOptions.parsed).edition() == "french"
     assert "#lexicon" not in gcg_header(rules, rules.tiles.face_values, "mine.txt", "0" * 32)
 
 

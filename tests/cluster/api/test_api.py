@@ -86,7 +86,7 @@ with Placement(workers=1).executor() as pool:
     with pytest.raises(RunError, match="Ray was shut down"):
         pool.share(1)
     with pytest.raises(RunError, match="Ray was shut down"):
-        pool.step([])
+        pool.step(None)
 print(ray.is_initialized())
 """
     assert python(script, env=PLAIN)[0] == "False\n"
@@ -97,7 +97,7 @@ def test_one_worker_on_the_callers_ray_gives_what_no_ray_gives(cluster, undistur
 
     kept = ray.put("the caller's")
     out, err = simctl(*BRIEF, "--workers", 1, "--out", tmp_path, "--json")
-    assert "Using 1 actor" in err
+    assert "Using 1 worker" in err
     assert json.loads(out) == json.loads((undisturbed / "summary.json").read_text())
     assert_same_results(undisturbed, tmp_path)
     assert ray.get(kept) == "the caller's"
@@ -149,7 +149,7 @@ def test_a_run_and_a_sweep_as_frames(tmp_path):
         ({"workers": -1}, "workers: -1 is less than 0"),
         ({"workers": 0, "address": "auto"}, "takes no address"),
         ({"objective": "fun"}, "'fun' is not win or spread"),
-        ({"values": 3}, "values: this takes text or a path"),
+        ({"values": 3}, "values: this takes a file, Q=12"),
         ({"lexicon": "missing.txt"}, "missing.txt: no such file"),
         ({"max_wait": "soon"}, "length of time"),
     ],

@@ -7,9 +7,11 @@ import signal
 import subprocess
 import sys
 
+import os
 import pytest
 
 from cluster.store import checkpoint
+from tests.support.helpers import finish, spawn
 from tests.support.helpers import (
     BRIEF,
     SMALL,
@@ -49,7 +51,8 @@ def test_a_run_outlives_its_terminal(undisturbed, tmp_path):
 
 def test_a_closed_pipe_stops_nothing_and_a_hangup_commits(cluster, tmp_path):
     long = "--games", 10**6, "--address", cluster.address, "--out", tmp_path
-    script = "import pytest, runpy; "
+    script = "import os
+import pytest, runpy; "
     script += "pytest.MonkeyPatch().setattr('cluster.runs.committing._COMMIT_SECONDS', 1e9); "
     script += "runpy.run_module('cluster.commands.main', run_name='__main__')"
     command = [sys.executable, "-c", script, "launch", *map(str, (*SMALL, *long))]
@@ -76,3 +79,9 @@ def test_a_hangup_ends_only_work_whose_result_nobody_would_see(cluster, tmp_path
     driver.send_signal(signal.SIGHUP)
     finish(driver, status)
     assert (tmp_path / "games.parquet").exists() == saves
+
+
+def test_a_pipe_gets_utf_8_whatever_its_code_page():
+    line = "prob", "żółw", "--edition", "polish"
+    variables = os.environ | {"PYTHONIOENCODING": "cp1252"}  # a pipe's on Windows
+    assert "ŻÓŁW" in finish(spawn(*line, env=variables, encoding="utf-8"))[0]

@@ -23,7 +23,7 @@ def cluster_state():
 def demand():
     state = cluster_state()
     assert not any(c.resource_requests for c in state.cluster_resource_constraints)
-    return sum(request.count for request in state.pending_resource_requests)
+    return len(state.pending_gang_resource_requests)
 
 
 def launches(**availabilities):
@@ -75,13 +75,28 @@ def test_demand_is_met_in_part_adds_up_and_ends_with_its_driver(nodes, tmp_path)
 
 def test_two_jobs_share_a_full_cluster(nodes, tmp_path):
     with driver(nodes, tmp_path / "first", "--workers", 64) as first:
-        read_until(first, "Using 2 actors")
+        read_until(first, "Using 2 workers")
         wait_for(lambda: "CPU" not in ray.available_resources())
         with driver(nodes, tmp_path / "second", "--workers", 64, "--max-wait", "1m") as second:
-            read_until(first, "Using 1 actor on 2 CPUs, which other jobs share")
+            read_until(first, "Using 1 worker on 2 CPUs, which other jobs share")
             read_until(second, "bingos a player")
             read_until(first, "bingos a player")
     wait_for(lambda: ray.available_resources().get("CPU") == 2)
+
+
+def test_another_programs_actors_are_not_taken_for_a_job_that_wants_a_share(nodes, tmp_path):
+    """They have the name that simctl's once had, and wait for a resource that no node has."""
+
+    class Worker:
+        pass
+
+    waiting = [ray.remote(resources={"rare": 1})(Worker).remote() for _ in range(4)]
+    try:
+        with driver(nodes, tmp_path, "--workers", 2) as process:
+            assert "Using 2 workers on 2 CPUs" in read_until(process, "Using")
+    finally:
+        for actor in waiting:
+            ray.kill(actor)
 
 
 @pytest.mark.parametrize(

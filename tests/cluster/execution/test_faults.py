@@ -22,7 +22,6 @@ from cluster.execution.actor import Shared
 from cluster.execution.placement import Placement
 from cluster.execution.tasks import Task
 from sim.errors import RunError
-from sim.rules.ruleset import Rules
 from tests.support.helpers import (
     BRIEF,
     DATA,
@@ -48,7 +47,7 @@ def actors():
     return [
         child
         for child in children
-        if child.status() != "zombie" and child.name().startswith("ray::Worker")
+        if child.status() != "zombie" and child.name().startswith("ray::Simctl")
     ]
 
 
@@ -63,7 +62,7 @@ def test_actors_and_nodes_come_and_go(nodes, undisturbed, tmp_path):
     [actor] = actors()
     actor.suspend()  # so that the run cannot end before the second node is there
     nodes.resize(2)
-    read_until(driver, "Using 2 actors on 2 CPUs: --workers 64 is a ceiling")
+    read_until(driver, "Using 2 workers on 2 CPUs: --workers 64 is a ceiling")
     read_until(driver, "warm-up 3: 1,000 games")  # its shards ran elsewhere
     [other] = set(actors()) - {actor}
     other.suspend()  # nor before both are lost
@@ -146,52 +145,33 @@ def test_a_slow_players_run_ends_alike_on_two_workers_and_after_a_kill(cluster, 
 def outcome_of(pool, function, *args, pace=None):
     outcomes = []
     tasks = iter([Task(function, args, outcomes.append, outcomes.append, pace=pace)])
-    source = SimpleNamespace(next_task=lambda: next(tasks, None))
-    wait_for(lambda: pool.step([source]) or outcomes)
+    source = SimpleNamespace(next_task=lambda room: next(tasks, None))
+    wait_for(lambda: pool.step(source) or outcomes)
     return outcomes[0]
 
 
 @pytest.mark.usefixtures("cluster")
-def test_a_shard_that_keeps_failing_gives_its_real_error():
+def test_a_task_that_keeps_failing_gives_its_real_error():
     with Placement(1).executor() as pool:
         assert "3 times: ZeroDivisionError" in str(outcome_of(pool, lambda worker: 1 / 0))
-        honest = Shared.of({"table": np.arange(5)}, Rules())
-        forged = Shared({"table": np.arange(6)}, honest.rules, honest.key)
+        honest = Shared.of(table=np.arange(5))
+        forged = Shared({"table": np.arange(6)}, honest.key)
         assert "do not match" in str(outcome_of(pool, lambda worker, shared: 1, forged))
         assert outcome_of(pool, lambda worker, shared: 1, honest) == 1
 
 
 @pytest.mark.usefixtures("cluster")
-def test_an_actor_holds_a_shared_value_for_as_long_as_the_driver_does():
-    def seen(worker, value):
-        return id(value), sorted(worker._held.values())
+def test_only_an_idle_worker_is_said_to_be_idle():
+    """Games that may be needless go to no other, where they would hold up what comes next."""
+    rooms, outcomes = [], []
+
+    def next_task(room):
+        rooms.append(room.is_idle)
+        return Task(lambda worker: 1, (), outcomes.append, pytest.fail)
 
     with Placement(1).executor() as pool:
-        first, second = pool.share("first"), pool.share("second")
-        assert outcome_of(pool, seen, first) == outcome_of(pool, seen, first)
-        assert outcome_of(pool, seen, second)[1] == ["first", "second"]
-        del first
-        assert outcome_of(pool, seen, second)[1] == ["second"]
-        assert "ZeroDivisionError" in str(outcome_of(pool, lambda worker, value: 1 / 0, second))
-        assert outcome_of(pool, seen, second)[1] == ["second"]
-
-
-@pytest.mark.usefixtures("cluster")
-@pytest.mark.parametrize(("may_lapse", "runs"), [(False, 3), (True, 2)])
-def test_a_task_that_may_lapse_is_not_queued_behind_another(may_lapse, runs):
-    def count(worker):
-        worker.runs = getattr(worker, "runs", 0) + 1
-        return worker.runs
-
-    def withdraw(result):
-        second.is_settled = True
-
-    second = Task(count, (), pytest.fail, pytest.fail, may_lapse=may_lapse)
-    tasks = iter([Task(count, (), withdraw, pytest.fail), second])
-    source = SimpleNamespace(next_task=lambda: next(tasks, None))
-    with Placement(1).executor() as pool:
-        wait_for(lambda: pool.step([source]) or second.is_settled)
-        assert outcome_of(pool, count) == runs
+        wait_for(lambda: pool.step(SimpleNamespace(next_task=next_task)) or outcomes)
+    assert rooms == [True, False]
 
 
 @pytest.mark.usefixtures("cluster")
@@ -224,7 +204,7 @@ def test_actors_that_cannot_start_end_the_wait(monkeypatch):
         def version(self):
             pass
 
-    monkeypatch.setattr("cluster.execution.on_ray.pool.Worker", Stillborn)
+    monkeypatch.setattr("cluster.execution.on_ray.pool.SimctlWorker", Stillborn)
     monkeypatch.setattr("cluster.execution.on_ray.pool._MOST_DEATHS", 1)
     with Placement(1).executor() as pool, pytest.raises(RunError, match=r"to start: .*no numba"):
         outcome_of(pool, lambda worker: 1)

@@ -15,10 +15,13 @@ from cluster.execution.on_ray import runtime
 from tests.support.helpers import (
     BRIEF,
     ROOT,
+    SMALL,
     assert_same_results,
     finish,
     free_port,
+    python,
     read_until,
+    simctl,
     spawn,
     wait_for,
 )
@@ -124,5 +127,45 @@ def test_a_job_on_a_head(undisturbed, tmp_path):
                 head.terminate()
                 for process in psutil.wait_procs(family, timeout=5)[1]:
                     process.kill()
-    assert "Using 2 actors" in output
+    assert "Using 2 workers" in output
     assert_same_results(undisturbed, tmp_path)
+
+
+@pytest.mark.parametrize(("slow_starts", "status"), [(1, 0), (3, 1)])
+def test_a_slow_start_is_tried_again_and_ends_in_no_traceback(slow_starts, status):
+    """Ray has started its processes, and raises what it does when it gives up waiting for one."""
+    script = f"""
+import sys, psutil, ray
+from cluster.commands.main import run
+from tests.support.helpers import SMALL, wait_for
+from ray._private import node
+start, left = node.Node.start_ray_processes, {slow_starts}
+def slowly(self):
+    global left
+    if (left := left - 1) >= 0:
+        raise Exception("The current node timed out during startup.")
+    start(self)
+node.Node.start_ray_processes = slowly
+print(run(["match", "none", "none", "--games", "2", *map(str, SMALL)]))
+wait_for(lambda: all(p.status() == "zombie" for p in psutil.Process().children(recursive=True)))
+"""
+    out, err = python(script)
+    assert out.split()[-1] == str(status)
+    assert "Ray did not start: The current node timed out" in err
+    assert "Traceback" not in err
+
+
+def test_on_windows_rays_folder_is_not_under_tmp(tmp_path, monkeypatch):
+    monkeypatch.setattr(runtime.tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(runtime.sys, "platform", "win32")
+    with runtime.private_home() as home:
+        assert home.parent == tmp_path
+
+
+def test_a_match_keeps_its_actors_between_its_stages(cluster, monkeypatch):
+    from cluster.execution.on_ray.pool import Pool
+
+    started, start = [], Pool._start
+    monkeypatch.setattr(Pool, "_start", lambda *args: started.append(1) or start(*args))
+    simctl("match", "learn", "none", "--games", 2, "--workers", 1, *SMALL)
+    assert len(started) == 1

@@ -23,7 +23,12 @@ from tests.support.helpers import BRIEF, ROOT, assert_same_results, finish
 EXAMPLES = ROOT / "docs" / "examples"
 # `srun` runs its command here. `ray start --address` refuses to run on loopback, so that one line
 # is parsed by Ray's own command, and its node is started as Ray's test clusters start one.
+# A head would probe cloud metadata addresses but for a file in its HOME, so none starts without.
 STAND_INS = {
+    "ray": f"""#!/bin/bash
+[[ " $* " != *" --head "* || -f $HOME/ray_bootstrap_config.yaml ]] || exit 9
+exec {Path(sys.executable).with_name("ray")} "$@"
+""",
     "srun": """#!/bin/bash
 while [[ $1 == --* ]]; do shift; done
 PATH=$(dirname "$0")/worker:$PATH exec "$@"
@@ -49,6 +54,7 @@ def sbatch(script, folder, **slurm):
         path.chmod(0o755)
     with runtime.private_home() as home:
         variables = os.environ | runtime.embedded_environment(home) | {"RAY_TMPDIR": str(home)}
+        variables["HOME"] = str(folder)  # as a user's, it does not hold that file
         variables |= {f"SLURM_{name}": str(value) for name, value in slurm.items()}
         places = folder / "bin", Path(sys.executable).parent, os.environ["PATH"]
         variables |= {"SLURMD_NODENAME": "127.0.0.1", "PATH": os.pathsep.join(map(str, places))}
@@ -58,15 +64,15 @@ def sbatch(script, folder, **slurm):
 
 
 def test_slurm_on_one_node(undisturbed, tmp_path):
-    err = sbatch("slurm-one-node.sh", tmp_path, CPUS_PER_TASK=32, MEM_PER_NODE=1400)
-    assert "Using 1 actor on 1 CPU" in err
+    err = sbatch("slurm-one-node.sh", tmp_path, CPUS_PER_TASK=32, MEM_PER_NODE=1300)
+    assert "Using 1 worker on 1 CPU" in err
     assert_same_results(undisturbed, tmp_path / "run")
 
 
 def test_slurm_on_several_nodes(undisturbed, tmp_path):
     job = random.randrange(10_000)  # picks the port
     err = sbatch("slurm-several-nodes.sh", tmp_path, JOB_ID=job, JOB_NUM_NODES=2, CPUS_PER_TASK=1)
-    assert "Using 2 actors on 2 CPUs" in err
+    assert "Using 2 workers on 2 CPUs" in err
     assert_same_results(undisturbed, tmp_path / "run")
 
 
@@ -78,7 +84,11 @@ def assert_can_be_retried(line):
 
 
 def test_the_ray_job():
-    job = yaml.safe_load((EXAMPLES / "rayjob.yaml").read_text())["spec"]
+    account, job = yaml.safe_load_all((EXAMPLES / "rayjob.yaml").read_text())
+    job = job["spec"]
+    head = job["rayClusterSpec"]["headGroupSpec"]["template"]["spec"]
+    assert account["kind"] == "ServiceAccount"
+    assert head["serviceAccountName"] == account["metadata"]["name"]
     assert_can_be_retried(shlex.split(job["entrypoint"]))
     assert job["rayClusterSpec"]["rayVersion"] == ray.__version__
 
@@ -98,14 +108,14 @@ GB = 1 << 30
 
 
 @pytest.mark.parametrize(
-    ("membership", "files", "slurm", "actors"),
+    ("membership", "files", "slurm", "workers"),
     [
         ("0::/", {"cpu.max": "max 100000", "memory.max": "max"}, {}, 64),
         ("0::/", {"cpu.max": "450000 100000"}, {}, 4),
         ("0::/", {"cpu.max": "50000 100000", "memory.max": GB // 2}, {}, 1),
         ("0::/job/step", {"job/cpu.max": "800000 100000", "job/step/cpu.max": "max 1"}, {}, 8),
-        ("0::/job/step", {"job/memory.max": 4 * GB, "other/memory.max": GB}, {}, 10),
-        ("4:memory:/docker/a", {"memory/memory.limit_in_bytes": 2 * GB}, {}, 3),
+        ("0::/job/step", {"job/memory.max": 4 * GB, "other/memory.max": GB}, {}, 48),
+        ("4:memory:/docker/a", {"memory/memory.limit_in_bytes": 2 * GB}, {}, 14),
         (
             "3:cpu,cpuacct:/a",
             {"cpu,cpuacct/a/cpu.cfs_quota_us": 600, "cpu,cpuacct/a/cpu.cfs_period_us": 100},
@@ -114,11 +124,11 @@ GB = 1 << 30
         ),
         ("3:cpu:/", {"cpu/cpu.cfs_quota_us": -1, "cpu/cpu.cfs_period_us": 100}, {}, 64),
         ("0::/", {}, {"CPUS_PER_TASK": 12, "CPUS_ON_NODE": 24, "MEM_PER_NODE": 0}, 12),
-        ("0::/", {}, {"CPUS_ON_NODE": 16, "MEM_PER_CPU": 250}, 10),
+        ("0::/", {}, {"CPUS_ON_NODE": 16, "MEM_PER_CPU": 100}, 6),
     ],
     ids=range(10),
 )
-def test_the_allowance_on_64_cores(membership, files, slurm, actors, tmp_path, monkeypatch):
+def test_the_allowance_on_64_cores(membership, files, slurm, workers, tmp_path, monkeypatch):
     for name, text in {"membership": membership, **files}.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(f"{text}\n")
@@ -128,4 +138,4 @@ def test_the_allowance_on_64_cores(membership, files, slurm, actors, tmp_path, m
     memory = allowance.psutil.virtual_memory()._replace(total=256 * GB)
     monkeypatch.setattr(allowance.psutil, "virtual_memory", lambda: memory)
     monkeypatch.setattr(os, "environ", {f"SLURM_{name}": str(n) for name, n in slurm.items()})
-    assert allowance.usable_actors() == actors
+    assert allowance.usable_workers() == workers

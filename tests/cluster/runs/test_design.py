@@ -1,19 +1,27 @@
 """`simctl design`, on the small game."""
 
 import json
+import random
 import re
 import shutil
 import zlib
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
+from analysis.design.changes import merged
+from analysis.design.experiment import Design
 from analysis.design.space import Space
 from analysis.options.design import DesignSettings
 from analysis.report.sheets import tiles_pdf
 from cluster import api
-from cluster.store import checkpoint
-from sim.cache import read_arrays
+from cluster.console.progress import Progress
+from cluster.execution.active import ActiveExperiment
+from cluster.execution.local import LocalExecutor
+from cluster.execution.tables import Tables
+from cluster.store import checkpoint, inputs
+from cluster.store.directory import Directory
 from sim.formats.tilesets import read_tiles
 from sim.rules.editions import EDITIONS
 from tests.support.helpers import (
@@ -21,6 +29,7 @@ from tests.support.helpers import (
     SMALL,
     SMALL_GAME,
     Page,
+    commit_in,
     finish,
     game_with,
     read_until,
@@ -240,14 +249,50 @@ def test_out_of_time_it_gives_an_allowed_set_and_can_go_on(quick, tmp_path):
 
 
 @pytest.mark.usefixtures("in_process")
-def test_a_stored_design_goes_on_as_it_would_have(tmp_path):
-    """It was cut short within a trial. `ended.json` is what that release went on to."""
+def test_a_stored_design_keeps_its_trials_and_goes_on(tmp_path):
+    """It was cut short within a trial, by a release that tried one at a time. `ended.json` is what
+    that went on to."""
     shutil.unpack_archive(DATA / "design-format-5.tar.xz", tmp_path)
-    stored = read_arrays(tmp_path / "design" / "state.npz")
-    assert checkpoint.unpack(stored).state.current
-    ours, theirs = (
-        simctl_json("resume", tmp_path / "design"),
-        json.loads((tmp_path / "ended.json").read_text()),
+    stored = commit_in(folder := tmp_path / "design").state
+    ours, theirs = simctl_json("resume", folder), json.loads((tmp_path / "ended.json").read_text())
+    *kept, completed = commit_in(folder).state.trials[: len(stored.trials) + 1]
+    assert [trial.figures for trial in kept] == [trial.figures for trial in stored.trials]
+    assert [completed.plan] == [trial.plan for trial in stored.begun]
+    assert ours["before"]["luck_share"] == pytest.approx(theirs["before"]["luck_share"], abs=1e-9)
+    assert ours["after"]["luck_share"] < theirs["before"]["luck_share"] / 2
+
+
+def test_trials_that_end_in_any_order_give_the_same_design(quick):
+    design, chance = Design(*inputs.load(Directory(quick))), random.Random(0)
+    active, executor = ActiveExperiment(design, design.start()), LocalExecutor()
+    active.begin(Tables(executor), None)
+    most = 0
+
+    def next_task(room):
+        jobs = chance.sample(active.jobs, len(active.jobs))
+        return next(filter(None, (j.next_calculation() or j.next_shards(room) for j in jobs)))
+
+    while not active.is_done:
+        executor.step(SimpleNamespace(next_task=next_task))
+        active.tend(Progress())
+        most = max(most, len(active.state.begun))
+    assert most > 2
+    assert (
+        checkpoint.pack(checkpoint.Checkpoint(active.state)) == (quick / "state.npz").read_bytes()
     )
-    assert ours["tiles"] == theirs["tiles"]
-    assert ours["after"]["luck_share"] == pytest.approx(theirs["after"]["luck_share"], abs=1e-9)
+
+
+def test_a_merged_plan_has_both_changes_once(quick):
+    design = Design(*inputs.load(Directory(quick)))
+    root, space = design.search(commit_in(quick).state).root, design.space
+
+    def swapped(plan, *pairs):
+        counts = list(plan.counts)
+        for more, fewer in pairs:
+            counts[more], counts[fewer] = counts[more] + 1, counts[fewer] - 1
+        return replace(plan, counts=tuple(counts))
+
+    own = replace(root, plan=swapped(root.plan, (0, 1)))
+    other = replace(swapped(root.plan, (0, 1), (2, 3)), penalty=15)
+    plan = merged(space, own, root.plan, other)
+    assert (plan.counts, plan.penalty) == (other.counts, 15)

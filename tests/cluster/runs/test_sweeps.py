@@ -280,3 +280,12 @@ def test_only_changes_beyond_the_noise_are_marked(undisturbed, tmp_path):
     (path := tmp_path / "report.html").write_text(sweep_report({"cells": cells}, axes), "utf-8")
     assert len({link for link in Page(path).links if link.startswith("cells/")}) == 50
     assert "b <" in Page(path).text
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [("k{}=1", "200 keys"), ("pin.k{}=1", "200 keys"), ("[[cells]]", "70,000 cells")],
+)
+def test_a_vast_sweep_file_is_refused(line, cause, save):
+    grid = save("\n".join(map(line.format, range(70_000))), "grid.toml")
+    assert cause in refusal("sweep", grid, "--dry-run")

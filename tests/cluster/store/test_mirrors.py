@@ -25,6 +25,7 @@ from tests.support.helpers import (
     BRIEF_SETTINGS,
     assert_same_results,
     finish,
+    free_port,
     read_until,
     refusal,
     simctl,
@@ -267,3 +268,22 @@ def test_a_missing_back_end_names_its_own_package(url, package, tmp_path, monkey
     message = refusal(*BRIEF, "--mirror", url, "--out", tmp_path)
     assert package in message
     assert "s3" not in message.lower()
+
+
+@pytest.mark.parametrize("store", ["ftp", "s3"])
+@pytest.mark.usefixtures("aws")
+def test_an_outage_at_the_start_is_no_bad_input(store, begun, tmp_path, monkeypatch):
+    """A batch service tries again after any exit status but 2."""
+    place = f"127.0.0.1:{free_port()}"
+    monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://{place}")
+    monkeypatch.setenv("AWS_MAX_ATTEMPTS", "1")
+    monkeypatch.setattr("s3fs.S3FileSystem.retries", 1)
+    url, out = f"ftp://{place}/night" if store == "ftp" else "s3://runs/night", tmp_path / "out"
+    for line in (
+        (*BRIEF, "--mirror", url, "--out", out),
+        (*BRIEF, "--mirror", url, "--out", out, "--resume"),
+        ("resume", url, "--out", out),
+        ("resume", shutil.copytree(begun, tmp_path / "run"), "--mirror", url),
+    ):
+        assert f"error: mirror {url}" in simctl(*line, status=1)[1]
+    assert not out.exists()

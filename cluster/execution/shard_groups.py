@@ -1,0 +1,97 @@
+"""How a batch is cut into shards, and how their results add up to the same on any pool.
+
+Floating-point sums depend on their order. So the shards come in fixed *groups*, and a group is
+always added up as the same binary tree:
+
+    ((0 + 1) + (2 + 3)) + ((4 + 5) + (6 + 7)) ...
+
+A task is any number of consecutive shards. Its actor adds up the whole branches among them, and the
+driver does the rest. Whole groups are then added one after another.
+"""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from sim.selfplay.shard import ShardResult
+
+if TYPE_CHECKING:
+    from analysis.play.batches import Batch
+
+# A shard of 100 games takes some 50 times as long as setting it up. One of 4,000 takes about a
+# second, which is all that a last straggler then costs.
+_LEAST_GAMES, _USUAL_GAMES, _MOST_GAMES = 100, 1200, 4000
+_LEAST_SAMPLED = 32  # so that even the warm-up's first 2,000 games fill a pool
+_LAST_GAMES = 320  # the shards of a long batch shrink to this, so that workers end together
+_SHARDS, _LAST_SHARDS = 100, 128  # a shard takes about one such part of the games that are left
+_WAVE = 64  # a short batch is cut into a multiple of so many, which the usual sizes of pool divide
+_MOST_GAMES_WITH_ROWS = 1000  # their draws are some 400,000 rows, which the driver holds at once
+# Only whole groups are committed, so one is no more than a few seconds of play.
+_GROUP_SHARDS, _GROUP_GAMES = 16, 16_000
+
+
+class Shard(NamedTuple):
+    games: range
+    place: int  # in its group
+    is_last: bool  # of its group
+    is_sampled: bool
+
+
+def shards_of(batch: "Batch", start: int) -> Iterator[Shard]:
+    """From the beginning of a group. No group runs past a look, or past the sampled games."""
+    place, first, slowness = 0, start, batch.conditions.slowness
+    while start < batch.games:
+        stop = start + _size(batch, start)
+        is_full = place + 1 == _GROUP_SHARDS or (stop - first) * slowness >= _GROUP_GAMES
+        is_cut = stop == batch.next_look(start) or start < batch.sampled <= stop
+        is_last = is_full or is_cut or batch.extras.rows
+        yield Shard(range(start, stop), place, is_last, start < batch.sampled)
+        start, place, first = (stop, 0, stop) if is_last else (stop, place + 1, first)
+
+
+def _size(batch: "Batch", start: int) -> int:
+    """It must not depend on the pool, and is even so that pairs stay together."""
+    first, left = batch.next_look(0), batch.next_look(start) - start
+    shards = _WAVE * math.ceil(first / (_WAVE * _USUAL_GAMES))
+    least = _LEAST_SAMPLED if batch.sampled else _LEAST_GAMES
+    least = max(2 * math.ceil(first / (2 * shards)), least)
+    most = _MOST_GAMES_WITH_ROWS if batch.extras.rows else _MOST_GAMES
+    size = min(max(left // _SHARDS, least), most)
+    if start >= max(batch.sampled, first * (first <= _WAVE * _USUAL_GAMES)):
+        size = min(size, max(left // _LAST_SHARDS, _LAST_GAMES))
+    return min(left, 2 * max(1, size // batch.conditions.slowness // 2))
+
+
+@dataclass(frozen=True, eq=False)
+class Sum:
+    """Of a branch of a group's tree: so many shards, from the one at `place`."""
+
+    result: ShardResult
+    place: int
+    is_last: bool
+    shards: int = 1
+
+
+def summed(parts: Iterable[Sum]) -> list[Sum]:
+    """Consecutive branches, with every two halves of a larger one added up."""
+    stack: list[Sum] = []
+    for part in parts:
+        stack.append(part)
+        while len(stack) > 1 and _are_halves(*stack[-2:]):
+            stack[-2:] = [_joined(*stack[-2:])]
+    return stack
+
+
+def _are_halves(first: Sum, second: Sum) -> bool:
+    is_aligned = first.place % (2 * first.shards) == 0
+    return is_aligned and first.shards == second.shards and not first.is_last
+
+
+def _joined(first: Sum, second: Sum) -> Sum:
+    a, b = first.result, second.result
+    games, samples = range(a.games.start, b.games.stop), np.concatenate([a.samples, b.samples])
+    result = ShardResult(games, a.tally + b.tally, samples, None, a.transcripts + b.transcripts)
+    return Sum(result, first.place, second.is_last, 2 * first.shards)

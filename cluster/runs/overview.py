@@ -1,0 +1,65 @@
+"""A sweep under way, as a whole: the time that it has left, its status and its page."""
+
+import contextlib
+import time
+
+from analysis.fair.search import guessed_work
+from cluster.console.progress import Progress
+from cluster.runs.run import Run
+from cluster.runs.watching import STATUS_SECONDS, LivePage, pace_of
+from cluster.store.directory import Directory, Status, Stored
+from cluster.store.inputs import settings_of
+
+
+class Overview:
+    """A `cluster.execution.driver.Overseer`. On exit it lets go of every cell that it follows."""
+
+    def __init__(self, directory: Directory) -> None:
+        self._directory, self._page = directory, LivePage(directory, "sweep")
+        cells = directory.whole_status()["cells"]
+        self._statuses = {cell["name"]: cell for cell in cells}
+        self._guesses: dict[str, int] = {}  # of the work of each cell that has not begun
+        self._running: dict[Run, int] = {}
+        self._guessed = self._taken = 0  # the work of those that have finished
+        self._reported = 0.0
+
+    def __enter__(self) -> "Overview":
+        return self
+
+    def __exit__(self, kind: object, *details: object) -> None:
+        for run in self._running:
+            run.leave()
+        if kind:
+            with contextlib.suppress(OSError):
+                self._page.write({"state": "interrupted", "cells": self._cells()})
+
+    def expect(self, cell: Stored, tolerance: float | None) -> None:
+        settings = settings_of(cell)
+        settings = settings.changed(tolerance=tolerance or settings.tolerance)
+        self._guesses[cell["name"]] = guessed_work(settings)
+
+    def follow(self, run: Run) -> None:
+        guess = self._guesses.pop(run.name)
+        self._running[run] = 0 if run.state.total_games else guess
+
+    def waiting_work(self) -> float:
+        """The guesses are corrected by how far off they were for the cells that have finished."""
+        return sum(self._guesses.values()) * (self._taken / self._guessed if self._guessed else 1)
+
+    def note(self, progress: Progress) -> None:
+        cells = self._cells()
+        if time.monotonic() - self._reported > STATUS_SECONDS:
+            self._reported, status = time.monotonic(), pace_of(progress) | {"state": "running"}
+            with contextlib.suppress(OSError):  # the cells report a full disk
+                self._directory.write_status(status)
+                if self._page.is_due:
+                    self._page.write(status | {"cells": cells})
+
+    def _cells(self) -> list[Status]:
+        for run, guess in list(self._running.items()):
+            self._statuses[run.name] = run.status | {"name": run.name}
+            if run.has_left:
+                del self._running[run]
+                if guess and run.status["state"] == "finished":
+                    self._guessed, self._taken = self._guessed + guess, self._taken + run.new_work
+        return list(self._statuses.values())
