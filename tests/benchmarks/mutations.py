@@ -61,7 +61,7 @@ FAULTS = {
     "any-iteration": (STUDY, 'step.purpose != "iteration" and self', "self", CHECKS),
     "stale-games": (BATCHES, "seed, label, self.spread_sd", 'seed, "", self.spread_sd', CHECKS),
     "never-forgets": (MODEL, "np.float32(forgetting)", "np.float32(0)", LEAVES),
-    "never-sure": (MODEL, "-= gain * variances[index]", "-= 0", LEAVES),
+    "never-sure": (MODEL, "doubt - gain * doubt", "doubt", LEAVES),
     "with-replacement": (DRAWS, " - np.arange(RACK_SIZE)", " - np.zeros(RACK_SIZE)", LEAVES),
     "shift-backwards": (MODEL, "len(gains)] += gains", "len(gains)] -= gains", LEAVES),
 }

@@ -98,9 +98,8 @@ def refusal(*args):
 
 def spawn(*args, **options):
     command = [sys.executable, "-m", "cluster.commands.main", *map(str, args)]
-    return subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options
-    )
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen(command, text=True, **pipes | options)
 
 
 def python(script, *args, **options):

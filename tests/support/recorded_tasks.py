@@ -1,54 +1,137 @@
-"""Tasks that are played once and then only waited for (`benchmark_pool`). Actors import this."""
+"""Tasks that only wait for their measured time, and return recorded results (`benchmarks.pool`).
 
+Actors import this. Their threads, queues and caches are the real ones: just the kernels are left out.
+"""
+
+import functools
 import pickle
+import random
+import threading
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-from cluster.execution import actor
-from sim.cache import digest
-from sim.leaves.model import RackModel
-from sim.selfplay.shard import Conditions
+import numpy as np
 
-SPARE = "spare"  # the file of any one shard
+from cluster.execution import actor, task_functions
+from sim.cache import digest
+from sim.leaves import model as rack_model
+from sim.leaves.samples import SAMPLE
+from sim.selfplay.shard import ShardResult
+from sim.selfplay.tally import Tally
+
+SAMPLES_PER_GAME = 20
+_INTERPRETER = threading.Lock()  # stands for the interpreter's own, while a shard is set up
+
+
+class Clock:
+    """With `waits` set to a list, times are noted there and not waited for."""
+
+    waits = None
+
+    @classmethod
+    def wait(cls, seconds):
+        if cls.waits is None:
+            time.sleep(seconds)
+        else:
+            cls.waits.append(seconds)
+
+
+class Record:
+    """A folder of what one piece of work's batches gave. Its parent has the measured costs."""
+
+    def __init__(self, folder):
+        self.folder = Path(folder)
+
+    def keep(self, value, *key):
+        self.folder.mkdir(exist_ok=True)
+        (self.folder / digest(*map(repr, key))).write_bytes(pickle.dumps(value))
+
+    @functools.cache  # noqa: B019
+    def get(self, *key):
+        """That of the longest beginning of the key that was kept."""
+        path = self.folder / digest(*map(repr, key))
+        return pickle.loads(path.read_bytes()) if path.exists() else self.get(*key[:-1])
+
+    def keep_games(self, tally, stream, values):
+        for key in ((stream, tuple(map(float, values))), (stream,), ()):
+            self.keep(tally, "games", *key)
+
+
+class Replay:
+    def __init__(self, folder):
+        self.record, self.costs = Record(folder), Record(Path(folder).parent).get("costs")
+
+    def selfplay(self, engine, conditions, tables, rival):
+        self_play = type("SelfPlay", (), {})()
+        self_play.play_shard = functools.partial(self.play_shard, conditions, tables.rival is None)
+        return self_play
+
+    def play_shard(self, conditions, has_bids, games, extras):
+        whole, count = self.record.get("games", conditions.stream, conditions.values), len(games)
+        with _INTERPRETER:
+            Clock.wait(self.costs["shard"])
+        kind = "game" if has_bids else "unequal" if "careless" in conditions.players else "match"
+        luck = random.Random(games.start).gauss(0, self.costs["game_sd"] / count**0.5)
+        Clock.wait(self.costs[kind] * count * max(0.0, 1 + luck))
+        tally = Tally(whole.flat * (count / whole.games))
+        tally.sums["games"] = count
+        samples = np.zeros(count * SAMPLES_PER_GAME * extras.samples, SAMPLE)
+        return ShardResult(games, tally, samples, None, ())
+
+    def expand(self, model, classes, tiles, each):
+        for alone, pieces in self.costs["expand"]:
+            Clock.wait(alone)
+            list(each(Clock.wait, pieces))
+        return np.zeros(1), np.zeros(1)
+
+    def fit(self, model, samples, classes, tiles, forgetting, each):
+        """Its model is new, so that no cache has its leaves."""
+        listing, learning = (cost * len(samples) / 48 for cost in self.costs["fit"])
+        ahead = [each(Clock.wait, [listing]) for _ in range(3)]
+        for part in range(48):
+            ahead.append(each(Clock.wait, [listing] * (part < 45)))
+            next(ahead.pop(0))
+            Clock.wait(learning)
+        return rack_model.RackModel(model.weights + np.float32(random.random()), model.doubts)
+
+    def recorded(self, *key):
+        seconds, result = self.record.get(*key)
+        Clock.wait(seconds)
+        return result
+
+
+@functools.lru_cache(1)
+def replaying(folder):
+    """From now on, this process plays no real game."""
+    replay = Replay(folder)
+    task_functions.SelfPlay, actor.expand, rack_model.fit = (
+        replay.selfplay,
+        replay.expand,
+        replay.fit,
+    )
+    return replay
+
+
+def reading_key(read):
+    _, trial, number = read.args
+    return "reading", number, trial.batches
 
 
 @dataclass(frozen=True)
-class Kept:
-    """Stands in for a task's function: it takes as long, and returns the same."""
+class Replayed:
+    """Stands in for a task's function."""
 
     function: object
     folder: str
 
-    def path(self, args):
-        parts = [self.function.__name__]
-        parts += [digest(arg.weights[:64]) for arg in args if isinstance(arg, RackModel)]
-        parts += [arg.stream for arg in args if isinstance(arg, Conditions)]
-        parts += [repr(arg) for arg in args if isinstance(arg, range)]
-        return Path(self.folder, digest(*parts))
-
-    def seconds_and_result(self, args):
-        if (path := self.path(args)).exists():
-            return pickle.loads(path.read_bytes())
-        # A shard past the look that ended its check. Its result counts for nothing.
-        assert self.function is actor.play_shard
-        seconds, result = pickle.loads(Path(self.folder, SPARE).read_bytes())
-        games = next(arg for arg in args if isinstance(arg, range))
-        return seconds * len(games) / len(result.games), replace(result, games=games)
-
     def __call__(self, worker, *args):
-        began, (seconds, result) = time.perf_counter(), self.seconds_and_result(args)
-        time.sleep(max(0, began + seconds - time.perf_counter()))
-        return result
-
-
-class Keeping(Kept):
-    """Really runs the task."""
-
-    def __call__(self, worker, *args):
-        began, result = time.perf_counter(), self.function(worker, *args)
-        kept = pickle.dumps((time.perf_counter() - began, result))
-        self.path(args).write_bytes(kept)
-        if self.function is actor.play_shard and not len(result.samples):
-            Path(self.folder, SPARE).write_bytes(kept)
-        return result
+        replay = replaying(self.folder)
+        if self.function is task_functions.calculate:
+            return replay.recorded(*reading_key(args[0]))
+        if self.function.__name__ == "_cell_files":
+            return replay.recorded("files")
+        if self.function is task_functions.leave_table:
+            self.function(worker, *args)
+            return replay.record.get("leaves")
+        return self.function(worker, *args)

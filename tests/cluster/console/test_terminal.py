@@ -7,11 +7,9 @@ import signal
 import subprocess
 import sys
 
-import os
 import pytest
 
 from cluster.store import checkpoint
-from tests.support.helpers import finish, spawn
 from tests.support.helpers import (
     BRIEF,
     SMALL,
@@ -51,8 +49,7 @@ def test_a_run_outlives_its_terminal(undisturbed, tmp_path):
 
 def test_a_closed_pipe_stops_nothing_and_a_hangup_commits(cluster, tmp_path):
     long = "--games", 10**6, "--address", cluster.address, "--out", tmp_path
-    script = "import os
-import pytest, runpy; "
+    script = "import pytest, runpy; "
     script += "pytest.MonkeyPatch().setattr('cluster.runs.committing._COMMIT_SECONDS', 1e9); "
     script += "runpy.run_module('cluster.commands.main', run_name='__main__')"
     command = [sys.executable, "-c", script, "launch", *map(str, (*SMALL, *long))]
