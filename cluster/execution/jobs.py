@@ -144,6 +144,9 @@ class Job:
         self._early |= {part.result.games.start: part for part in parts}
         self.arrived = min(self.arrived + sum(len(part.result.games) for part in parts), self._end)
         while self._taken < self._end and (part := self._early.pop(self._taken, None)):
+            if self._watcher:
+                self._watcher(part.result)
+            part = replace(part, result=replace(part.result, rows=None, transcripts=()))
             self._taken, self._group = part.result.games.stop, summed([*self._group, part])
             if part.is_last:
                 group, self._group = self._group, []
@@ -155,8 +158,6 @@ class Job:
         self._table.add(result.tally)
         if result.games.start < self.batch.sampled:
             self._samples.append(result.samples.copy())  # frees the object store
-        if self._watcher:
-            self._watcher(result)
 
     def _look(self) -> None:
         """End here if the batch may. Later shards that are already under way count for nothing."""

@@ -47,7 +47,7 @@ def shards_of(batch: "Batch", start: int) -> Iterator[Shard]:
         stop = start + _size(batch, start)
         is_full = place + 1 == _GROUP_SHARDS or (stop - first) * slowness >= _GROUP_GAMES
         is_cut = stop == batch.next_look(start) or start < batch.sampled <= stop
-        is_last = is_full or is_cut or batch.extras.rows
+        is_last = is_full or is_cut
         yield Shard(range(start, stop), place, is_last, start < batch.sampled)
         start, place, first = (stop, 0, stop) if is_last else (stop, place + 1, first)
 
@@ -86,8 +86,9 @@ def summed(parts: Iterable[Sum]) -> list[Sum]:
 
 
 def _are_halves(first: Sum, second: Sum) -> bool:
-    is_aligned = first.place % (2 * first.shards) == 0
-    return is_aligned and first.shards == second.shards and not first.is_last
+    """Results that still have their rows are left apart."""
+    is_aligned = first.place % (2 * first.shards) == 0 and first.shards == second.shards
+    return is_aligned and not first.is_last and first.result.rows is None
 
 
 def _joined(first: Sum, second: Sum) -> Sum:

@@ -34,7 +34,7 @@ from tests.benchmarks.recording import record_all, total
 from tests.support.recorded_tasks import Clock, Replayed
 
 WORKERS, NODES, VAST = 64, 4, 1024
-# Each piece of work: its record, its tolerance, its cells if it is a sweep, and how often it is timed.
+# Each piece of work: its record, its tolerance, its cells if it is a sweep, and its timings.
 WORK = {
     "launch": ("static", 1, 0, 9),
     "tight": ("builtin", 0.25, 0, 3),

@@ -1,6 +1,6 @@
 """Tasks that only wait for their measured time, and return recorded results (`benchmarks.pool`).
 
-Actors import this. Their threads, queues and caches are the real ones: just the kernels are left out.
+Actors import this. Their threads, queues and caches are real: just the kernels are left out.
 """
 
 import functools

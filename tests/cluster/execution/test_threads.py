@@ -31,7 +31,7 @@ def played(game, batch, threads, chance, earlier=None, games=None):
     job, worker = Job(Tables(LocalExecutor()), game, batch, earlier), Worker()
 
     def next_task():
-        room = Room(chance.randint(1, 9), chance.choice([0, 300, 3000]))
+        room = Room(chance.randint(1, 9), 0 if games else chance.choice([0, 300, 3000]))
         return job.next_calculation() or job.next_shards(room, chance.randint(1, 4), looks=2)
 
     while not job.is_done and job.arrived < (games or np.inf):
