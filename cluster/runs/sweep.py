@@ -30,7 +30,10 @@ log = logging.getLogger(__name__)
 
 def manifest_of(options: SweepOptions) -> Stored:
     grid, file = read_grid(options.file), str(options.file.absolute())
-    cells = [{"name": c.name, "axes": c.axes, **plan_of("run", c.settings)} for c in grid.cells]
+    cells = []
+    for cell in grid.cells:
+        with naming(f"cell {cell.name}"):
+            cells.append({"name": cell.name, "axes": cell.axes, **plan_of("run", cell.settings)})
     seconds = options.max_time or grid.max_time
     return {"kind": "sweep", "file": file, "max_time": seconds, "axes": grid.axes, "cells": cells}
 

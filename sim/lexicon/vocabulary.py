@@ -34,6 +34,7 @@ _GRADED = {
     "casual": _Known(35, 60, others=(b"jo", b"qi", b"za")),
     "club": _Known(60, 60, learned=2),
     "earlier casual": _Known(35, 35),
+    "earlier club": _Known(60, 60, learned=2),
 }
 # A vocabulary and a lexicon must share this much of the shorter. Common English words and French
 # share 19% to 27%.
@@ -51,6 +52,7 @@ def known_words(
         return _given(load_lexicon(listed, tiles) if isinstance(listed, Path) else listed, lexicon)
     if not (words := _GRADED.get(player)):
         return None
+    player = player.removeprefix("earlier ")
     inputs = lexicon.digest, repr((words, tiles.spellings))
     known = cached("vocabulary", lambda: _graded(words, player, lexicon, tiles), *inputs)["words"]
     return Lexicon(player, known)

@@ -34,7 +34,9 @@ def test_a_read_only_cache_is_used_and_nothing_is_left_behind(tmp_path):
 import errno, os, sys
 from sim import cache
 def refuse(*args, **more): raise OSError(errno.EROFS, "read-only")
-os.access, os.utime, cache.write_atomically = lambda *args: False, refuse, refuse
+def write(path, data, real=cache.write_atomically):
+    (refuse if cache.cache_root() in path.parents else real)(path, data)
+os.access, os.utime, cache.write_atomically = lambda *args: False, refuse, write
 from cluster import api
 print(api.bench(games=5, tiles=sys.argv[1], board=sys.argv[2], progress=True)["signature"])
 print(len(api.prob(3, lexicon=["cat", "dog"])["words"]))

@@ -121,13 +121,16 @@ def test_a_hopeless_check_is_given_up_and_still_counts(last_check):
     assert (after.outcome, after.checks) == (None, 1)
 
 
+@pytest.mark.slow
 def test_shards_past_the_last_look_count_for_nothing_in_any_order(last_check):
     study, before, _ = last_check
     state = replace(before, step=replace(before.step, games=3 * before.step.games))
     batch, worker = study.next_batch(state), Worker()
     job = Job(Tables(LocalExecutor()), study.game, batch)
     while not job.is_done:
-        for task in reversed(list(iter(lambda: job.next_calculation() or job.next_shards(Room(3), looks=7), None))):
+        for task in reversed(
+            list(iter(lambda: job.next_calculation() or job.next_shards(Room(3), looks=7), None))
+        ):
             task.deliver(worker.serve(0, task.function, *task.args)[0])
     assert job.arrived == job.played.tally.games < batch.games
     np.testing.assert_array_equal(job.played.tally.flat, played(study, state).tally.flat)

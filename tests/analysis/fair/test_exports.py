@@ -49,6 +49,7 @@ def test_a_default_run_writes_none_and_makes_no_apology(undisturbed):
     assert "Quackle" not in out + (undisturbed / "report.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_a_whole_set_is_written_as_it_was_played(tmp_path):
     whole = "--integer", "--pin", "?=0", "--min-value", 0, "--iterations", 1, "--leaves", "none"
     out, _ = simctl(*BRIEF, *whole, "--out", tmp_path)

@@ -31,6 +31,7 @@ def test_a_run_that_has_not_converged_gives_no_interval(tmp_path):
     assert "lies in" not in Page(tmp_path / "report.html").text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tolerance", [8, 30])
 def test_a_loose_runs_intervals_still_hold(finished, tolerance, tmp_path):
     loose = api.launch(out=tmp_path, tolerance=tolerance, games=1000, workers=0, **SMALL_GAME)
@@ -67,6 +68,7 @@ def test_only_the_limits_that_bind_are_named(given, expected):
     assert sorted(binding_limits(belief, settings, game)) == sorted(expected)
 
 
+@pytest.mark.slow
 def test_a_run_with_no_limits_neither_gives_up_nor_blames_them(tmp_path):
     """With so large a bonus, steps once taught the solver that the blank's bid could not fall."""
     run = api.launch(out=tmp_path, bingo_bonus=500, tolerance=10, workers=0, **SMALL_GAME)
@@ -82,6 +84,7 @@ def test_a_bid_that_does_not_respond_is_not_the_totals_fault():
     assert binding_limits(belief, RunSettings(), game_of(Rules(tiles), ["AB"], belief.values)) == []
 
 
+@pytest.mark.slow
 def test_rounding_moves_the_bids_as_the_run_says(finished, save):
     summary = summary_of(finished)
     same = {"games": 20_000, "leaves": finished / "leaves.klv2", "board": SMALL_GAME["board"]}

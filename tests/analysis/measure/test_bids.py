@@ -101,6 +101,7 @@ def test_the_jacobian_is_the_true_one(large):
     np.testing.assert_allclose(large.jacobian, expected, atol=0.03)
 
 
+@pytest.mark.slow
 def test_intervals_cover_at_their_stated_rate():
     batches = [measure(400, seed) for seed in range(1, 601)]
     for objective in ("spread", "win"):

@@ -42,6 +42,7 @@ def test_what_counts_as_gone_wrong(figures, said):
     assert said in "".join(warnings)
 
 
+@pytest.mark.slow
 def test_a_converged_run_whose_games_stall_does_not_read_as_a_success(save, tmp_path):
     """With only long words, most games end with tiles that nobody can place."""
     words = "--lexicon", save("\n".join(word for word in english_words() if len(word) > 3))
@@ -64,6 +65,7 @@ def test_a_converged_run_whose_games_stall_does_not_read_as_a_success(save, tmp_
     assert "of the games are stuck" in (tmp_path / "sweep" / "comparison.csv").read_text()
 
 
+@pytest.mark.slow
 def test_a_sound_game_gets_no_warning():
     result = api.evaluate(games=500, leaves="none", workers=0)
     assert result["warnings"] == []

@@ -27,6 +27,7 @@ RULES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rule", RULES)
 def test_the_reduced_bids_agree_with_the_plain_ones(rule):
     tiles = api.evaluate(games=30_000, workers=0, **RULES[rule], **SMALL_GAME).tiles
@@ -37,6 +38,7 @@ def test_the_reduced_bids_agree_with_the_plain_ones(rule):
         assert (tiles[f"{key}_se"] < tiles[f"{key}_plain_se"]).all()
 
 
+@pytest.mark.slow
 def test_a_dealt_blank_is_no_draw(tmp_path):
     saving = {"save_games": tmp_path, "sample": 30, "save_data": tmp_path}
     result = api.evaluate(games=4000, leaves="none", workers=0, **saving, **DEALT, **SMALL_GAME)
@@ -70,6 +72,7 @@ def test_a_leave_is_the_mean_of_the_racks_that_the_bag_can_make_of_it():
         assert leaves[rank(kept)] / 1000 == pytest.approx(mean, abs=1 / FORECAST_UNIT)
 
 
+@pytest.mark.slow
 def test_a_run_with_dealt_blanks_certifies_the_letters(tmp_path):
     out, _ = simctl(
         "launch",
@@ -91,6 +94,7 @@ def test_a_run_with_dealt_blanks_certifies_the_letters(tmp_path):
     assert "the blank has no bid" in out
 
 
+@pytest.mark.slow
 def test_the_penalty_is_for_each_blank_that_a_bingo_places(save):
     def score(rack, text, *options):
         cgp = f"{'15/' * 7}7a7/{'15/' * 6}15 {rack}/ 0/0 0"

@@ -76,6 +76,7 @@ def test_a_sweep_does_not_take_choices_for_words(save):
     assert "a list of choices goes under [grid]" in refusal("sweep", path, "--dry-run")
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("in_process")
 def test_a_run_keeps_inputs_that_had_no_file(tmp_path):
     brief = {"games": 100, "iterations": 1, "leaves": "none", **SMALL_GAME}

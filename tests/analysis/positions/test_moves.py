@@ -100,6 +100,7 @@ def test_replay_and_peoples_bids_need_no_words(saved, save):
     assert api.evaluate(records=path)["games"] == 1
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("in_process")
 def test_every_result_names_its_lexicon(save, tmp_path):
     words = "--lexicon", save("aa\nat\nration\nratio\nto\nin\nde", "mine.txt"), *SMALL

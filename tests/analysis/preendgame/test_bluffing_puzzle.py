@@ -14,6 +14,7 @@ def chances(moves):
     return {move["text"]: move["probability"] for move in moves}
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("in_process")
 def test_the_equilibrium():
     result = simctl_json(
@@ -48,6 +49,7 @@ def test_a_better_play_in_the_other_lexicon():
     assert "N8 ZEN is not a legal move" in refusal(*options, shared("lexica/nwl23.dawg"))
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("in_process")
 def test_a_tie_without_a_bingo_that_the_paper_misses(monkeypatch):
     """The mover draws JL. MAGPIE finds the same score, which a hasty search does not."""

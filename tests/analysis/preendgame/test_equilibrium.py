@@ -144,6 +144,7 @@ def test_equals_the_whole_game(seed, bag):
     assert equilibrium.responses[0].high == pytest.approx(WholeGame(*game).value(), abs=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("cluster")
 def test_a_game_that_needs_a_mixed_strategy(tmp_path):
     rules, words, position, racks = game = tiny_game(MIXED_SEED, 2)

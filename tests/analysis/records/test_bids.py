@@ -73,6 +73,7 @@ def test_each_skipped_file_has_its_reason(saved, tmp_path):
     assert "takes no --save-games" in refusal(*lone, tmp_path, "--save-games", tmp_path)
 
 
+@pytest.mark.slow
 def test_one_rack_alone_gives_bids_only_if_they_are_asked_for(saved, tmp_path):
     for path in some(saved, GAMES):
         (tmp_path / path.name).write_text(without_racks(path.read_text(), "second"))
@@ -87,6 +88,7 @@ def test_one_rack_alone_gives_bids_only_if_they_are_asked_for(saved, tmp_path):
         )
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("in_process")
 def test_the_report_sets_self_play_beside_the_records(saved, tmp_path):
     shutil.copy(DATA / "game.gcg", odd := tmp_path / "<script>\x1b[2J.gcg")
@@ -100,6 +102,7 @@ def test_the_report_sets_self_play_beside_the_records(saved, tmp_path):
     assert "already exists" in refusal("evaluate", *options, "--report", tmp_path / "report.html")
 
 
+@pytest.mark.slow
 def test_the_objective_chooses_the_bids_that_are_shown(saved):
     def blank(*options):
         out, _ = simctl("evaluate", "--records", saved[0], *options)

@@ -31,6 +31,7 @@ def test_a_record_that_names_none():
     assert "--lexicon" in refusal("review", shared("games/macondo__doug_v_emely.gcg"))
 
 
+@pytest.mark.slow
 def test_endgames_of_real_games(nwl23):
     files = (shared(f"games/macondo__noah_vs_{name}.gcg") for name in ("mishu", "peter"))
     mishu, peter = (game["turns"] for game in simctl_json("review", *files, *nwl23)["games"])

@@ -26,6 +26,7 @@ PRAGMAS |= {"#player1", "#player2"}
 ENGLISH = {"tiles": None, "board": None}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "rules",
     [
@@ -54,6 +55,7 @@ def test_saved_games_are_read_with_no_option(rules, save, tmp_path):
     assert set(re.findall(r"(?m)^#\S+", text)) <= PRAGMAS
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rules", "options"),
     [({"edition": "wwf"}, "ld wwf; bb 35;"), ({"bingo_bonus": 40}, "bb 40;")],
@@ -80,6 +82,7 @@ def test_a_game_that_is_over_has_no_position(command, saved):
     assert f"the game is over: give --turn {turns - 1} or less" in refusal(command, path)
 
 
+@pytest.mark.slow
 def test_a_dealt_blank_is_no_luck(tmp_path):
     evaluated(tmp_path, 40, blanks="dealt", counts="?=2")
     opening = api.review(tmp_path, endgame_time=0.01).draws.filter(turn=0)
@@ -115,6 +118,7 @@ def test_a_game_that_version_0_2_saved_is_read_under_its_own_rule(save, tmp_path
     assert api.replay(tmp_path / "games", leftover="zero", **SMALL_GAME).has_failures
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rules", "cause"),
     [
@@ -134,6 +138,7 @@ def test_a_record_whose_scores_do_not_fit_is_refused(rules, cause, tmp_path):
     assert api.moves(path, turn=3, lexicon="built-in", leaves="none", **rules)["moves"]
 
 
+@pytest.mark.slow
 def test_one_bad_record_costs_the_others_nothing(saved, save):
     first, second = some(saved, 2)
     bad = {

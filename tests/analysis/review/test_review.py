@@ -37,6 +37,7 @@ from tests.support.saved_records import some, without_racks
 QUICK = {"endgame_time": 0.01}
 
 
+@pytest.mark.slow
 def test_the_static_player_loses_nothing_and_has_no_luck_on_average(saved):
     result = api.review(some(saved, 300), **QUICK)
     turns, draws = result.turns, result.draws
@@ -116,6 +117,7 @@ def chance(position, gain):
     return (np.sign(position.scores[0] - position.scores[1] + gain) + 1) / 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_endgame_losses_equal_brute_force(seed):
     (judge, endgames), losses = played_endgames(seed), []
@@ -130,6 +132,7 @@ def test_endgame_losses_equal_brute_force(seed):
     assert any(losses)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_with_too_little_work_it_says_nothing_that_is_false(seed, monkeypatch):
     monkeypatch.setattr("analysis.review.endgames._SLICE", 1)
@@ -189,6 +192,7 @@ def test_a_move_that_throws_a_won_game_away(save):
     assert "E7 AH loses by 113" in out
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("player", ["club", "strong", "expert"])
 def test_other_players_judge(player, saved):
     turns = api.review(some(saved, 6), player=player, **QUICK).turns
@@ -229,6 +233,7 @@ def test_the_same_game_under_other_values(saved, save):
     assert rescored["scores"] != api.replay(some(saved, 1), **SMALL_GAME)["games"][0]["scores"]
 
 
+@pytest.mark.slow
 def test_names_and_notes_stay_text_and_a_bad_file_stops_nothing(saved, save, tmp_path):
     name, note = "<b>$\\frac$[red]\x1b[2J{x}", "<img src=http://x onerror=y>\n</p><script>"
     lines = some(saved, 1)[0].read_text().replace("first", name).splitlines()

@@ -40,6 +40,7 @@ print(json.dumps(results))
 """
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("in_process")
 def test_a_plain_process_gets_the_commands_json_in_silence():
     """With no Ray, and then twice with an embedded one."""
@@ -68,12 +69,14 @@ assert results == [evaluate(games, 0) for games in (200, 3000)]
 """
 
 
+@pytest.mark.slow
 def test_calls_in_threads_do_not_end_each_others_ray():
     """The shorter once shut down the Ray of both, and Ray then started another by itself."""
     _, err = python(THREADS, *SMALL_GAME.values(), env=PLAIN)
     assert "Started a local Ray instance" not in err
 
 
+@pytest.mark.slow
 def test_a_pool_whose_ray_is_gone_starts_no_other():
     script = """
 from cluster.execution.placement import Placement
@@ -92,6 +95,7 @@ print(ray.is_initialized())
     assert python(script, env=PLAIN)[0] == "False\n"
 
 
+@pytest.mark.slow
 def test_one_worker_on_the_callers_ray_gives_what_no_ray_gives(cluster, undisturbed, tmp_path):
     import ray
 
@@ -103,6 +107,7 @@ def test_one_worker_on_the_callers_ray_gives_what_no_ray_gives(cluster, undistur
     assert ray.get(kept) == "the caller's"
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("cluster")
 def test_both_executors_save_the_same_rows(tmp_path):
     options = {"games": 1200, "leaves": "none", **SMALL_GAME}
@@ -111,6 +116,7 @@ def test_both_executors_save_the_same_rows(tmp_path):
     assert here.draws.equals(there.draws)
 
 
+@pytest.mark.slow
 def test_results_are_the_commands_json_and_its_tables(finished):
     for result, command in (
         (moves := api.moves(OPENING, top=np.int64(3)), ("moves", OPENING, "--top", 3)),

@@ -64,6 +64,7 @@ def run_again(result):
     return again
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", RESULTS)
 def test_a_result_is_of_its_type_and_its_command_gives_it_again(kind, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -80,6 +81,7 @@ def test_the_command_leaves_out_what_changes_nothing(tmp_path):
     assert result["command"] == f"simctl evaluate --games 2 {files} --leaves none"
 
 
+@pytest.mark.slow
 def test_a_run_that_was_carried_on_needs_two_commands(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     simctl(*LAUNCH, "--tolerance", 40, "--out", "run")

@@ -29,6 +29,7 @@ def hearing_hangups():
     signal.signal(signal.SIGHUP, before)
 
 
+@pytest.mark.slow
 def test_a_run_outlives_its_terminal(undisturbed, tmp_path):
     """With an embedded Ray, whose processes get the SIGHUP too."""
     window, terminal = pty.openpty()
@@ -47,6 +48,7 @@ def test_a_run_outlives_its_terminal(undisturbed, tmp_path):
     assert_same_results(undisturbed, tmp_path)
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_stops_nothing_and_a_hangup_commits(cluster, tmp_path):
     long = "--games", 10**6, "--address", cluster.address, "--out", tmp_path
     script = "import pytest, runpy; "
@@ -68,6 +70,7 @@ def test_a_closed_pipe_stops_nothing_and_a_hangup_commits(cluster, tmp_path):
             driver.kill()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("saves", "status"), [(False, 129), (True, 0)])
 def test_a_hangup_ends_only_work_whose_result_nobody_would_see(cluster, tmp_path, saves, status):
     options = "--leaves", "none", "--games", 1000, "--address", cluster.address

@@ -57,6 +57,7 @@ def driver(nodes, out, *options):
             process.kill()
 
 
+@pytest.mark.slow
 def test_demand_is_met_in_part_adds_up_and_ends_with_its_driver(nodes, tmp_path):
     nodes.resize(0, gracefully=True)
     for workers, cpus, machines in ((64, 64, 4), (128, 128, 4), (None, 16, 1), (8, 8, 1)):
@@ -73,6 +74,7 @@ def test_demand_is_met_in_part_adds_up_and_ends_with_its_driver(nodes, tmp_path)
         assert not launches()
 
 
+@pytest.mark.slow
 def test_two_jobs_share_a_full_cluster(nodes, tmp_path):
     with driver(nodes, tmp_path / "first", "--workers", 64) as first:
         read_until(first, "Using 2 workers")
@@ -84,6 +86,7 @@ def test_two_jobs_share_a_full_cluster(nodes, tmp_path):
     wait_for(lambda: ray.available_resources().get("CPU") == 2)
 
 
+@pytest.mark.slow
 def test_another_programs_actors_are_not_taken_for_a_job_that_wants_a_share(nodes, tmp_path):
     """They have the name that simctl's once had, and wait for a resource that no node has."""
 

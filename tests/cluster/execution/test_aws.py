@@ -125,6 +125,7 @@ def test_the_file_passes_rays_schema_and_replaces_its_defaults():
     assert {node["resources"]["CPU"] * config["max_workers"] for node in workers} == {64}
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("aws")
 def test_the_provider_starts_a_head_which_starts_each_kind_of_worker():
     iam, trust = boto3.client("iam"), TEMPLATE["Role"]["Properties"]["AssumeRolePolicyDocument"]
@@ -175,6 +176,7 @@ def test_the_head_can_neither_end_nor_adopt_another_machine(cluster_name):
         ec2.create_tags(Resources=names, Tags=[{"Key": "ray-cluster-name", "Value": "simctl"}])
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("bucket")
 def test_the_head_may_keep_a_mirror(undisturbed, tmp_path):
     with on_the_head() as needed:

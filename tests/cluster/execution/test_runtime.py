@@ -64,6 +64,7 @@ usage_lib.get_cluster_config_to_report(__import__("os").path.expanduser("~/ray_b
     assert checked.returncode == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["normal", "kill -9"])
 def test_an_embedded_ray_keeps_to_loopback_and_leaves_nothing(undisturbed, tmp_path, ending):
     environment = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
@@ -91,6 +92,7 @@ def test_an_embedded_ray_keeps_to_loopback_and_leaves_nothing(undisturbed, tmp_p
     assert not home.exists()
 
 
+@pytest.mark.slow
 def test_a_job_on_a_head(undisturbed, tmp_path):
     ray, dashboard = Path(sys.executable).with_name("ray"), free_port()
     options = (
@@ -131,6 +133,7 @@ def test_a_job_on_a_head(undisturbed, tmp_path):
     assert_same_results(undisturbed, tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("slow_starts", "status"), [(1, 0), (3, 1)])
 def test_a_slow_start_is_tried_again_and_ends_in_no_traceback(slow_starts, status):
     """Ray has started its processes, and raises what it does when it gives up waiting for one."""
@@ -162,6 +165,7 @@ def test_on_windows_rays_folder_is_not_under_tmp(tmp_path, monkeypatch):
         assert home.parent == tmp_path
 
 
+@pytest.mark.slow
 def test_a_match_keeps_its_actors_between_its_stages(cluster, monkeypatch):
     from cluster.execution.on_ray.pool import Pool
 

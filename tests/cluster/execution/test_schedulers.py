@@ -63,12 +63,14 @@ def sbatch(script, folder, **slurm):
         return finish(subprocess.Popen(command, env=variables, text=True, **pipes))[1]
 
 
+@pytest.mark.slow
 def test_slurm_on_one_node(undisturbed, tmp_path):
     err = sbatch("slurm-one-node.sh", tmp_path, CPUS_PER_TASK=32, MEM_PER_NODE=1300)
     assert "Using 1 worker on 1 CPU" in err
     assert_same_results(undisturbed, tmp_path / "run")
 
 
+@pytest.mark.slow
 def test_slurm_on_several_nodes(undisturbed, tmp_path):
     job = random.randrange(10_000)  # picks the port
     err = sbatch("slurm-several-nodes.sh", tmp_path, JOB_ID=job, JOB_NUM_NODES=2, CPUS_PER_TASK=1)

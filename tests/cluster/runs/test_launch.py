@@ -57,6 +57,7 @@ def test_the_run_directory(finished):
     assert (status["state"], status["total_games"]) == ("finished", summary["total_games"])
 
 
+@pytest.mark.slow
 def test_the_values_are_fair_on_other_seeds(finished):
     before, summary = (
         summary_of(finished)["before"],
@@ -69,6 +70,7 @@ def test_the_values_are_fair_on_other_seeds(finished):
     assert summary["luck_share"] < 0.02 < before["luck_share"]
 
 
+@pytest.mark.slow
 def test_another_start_and_method_agree(finished, tmp_path):
     equal = total_of(summary_of(finished)) / TILES.total
     (start := tmp_path / "equal.csv").write_text(
@@ -83,6 +85,7 @@ def test_another_start_and_method_agree(finished, tmp_path):
         assert max(ours[0], theirs[0]) < min(ours[1], theirs[1])
 
 
+@pytest.mark.slow
 def test_whole_numbers_within_bounds(tmp_path, finished):
     limits = "--integer", "--pin", "?=0", "--min-value", 1, "--objective", "spread"
     out, _ = simctl("launch", *SMALL, "--tolerance", 4, *limits, "--out", tmp_path)
@@ -98,6 +101,7 @@ def test_whole_numbers_within_bounds(tmp_path, finished):
     assert "ruled out by the pin ?=0" in out
 
 
+@pytest.mark.slow
 def test_caps_end_a_run_that_can_still_be_resumed(undisturbed, tmp_path):
     out, _ = simctl(*BRIEF, "--iterations", 1, "--pin", "Z=7", "--out", tmp_path / "capped")
     assert "not converged" in out
@@ -132,6 +136,7 @@ def test_the_report_stands_alone_and_names_stay_text(finished, tmp_path):
         assert text in page.text
 
 
+@pytest.mark.slow
 def test_a_batchs_tables_are_freed_without_the_cycle_collector():
     def jobs():
         return sum(type(thing) is Job for thing in gc.get_objects())

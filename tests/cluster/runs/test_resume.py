@@ -44,8 +44,8 @@ def test_the_same_line_goes_on_and_then_prints_the_result(begun, undisturbed, tm
 def test_other_settings_are_refused_by_name(begun, tmp_path, monkeypatch, place):
     monkeypatch.chdir(tmp_path)
     line = *BRIEF, "--resume", place, shutil.copytree(begun, tmp_path / "stored")
-    message = refusal(*line, "--seed", 6, "--pin", "z=7")
-    assert "seed is 5 there and 6 here; pin is not set there and Z=7 here" in message
+    message = refusal(*line, "--seed", 6, "--pin", "Z=7")
+    assert "pin is not set there and Z=7 here; seed is 5 there and 6 here" in message
     (tiles := tmp_path / "t.csv").write_text((DATA / "small_tiles.csv").read_text() + "\n# more")
     assert "t.csv has other contents" in refusal(*line, "--tiles", tiles)
     (tmp_path / "sweep.toml").write_text("seed = 1")
@@ -57,6 +57,7 @@ def test_resume_needs_a_place():
     assert "--resume needs --out or --mirror" in refusal(*BRIEF, "--resume")
 
 
+@pytest.mark.slow
 def test_a_second_night(undisturbed, tmp_path):
     run, before = shutil.copytree(undisturbed, tmp_path / "run"), read(undisturbed / "summary.json")
     line = "resume", run, "--tolerance", 2.5, "--mirror", tmp_path / "mirror", "--json"
@@ -90,6 +91,7 @@ def test_a_second_night(undisturbed, tmp_path):
     assert "different tolerances" in refusal("resume", other, "--mirror", tmp_path / "mirror")
 
 
+@pytest.mark.slow
 def test_a_tolerance_is_kept_if_time_runs_out_first(begun, tmp_path):
     run = shutil.copytree(begun, tmp_path / "run")
     _, err = simctl("resume", run, "--tolerance", 4, "--max-time", "0.01s")
@@ -104,6 +106,7 @@ def test_a_tolerance_is_kept_if_time_runs_out_first(begun, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_a_mistyped_tolerance_can_be_loosened_again(undisturbed, tmp_path):
     run, before = shutil.copytree(undisturbed, tmp_path / "run"), read(undisturbed / "summary.json")
     assert simctl_json("resume", run, "--tolerance", 6) == before  # which already meets it
@@ -120,6 +123,7 @@ def test_a_mistyped_tolerance_can_be_loosened_again(undisturbed, tmp_path):
     assert simctl_json("resume", run) == after
 
 
+@pytest.mark.slow
 def test_a_launch_with_a_mistyped_tolerance_can_be_loosened(undisturbed, tmp_path):
     simctl(*BRIEF, "--tolerance", 0.05, "--max-time", "0.1s", "--out", tmp_path)
     simctl("resume", tmp_path, "--tolerance", 5, "--max-time", "1h")

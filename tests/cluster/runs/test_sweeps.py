@@ -66,6 +66,7 @@ def test_a_sweep_outlives_a_failed_cell_and_a_lack_of_time(undisturbed, tmp_path
     assert "3 cells compared" in Page(out / "report.html").text
 
 
+@pytest.mark.slow
 def test_a_sweep_over_players_and_a_vocabulary(tmp_path):
     (tmp_path / "short.txt").write_text("\n".join(w for w in english_words() if len(w) < 6))
     base = "\n".join(f'{key} = "{path}"' for key, path in SMALL_GAME.items())
@@ -87,7 +88,7 @@ def test_a_sweep_over_players_and_a_vocabulary(tmp_path):
         ("seed = 1\nseed = 2", "line 2"),
         ("max_value = 5\n[grid]\npin.Q = [4, 6]", "Q=6 lies outside"),
         (f"[grid]\nseed = {list(range(40))}\nbingo_bonus = {list(range(40))}", "limit is 1,000"),
-        ("[grid]\nplayer = ['club', 'best']", "line 2: player: 'best' is not a player"),
+        ("[grid]\nplayer = ['club', 'best']", "line 2: player: 'best' is not casual, club"),
         ("[cells]\nseed = 1", "each under its own line [[cells]]"),
         ("[[cells]]\nseed = 1\n[[cells]]\nSeed = 1", "the same settings"),
         ("[[cells]]\nseed = 1\n[grid]\nseed = [2]", "both under [[cells]] and under [grid]"),
@@ -128,10 +129,11 @@ def test_listed_cells_are_crossed_with_the_grid(tmp_path):
     )
     grid, french = read_grid(path), (str(tmp_path / "fr.txt"), str(tmp_path / "fr.csv"))
     assert [
-        (s.lexicon, s.tiles, dict(s.pins), s.seed) for s in (c.settings for c in grid.cells)
+        (str(s.lexicon), str(s.tiles), s.texts("pin"), s.seed)
+        for s in (c.settings for c in grid.cells)
     ] == [
-        *(("built-in", "standard", {"Q": 9}, seed) for seed in (1, 2)),
-        *((*french, {"Q": 9, "Z": 7}, seed) for seed in (1, 2)),
+        *(("built-in", "standard", ["Q=9"], seed) for seed in (1, 2)),
+        *((*french, ["Q=9", "Z=7"], seed) for seed in (1, 2)),
     ]
     assert grid.axes == [["lexicon", "tiles", "pin.Z"], ["seed"]]
 
@@ -200,6 +202,7 @@ def test_a_cells_damage_is_its_own(swept, tmp_path, damage):
     assert "002" not in err
 
 
+@pytest.mark.slow
 def test_a_sweep_is_carried_on_to_a_tighter_tolerance(swept, tmp_path):
     out = shutil.copytree(swept / "out", tmp_path / "out")
     cells = simctl_json("resume", out, "--mirror", "none", "--tolerance", 6)["cells"]
@@ -211,8 +214,9 @@ def test_a_sweep_is_carried_on_to_a_tighter_tolerance(swept, tmp_path):
     assert set(links) == {f"cells/{cell['name']}/report.html" for cell in cells}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    "place", ["cluster.runs.run.Run.__init__", "cluster.execution.driver.Driver._setup"]
+    "place", ["cluster.runs.run.Run.__init__", "cluster.execution.tables.Tables.words"]
 )
 def test_a_cell_that_cannot_start_is_marked_as_failed(place, swept, tmp_path, monkeypatch):
     kind, _, name = place.rpartition(".")
@@ -231,6 +235,7 @@ def test_a_cell_that_cannot_start_is_marked_as_failed(place, swept, tmp_path, mo
     assert simctl_json("resume", tmp_path) == read(swept / "out" / "summary.json")
 
 
+@pytest.mark.slow
 def test_a_sweep_keeps_a_tolerance_for_which_it_had_no_time(swept, tmp_path):
     out = shutil.copytree(swept / "out", tmp_path / "out")
     _, err = simctl("resume", out, "--mirror", "none", "--tolerance", 6, "--max-time", "0.001s")
@@ -239,6 +244,7 @@ def test_a_sweep_keeps_a_tolerance_for_which_it_had_no_time(swept, tmp_path):
     assert [cell["result"]["tolerance"] for cell in cells] == [6, 6]
 
 
+@pytest.mark.slow
 def test_holding_a_letter_only_rescales_the_others(save, tmp_path):
     """The pin sets the bag's total, which fairness leaves open. The bonus does change values."""
     base = "".join(f"{key} = '{path}'\n" for key, path in SMALL_GAME.items())

@@ -35,6 +35,7 @@ def run(request, begun, tmp_path, monkeypatch):
     return shutil.copytree(begun, tmp_path / "run")
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("in_process")
 def test_a_killed_run_resumes(run, undisturbed):
     python(KILLED, run)

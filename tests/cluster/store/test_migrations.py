@@ -47,6 +47,7 @@ def unpacked(name, folder):
     return folder / name.partition("-")[0]
 
 
+@pytest.mark.slow
 def test_a_run_stored_in_format_1_goes_on(tmp_path):
     run = unpacked("run-format-1", tmp_path)
     before = simctl_json("status", run)
@@ -59,6 +60,7 @@ def test_a_run_stored_in_format_1_goes_on(tmp_path):
     assert read(run / "manifest.json")["format_version"] == FORMAT_VERSION
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 def test_a_half_finished_sweep_keeps_all_its_work_and_goes_on(tmp_path, version):
     """Its first cell is done, with whole-number candidates. The second was cut short within a
@@ -100,6 +102,7 @@ def as_format_5(run):
         (run / name).write_text(json.dumps(manifest))
 
 
+@pytest.mark.slow
 def test_the_line_that_began_an_earlier_run_goes_on_under_its_rule(tmp_path):
     line, then = (*BRIEF, "--iterations", 2), ("--leftover", "signed")
     expected = simctl_json(*line, *then, "--out", tmp_path / "whole")
@@ -111,12 +114,14 @@ def test_the_line_that_began_an_earlier_run_goes_on_under_its_rule(tmp_path):
     assert read(run / "manifest.json")["format_version"] == FORMAT_VERSION
 
 
-def test_an_earlier_casual_run_keeps_the_words_that_she_knew(tmp_path):
-    line = *BRIEF, "--iterations", 1, "--player", "casual", "--out", tmp_path
-    now = simctl_json(*line, "--max-time", "0.1s", "--leaves", "none")["vocabulary"]["words"]
+@pytest.mark.parametrize(("player", "words"), [("casual", 2026), ("club", 3194)])
+def test_an_earlier_run_keeps_the_words_that_its_player_knew(tmp_path, player, words):
+    """As version 0.2 counts them."""
+    line = *BRIEF, "--iterations", 1, "--player", player, "--out", tmp_path
+    simctl(*line, "--max-time", "0.1s", "--leaves", "none")
     as_format_5(tmp_path)
-    then = simctl_json("resume", tmp_path, "--max-time", "1h")["vocabulary"]["words"]
-    assert now > then == 2026  # as version 0.2 counts them
+    then = simctl_json("resume", tmp_path, "--max-time", "1h")
+    assert then["vocabulary"] == {"name": player, "words": words}
 
 
 def tree_of(arrays):
@@ -146,6 +151,7 @@ def test_a_sum_that_a_stored_tally_lacks_gives_no_figure(finished):
     assert figures["turns"] == figures_of(search.measure(tally), "win")["turns"]
 
 
+@pytest.mark.slow
 def test_a_run_goes_on_with_its_files_as_they_were_read_when_it_began(save, tmp_path):
     """The readers of format 4 went by place, and kept accents."""
     table = SMALL_GAME["tiles"].read_text()

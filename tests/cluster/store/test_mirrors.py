@@ -51,6 +51,7 @@ def synchronise(folder, url):
         pass
 
 
+@pytest.mark.slow
 def test_a_run_outlives_its_machine(cluster, undisturbed, bucket, tmp_path):
     url, other = "s3://runs/small", ("--out", tmp_path / "other")
     driver = spawn(
@@ -78,6 +79,7 @@ def retried_line(folder):
     api.launch(resume=True, workers=0, **places, **BRIEF_SETTINGS)
 
 
+@pytest.mark.slow
 def test_one_line_killed_ten_times(undisturbed, tmp_path):
     context, chance, reached = multiprocessing.get_context("forkserver"), random.Random(0), []
     context.set_forkserver_preload([__name__, "cluster.runs.lifecycle"])
@@ -153,7 +155,7 @@ def test_a_driver_that_was_taken_for_dead_sends_nothing_more(
         wait_for((there / "status.json").exists)
         monkeypatch.setattr(lease, "_BEAT_SECONDS", 0.05)
         synchronise(shutil.copytree(undisturbed, tmp_path / "newcomer"), there)
-        sleeper.commit(sleeper.last_commit())
+        checkpoint.commit(sleeper, checkpoint.last_commit(sleeper))
     assert checkpoint.reach(there / "state.npz") == reach_of(undisturbed)
 
 
@@ -221,6 +223,7 @@ def ftp(tmp_path):
     thread.join()
 
 
+@pytest.mark.slow
 def test_a_store_with_directories_and_a_password(undisturbed, ftp, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     url = f"ftp://user:hunter2@{ftp}/nights/one [1]"

@@ -16,6 +16,7 @@ def line(folder):
     return "evaluate", *SMALL, "--leaves", "none", "--workers", 0, *saved
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_after_a_signal(number, status, tmp_path):
     process = spawn(*line(tmp_path), "--games", 10**7)
@@ -58,4 +59,4 @@ with new_file(pathlib.Path(sys.argv[1], "file")): os._exit(0)
 
 
 def test_a_vast_sample_is_refused(tmp_path):
-    assert "100,000" in refusal(*line(tmp_path), "--games", 10**8, "--sample", 10**8)
+    assert "is more than 100000" in refusal(*line(tmp_path), "--games", 10**8, "--sample", 10**8)

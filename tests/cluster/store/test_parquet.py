@@ -132,6 +132,7 @@ def recorded_moves(path, rules):
         board.update(move.placed)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_digraph", [False, True])
 def test_the_moves_are_those_in_the_records(tmp_path, save, has_digraph):
     text = SMALL_GAME["tiles"].read_text() + "ST,3,2.5,0\n" * has_digraph
@@ -151,6 +152,7 @@ def test_the_moves_are_those_in_the_records(tmp_path, save, has_digraph):
     assert moves["move"].str.contains("[st]", literal=True).any() == has_digraph
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("cluster")
 def test_actors_save_the_same_moves(tmp_path):
     for workers in (0, 2):

@@ -76,6 +76,7 @@ def bests_and_ceilings(rules, words, random, hands):
                 yield alone(board | set(play), "".join(sorted(kept))), most
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_no_run_of_plays_beats_a_ceiling(seed):
     random, blanks = games.rng(seed), seed % 3

@@ -40,6 +40,7 @@ def minimax(oracle, position, tiles):
     return oracle.minimax(board, *map(tiles.spell, position.racks), position.scoreless_turns)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("seed", "leftover"),
     # Every third seed has negative values.
@@ -90,6 +91,7 @@ def test_reference_values():
         assert solve(record, "--outcome")["outcome"] == result["outcome"]
 
 
+@pytest.mark.slow
 def test_a_published_endgame_with_a_bingo():
     [record] = (record for record in reference() if "bingo" in record.get("note", ""))
     result = solve(record)
@@ -111,6 +113,7 @@ def test_a_position_with_tiles_in_the_bag_is_refused():
     assert "it holds 86" in refusal("endgame", f"{'15/' * 14}15 AEINRST/ 0/0 0")
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("in_process")
 def test_searched_endgames_are_legal_games(tmp_path):
     options = "evaluate", "--games", 200, "--leaves", "none", *SMALL

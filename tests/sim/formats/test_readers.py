@@ -210,6 +210,7 @@ def test_positions_read_back():
         )
 
 
+@pytest.mark.slow
 def test_a_cyclic_or_truncated_graph_is_an_error(save):
     cycle = struct.pack("<4I", 1 << 22 | 2, 1 << 22, 1 << 24 | 1 << 23 | 2, 2 << 24 | 1 << 22 | 2)
     assert "cyclic" in refusal("bench", "--lexicon", save(cycle, "w.kwg"))

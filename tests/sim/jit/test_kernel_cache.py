@@ -106,6 +106,7 @@ def test_a_leak_from_a_reader_would_be_noticed(source):
     assert leaks(source)
 
 
+@pytest.mark.slow
 def test_the_kernels_that_are_compiled_ahead_are_those_that_games_use(tmp_path):
     """In an empty cache: any other would supply them as games had compiled them."""
     script = """

@@ -135,6 +135,7 @@ def test_a_published_table_keeps_its_values_and_their_order():
     np.testing.assert_allclose(*values, atol=0.00051)
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("in_process")
 def test_learned_leaves_beat_none(tmp_path):
     simctl("leaves", "--out", path := tmp_path / "small.klv2", "--games", 20_000, *SMALL)

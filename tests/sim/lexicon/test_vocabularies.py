@@ -20,6 +20,7 @@ from tests.support.helpers import (
     shared,
     simctl,
     spell_words,
+    without_command,
 )
 from tests.support.oracle import Oracle, board_of, play_of
 
@@ -41,7 +42,8 @@ def test_a_vocabulary_is_the_same_game_as_that_lexicon(listed):
     known = api.evaluate(vocabulary=listed([*words, "AAAAAE", "TTTS"], "mine.txt"), **options)
     whole = api.evaluate(lexicon=listed(words), **options)
     assert known["vocabulary"]["name"] == "mine.txt"
-    assert known.to_dict() | {"vocabulary": None, "lexicon": "words.txt"} == whole.to_dict()
+    as_whole = {"vocabulary": None, "lexicon": "words.txt"}
+    assert without_command(known.to_dict() | as_whole) == without_command(whole.to_dict())
 
 
 def test_each_side_takes_the_best_play_of_her_own_words():
@@ -87,6 +89,7 @@ def test_a_person_never_overlooks_the_start_square(player):
     assert np.mean(opened) > PLAYERS[player].sight - 0.06
 
 
+@pytest.mark.slow
 def test_the_casual_player_finishes_her_games():
     """With no short words she was stuck in 31% of them."""
     result = api.evaluate(player="casual", leaves="none", games=1000, workers=0)
@@ -105,6 +108,7 @@ def test_the_built_in_vocabularies():
     assert game_with(player="expert").vocabulary is None
 
 
+@pytest.mark.slow
 def test_the_club_player_scores_as_players_rated_1000_do():
     """They average 364 points and 1.2 bingos (docs/players.md)."""
     result = api.evaluate(player="club", lexicon=shared("lexica/nwl23.dawg"), games=2000, workers=0)

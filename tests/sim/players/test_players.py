@@ -109,6 +109,7 @@ def seated(name):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PLAYER_NAMES)
 def test_no_move_depends_on_the_other_rack_or_the_bags_order(name):
     selfplay, random, changed = seated(name)[0], games.rng(0), 0
@@ -128,6 +129,7 @@ def test_no_move_depends_on_the_other_rack_or_the_bags_order(name):
     assert changed > 10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PLAYER_NAMES)
 def test_every_play_is_legal_and_a_game_depends_only_on_its_number(name):
     selfplay, oracle = seated(name)
@@ -140,6 +142,7 @@ def test_every_play_is_legal_and_a_game_depends_only_on_its_number(name):
     assert selfplay.play_shard(range(3)).tally.signature == signature
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("players", "count"),
     [("club,casual", 1000), ("static,club", 400), ("strong,static", 600), ("expert,static", 200)],
@@ -159,6 +162,7 @@ def test_results_name_their_player():
     assert "club wins" in simctl("match", *sides, *options[2:])[0]
 
 
+@pytest.mark.slow
 def test_a_player_learns_her_own_leaves(tmp_path):
     """The club player's own beat the static player's, in her hands."""
     options = {"games": 1, "workers": 0, **SMALL_GAME}
@@ -171,7 +175,7 @@ def test_a_player_learns_her_own_leaves(tmp_path):
 
 def test_players_that_cannot_be_meant_are_refused():
     for command in ("evaluate", "launch", "bench"):
-        assert "not a player: casual, club" in refusal(command, "--player", "careless")
+        assert "'careless' is not casual, club" in refusal(command, "--player", "careless")
     assert "two names" in refusal("match", "--players", "strong")
     assert "two leave tables" in refusal("match")
     assert "two leave tables" in refusal("match", "none", "--players", "club,static")

@@ -11,7 +11,7 @@ from sim.formats.gcg import parse_gcg
 from sim.records.replay import replay
 from sim.rules.ruleset import Rules
 from tests.support import games
-from tests.support.helpers import refusal, shared, simctl, simctl_json
+from tests.support.helpers import refusal, shared, simctl, simctl_json, without_command
 
 EMPTY = f"{'15/' * 14}15"
 MOVES = "moves", "--leaves", "none"
@@ -33,10 +33,14 @@ def record(save):
     return lambda text: save(PLAYERS + text, "game.gcg")
 
 
+def solved(*line):
+    return without_command(simctl_json(*line))
+
+
 def test_a_rack_is_inferred_from_the_ending(record, words):
-    partial = simctl_json("endgame", record(OPENING + ENDING), "--turn", 1, *FEW, *words)
+    partial = solved("endgame", record(OPENING + ENDING), "--turn", 1, *FEW, *words)
     cgp = f"{'15/' * 7}3CHORTLE5/{'15/' * 6}15 AADINSW/OY 0/80 0"
-    assert partial == simctl_json("endgame", cgp, *FEW, *words)
+    assert partial == solved("endgame", cgp, *FEW, *words)
 
 
 def test_a_rack_that_nothing_determines_is_asked_for(record, words):
@@ -103,7 +107,7 @@ def test_a_partial_rack_in_an_endgames_cgp(words):
     def cgp(racks):
         return "endgame", f"{'15/' * 7}3CHORTLE5/{'15/' * 6}15 {racks} 0/0 0", *FEW, *words
 
-    assert simctl_json(*cgp("O/AADINSW")) == simctl_json(*cgp("OY/AADINSW"))
+    assert solved(*cgp("O/AADINSW")) == solved(*cgp("OY/AADINSW"))
     assert "holds more than O" in refusal(*cgp("O/"))
     assert "taken to hold just OY, and so her opponent AADINSW" in simctl(*cgp("OY/"))[1]
 
@@ -193,9 +197,7 @@ def test_a_records_own_values(record, words):
 def test_a_position_has_the_recorded_score(amounts, record, words):
     path = record(OPENING.replace("+80 80", amounts) + "#rack2 AADINSW\n")
     honest = f"{'15/' * 7}3CHORTLE5/{'15/' * 6}15 AADINSW/ 0/90 0"
-    assert simctl_json("endgame", path, *FEW, *words) == simctl_json(
-        "endgame", honest, *FEW, *words
-    )
+    assert solved("endgame", path, *FEW, *words) == solved("endgame", honest, *FEW, *words)
     [game] = simctl_json("replay", path, status=1)["games"]
     assert (game["scores"], game["cgp"]) == ([90, 0], honest)
     [game] = simctl_json("replay", path, "--values", "valett", status=1)["games"]

@@ -95,6 +95,7 @@ def test_games_with_tiles_of_several_letters(tmp_path):
     assert re.search(r"\[(ch|ll|qu)\]", played)  # a blank
 
 
+@pytest.mark.slow
 def test_a_catalan_game(tmp_path):
     game = game_with(lexicon=shared("lexica/DISC2.kwg"), edition="catalan")
     tiles, random = game.rules.tiles, games.rng(1)
@@ -115,6 +116,7 @@ def test_brackets_are_needed_only_where_the_letters_are_tiles_too():
     ]
 
 
+@pytest.mark.slow
 def test_commands_take_them(save):
     game = "--tiles", save(TABLE, "tiles.csv")
     [word] = simctl_json("prob", "chill", *game, "--draw", 3, "--no-blanks")["words"]
@@ -128,6 +130,7 @@ def test_commands_take_them(save):
     assert {move["text"]: move["score"] for move in moves["moves"]}["G8 [CH]I[LL]"] == 15
 
 
+@pytest.mark.slow
 def test_a_run_with_them(save, tmp_path):
     game = {"tiles": save(TABLE, "tiles.csv"), "board": SMALL_GAME["board"], "workers": 0}
     pins = ["ch=[LL]", "[QU]=2*H"]
@@ -166,6 +169,7 @@ def test_and_so_are_the_other_games(name, bonus):
     ]
 
 
+@pytest.mark.slow
 def test_an_edition_and_what_overrides_it(save):
     assert tuple(EDITIONS) == EDITION_NAMES
     totals = [edition.rules.tiles.total for edition in EDITIONS.values()]
@@ -185,7 +189,7 @@ def test_an_edition_and_what_overrides_it(save):
     sweep = save("[grid]\nedition = ['scrabble', 'Wordfeud']", "sweep.toml")
     cells = simctl_json("sweep", sweep, "--dry-run")["cells"]
     assert [cell["settings"]["bingo_bonus"] for cell in cells] == [50, 40]
-    assert "is not an edition: scrabble, wwf" in refusal("bench", "--edition", "klingon")
+    assert "is not scrabble, wwf" in refusal("bench", "--edition", "klingon")
 
 
 @pytest.mark.parametrize("command", [("launch",), ("design",), ("evaluate",), ("prob", 5)])

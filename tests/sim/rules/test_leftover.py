@@ -22,6 +22,7 @@ def negative(save):
     return {**SMALL_GAME, "values": save(VALUES, "values.csv"), "leaves": "none", "workers": 0}
 
 
+@pytest.mark.slow
 def test_games_end_by_going_out(negative):
     usual, signed = (api.evaluate(games=2000, leftover=r, **negative) for r in (None, "signed"))
     assert (usual["leftover"], signed["leftover"]) == ("zero", "signed")
@@ -48,10 +49,11 @@ def test_going_out_against_a_blank(rule, gain, save):
 
 
 def test_another_rule_is_refused():
-    assert "neither zero nor signed" in refusal("bench", "--leftover", "absolute")
+    assert "is not zero or signed" in refusal("bench", "--leftover", "absolute")
     assert "'zero' or 'signed'" in refusal("launch", "--leftover", "absolute")
 
 
+@pytest.mark.slow
 def test_reduced_and_plain_bids_agree_with_negative_values(negative):
     tiles = api.evaluate(games=30_000, **negative | {"leaves": "learn"}).tiles
     for bid in ("bid", "bid_spread"):

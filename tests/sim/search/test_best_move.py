@@ -39,6 +39,7 @@ def naive_equities(oracle, position, tiles, leaves):
     return equities
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "count"),
     [
@@ -67,6 +68,7 @@ def test_every_turn_equals_the_naive_generator(name, count):
             assert not move.placed or score_play(move, position.board, rules, values) == score
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "lexicon", "values", "leaves"),
     [

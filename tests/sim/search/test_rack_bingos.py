@@ -46,6 +46,7 @@ def letters_through(play, board):
     return int((ends[1] - ends[0]).sum()) + 1 - RACK_SIZE
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["english", "32 letters", "odd board"])
 def test_the_best_bingos_equal_the_naive_generators(name):
     random = games.rng(len(name))
@@ -70,6 +71,7 @@ def test_the_best_bingos_equal_the_naive_generators(name):
     assert 5 < sum(found) < len(found) - 10
 
 
+@pytest.mark.slow
 def test_no_forecast_sees_the_drawers_next_move():
     """It could where the reply is a pass, which draws nothing."""
     rules, words = games.variant("odd board", random := games.rng(3))

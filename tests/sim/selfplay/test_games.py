@@ -74,6 +74,7 @@ def test_a_table_draws_every_pair_with_itself():
     assert sums["pair_wins_squared"] == 0 < sums["spread_squared"]
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("in_process")
 def test_reference_self_play():
     reference = json.loads(shared("reference/selfplay_nwl23.json").read_text())

@@ -98,6 +98,7 @@ def test_another_process_plays_the_same_games():
     assert json.loads(out)["signature"] == MOVES
 
 
+@pytest.mark.slow
 def test_checked_mode_on_a_plain_processor_plays_the_same_games():
     """Both need kernels of their own, so they share a process. See `checked_games`."""
     api.bench(games=1, **SMALL_GAME)  # builds the tables, so that it need not compile that too

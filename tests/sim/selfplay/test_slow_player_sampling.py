@@ -12,7 +12,7 @@ from analysis.options.loading import load_game
 from analysis.options.run import RunSettings
 from cluster import api
 from cluster.store.directory import Directory
-from cluster.store.results import write_run
+from cluster.store.results import run_files
 from sim.leaves.samples import no_forecasts
 from sim.players import PLAYERS
 from sim.players.humanlike import CasualPlayer
@@ -133,6 +133,7 @@ def test_rows_that_were_not_saved_are_the_players_own_too(monkeypatch):
     assert mixed.games.equals(api.evaluate(**options).games)
 
 
+@pytest.mark.slow
 def test_a_slow_player_takes_over_and_plays_every_check(tmp_path):
     result = api.launch(
         player="Strong", tolerance=6, games=500, out=tmp_path, workers=0, **SMALL_GAME
@@ -152,8 +153,9 @@ def test_a_slow_player_takes_over_and_plays_every_check(tmp_path):
     # A run that is cut short says whose figures it gives.
     study, state = search_in(tmp_path), commit_in(tmp_path).state
     early = study.hurried(replace(state, rounds=state.rounds[:1], final=None))
-    assert write_run(Directory(tmp_path), study, early, study.leaves(early))["player_games"] == 0
-    assert "has not played yet" in Page(tmp_path / "report.html").text
+    made = run_files(Directory(tmp_path).manifest(), study, early, study.leaves(early))
+    assert made.summary["player_games"] == 0
+    assert b"has not played yet" in made.files["report.html"]
 
 
 def test_a_check_of_the_strong_player_is_mostly_static_games():
