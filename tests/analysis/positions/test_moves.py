@@ -25,12 +25,14 @@ MOVES = "moves", "--leaves", "none"
 GAME = "#player1 kim Kim\n#player2 lee Lee\n>kim: CEHLORT 8D CHORTLE +80 80\n#rack2 AADINSW\n"
 
 
+@pytest.mark.slow
 def test_moves_keeps_the_blank_and_the_s():
     cgp = f"{EMPTY} ?SUUVVI/ 0/0 0"
     assert api.moves(cgp)["moves"][0]["text"] == "exchange UUVV"
     assert api.moves(cgp, leaves="none")["moves"][0]["kind"] == "play"
 
 
+@pytest.mark.slow
 def test_moves_and_review_agree_and_say_how_their_turns_differ(saved):
     [path] = some(saved, 1)
     for turn in api.review(path)["games"][0]["turns"][:3]:

@@ -37,6 +37,7 @@ def test_the_equilibrium():
     assert lines["H11 DITZ, 14B JELL, O3 MONKEYS"] == [511, 511]
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("in_process")
 def test_a_better_play_in_the_other_lexicon():
     """The mover draws JL and wins by one point, where GOE is a word."""

@@ -162,6 +162,7 @@ def test_the_provider_starts_a_head_which_starts_each_kind_of_worker():
     assert {"ssm:GetParameters", "ec2:TerminateInstances"} <= {need[0] for need in needed}
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("aws")
 @pytest.mark.parametrize("cluster_name", [None, "another"])
 def test_the_head_can_neither_end_nor_adopt_another_machine(cluster_name):

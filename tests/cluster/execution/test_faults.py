@@ -40,6 +40,8 @@ from tests.support.helpers import (
 # How often the driver is killed. The full test is SIMCTL_TEST_KILLS=20.
 KILLS = int(os.environ.get("SIMCTL_TEST_KILLS", "3"))
 
+pytestmark = pytest.mark.slow
+
 
 def actors():
     """The actors of this test session's own cluster."""
@@ -51,7 +53,6 @@ def actors():
     ]
 
 
-@pytest.mark.slow
 def test_actors_and_nodes_come_and_go(nodes, undisturbed, tmp_path):
     nodes.resize(0)
     driver = spawn(*BRIEF, "--json", "--workers", 64, "--address", nodes.address, "--out", tmp_path)
@@ -76,7 +77,6 @@ def test_actors_and_nodes_come_and_go(nodes, undisturbed, tmp_path):
     assert_same_results(undisturbed, tmp_path)
 
 
-@pytest.mark.slow
 def test_no_capacity_stops_resumably(nodes, tmp_path):
     nodes.resize(0, gracefully=True)
     wait_for(lambda: sum(node["Alive"] for node in ray.nodes()) == 1)
@@ -85,7 +85,6 @@ def test_no_capacity_stops_resumably(nodes, tmp_path):
     assert f"simctl resume {tmp_path}" in err
 
 
-@pytest.mark.slow
 def test_signals_and_kills(cluster, undisturbed, tmp_path):
     where, chance = ("--address", cluster.address), random.Random(0)
     driver = spawn(*BRIEF, *where, "--out", tmp_path)
@@ -106,7 +105,6 @@ def test_signals_and_kills(cluster, undisturbed, tmp_path):
     assert_same_results(undisturbed, tmp_path)
 
 
-@pytest.mark.slow
 def test_a_full_disk_and_truncated_files(cluster, undisturbed, tmp_path):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))
@@ -133,7 +131,6 @@ def test_a_full_disk_and_truncated_files(cluster, undisturbed, tmp_path):
     assert "no copy of the state" in simctl("resume", out, status=1)[1]
 
 
-@pytest.mark.slow
 def test_a_slow_players_run_ends_alike_on_two_workers_and_after_a_kill(cluster, tmp_path):
     settings = {"player": "strong", "tolerance": 20, "games": 300, "leaves": "none"}
     api.launch(out=tmp_path / "here", workers=0, **settings, **SMALL_GAME)
@@ -155,7 +152,6 @@ def outcome_of(pool, function, *args, pace=None):
     return outcomes[0]
 
 
-@pytest.mark.slow
 @pytest.mark.usefixtures("cluster")
 def test_a_task_that_keeps_failing_gives_its_real_error():
     with Placement(1).executor() as pool:
@@ -180,7 +176,6 @@ def test_only_an_idle_worker_is_said_to_be_idle():
     assert rooms == [True, False]
 
 
-@pytest.mark.slow
 @pytest.mark.usefixtures("cluster")
 def test_a_slow_shard_after_quick_ones_is_not_taken_for_a_frozen_one(monkeypatch, caplog):
     def shard(worker, seconds):

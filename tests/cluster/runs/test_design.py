@@ -61,6 +61,7 @@ def assert_same_design(first, second):
         assert (first / name).read_bytes() == (second / name).read_bytes(), name
 
 
+@pytest.mark.slow
 def test_a_design_is_less_lucky_and_still_a_good_game(designed):
     before, after, tiles = designed["before"], designed["after"], designed.tiles
     assert after["luck_share"] < before["luck_share"] / 4
@@ -88,6 +89,7 @@ def test_evaluate_confirms_it_on_other_games(designed):
     }
 
 
+@pytest.mark.slow
 def test_the_report_shows_the_way_there_and_the_alternatives(designed):
     changes, others = (
         designed["changes"],

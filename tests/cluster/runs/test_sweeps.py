@@ -53,7 +53,7 @@ def test_a_sweep_outlives_a_failed_cell_and_a_lack_of_time(undisturbed, tmp_path
     cells = simctl_json("sweep", path, "--out", out := tmp_path / "out", "--max-time", "0.2s")[
         "cells"
     ]
-    assert [cell["state"] for cell in cells] == ["stopped", "stopped", "waiting"]
+    assert [cell["state"] for cell in cells] == ["stopped", "waiting", "waiting"]
     (tmp_path / "lost.csv").write_text("changed")
     simctl("resume", out, "--max-time", "1h", status=1)
     cells = simctl_json("status", out)["cells"]

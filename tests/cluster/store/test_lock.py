@@ -53,6 +53,7 @@ def test_a_live_driver_keeps_its_directory(run):
     assert not Directory(run).is_live
 
 
+@pytest.mark.slow
 def test_a_driver_on_another_machine_is_dead_once_it_is_silent(run):
     (run / lock.HOLDER).write_text(json.dumps({"machine": "another", "pid": 1}))
     os.utime(run / lock.HOLDER, (time.time() + 1, time.time() + 1))

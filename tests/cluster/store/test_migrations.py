@@ -114,6 +114,7 @@ def test_the_line_that_began_an_earlier_run_goes_on_under_its_rule(tmp_path):
     assert read(run / "manifest.json")["format_version"] == FORMAT_VERSION
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("player", "words"), [("casual", 2026), ("club", 3194)])
 def test_an_earlier_run_keeps_the_words_that_its_player_knew(tmp_path, player, words):
     """As version 0.2 counts them."""

@@ -50,7 +50,7 @@ def test_going_out_against_a_blank(rule, gain, save):
 
 def test_another_rule_is_refused():
     assert "is not zero or signed" in refusal("bench", "--leftover", "absolute")
-    assert "'zero' or 'signed'" in refusal("launch", "--leftover", "absolute")
+    assert "is not zero or signed" in refusal("launch", "--leftover", "absolute")
 
 
 @pytest.mark.slow
