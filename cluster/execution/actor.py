@@ -99,10 +99,11 @@ class Worker:
     def serve(self, threads: int, function: Callable[..., Any], *args: Any) -> tuple[Any, float]:
         """Returns the task's result, and the seconds that the threads have worked so far. Several
         calls may run at once."""
+        ticket = self.crew.ticket()  # a later call may be quicker to get its tables
         self.crew.resize(threads)
         result = self.crew.run(functools.partial(self._begin, function, args))
         if isinstance(result, Pieces):
-            result = result.gather(self.crew.map(result.function, result.items))
+            result = result.gather(self.crew.map(result.function, result.items, ticket))
         return result, self.crew.seconds
 
     def _begin(self, function: Callable[..., Any], args: Sequence[Any]) -> Any:

@@ -33,11 +33,17 @@ class Crew:
         """On the next thread that comes free. The caller is not one of the crew."""
         return self._submit(_URGENT, function).result() if self.size else function()
 
-    def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
-        """After all the work that is waiting. The caller is not one of the crew."""
+    def ticket(self) -> int:
+        """A place in the queue for `map`, after all that were given before."""
+        return _USUAL + next(self._order)
+
+    def map(
+        self, function: Callable[[Any], Any], items: Iterable[Any], ticket: int
+    ) -> Iterator[Any]:
+        """The caller is not one of the crew."""
         if not self.size:
             return map(function, items)
-        futures = deque(self._submit(_USUAL, functools.partial(function, item)) for item in items)
+        futures = deque(self._submit(ticket, functools.partial(function, item)) for item in items)
         return (futures.popleft().result() for _ in range(len(futures)))
 
     def each(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:

@@ -11,7 +11,7 @@ from analysis.measure.shards import ShardTable
 from analysis.play.batches import Batch, LeaveSource
 from cluster.execution import task_functions
 from cluster.execution.actor import Shared
-from cluster.execution.shard_groups import Shard, Sum, shards_of, summed
+from cluster.execution.shard_groups import Shard, Sum, is_short, shards_of, summed
 from cluster.execution.tables import Tables
 from cluster.execution.tasks import Room, Task
 from sim.game import Game
@@ -101,9 +101,7 @@ class Job:
             limit = min(batch.next_look(limit), self._end)
         if self._issued >= limit or self.failure:
             return None
-        share, most = (limit - self._table.games) / ways, room.games / batch.conditions.slowness
-        wanted = share if share <= most else min(most, (limit - self._issued) / ways)
-        wanted, first, shards = 0 if batch.extras.rows else wanted, self._issued, list[Shard]()
+        wanted, first, shards = self._task_games(room, ways, limit), self._issued, list[Shard]()
         while self._issued < limit:  # the same number of shards for each thread
             shards.append(next(self._shards))
             self._issued = shards[-1].games.stop
@@ -113,6 +111,17 @@ class Job:
         task.width, task.size = len(shards), self._issued - first
         task.pace = batch.conditions.players, batch.conditions.slowness
         return task
+
+    def _task_games(self, room: Room, ways: int, limit: int) -> float:
+        """A short batch is dealt out at once. A long one goes in ever smaller parts, so that its
+        actors end together, and its sampled games come back in time for the fit (guided
+        self-scheduling). The more actors share it, the finer it is cut."""
+        batch, most = self.batch, room.games / self.batch.conditions.slowness
+        if batch.extras.rows:
+            return 0
+        if is_short(batch) and (share := (limit - self._table.games) / ways) <= most:
+            return share
+        return min(most, (limit - self._issued) / ways**2)
 
     @functools.cached_property
     def _terms(self) -> tuple[Any, ...]:

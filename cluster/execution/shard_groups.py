@@ -52,6 +52,11 @@ def shards_of(batch: "Batch", start: int) -> Iterator[Shard]:
         start, place, first = (stop, 0, stop) if is_last else (stop, place + 1, first)
 
 
+def is_short(batch: "Batch") -> bool:
+    """Whether its games up to the first look are one wave of equal shards."""
+    return batch.next_look(0) <= _WAVE * _USUAL_GAMES
+
+
 def _size(batch: "Batch", start: int) -> int:
     """It must not depend on the pool, and is even so that pairs stay together."""
     first, left = batch.next_look(0), batch.next_look(start) - start
@@ -60,7 +65,7 @@ def _size(batch: "Batch", start: int) -> int:
     least = max(2 * math.ceil(first / (2 * shards)), least)
     most = _MOST_GAMES_WITH_ROWS if batch.extras.rows else _MOST_GAMES
     size = min(max(left // _SHARDS, least), most)
-    if start >= max(batch.sampled, first * (first <= _WAVE * _USUAL_GAMES)):
+    if start >= max(batch.sampled, first * is_short(batch)):
         size = min(size, max(left // _LAST_SHARDS, _LAST_GAMES))
     return min(left, 2 * max(1, size // batch.conditions.slowness // 2))
 

@@ -76,7 +76,7 @@ def test_a_crew_has_just_so_many_threads_at_work():
             together.wait()
             return threading.get_ident()
 
-        assert len(set(crew.map(meet, range(5 * size)))) == size
+        assert len(set(crew.map(meet, range(5 * size), crew.ticket()))) == size
     with pytest.raises(ZeroDivisionError):
         crew.run(lambda: 1 / 0)
     crew.resize(0)
@@ -85,8 +85,20 @@ def test_a_crew_has_just_so_many_threads_at_work():
 def test_a_thread_that_wants_help_does_not_wait_for_a_busy_crew():
     (crew := Crew()).resize(2)
     released = threading.Event()
-    busy = crew.map(released.wait, [60])
+    busy = crew.map(released.wait, [60], crew.ticket())
     assert crew.run(lambda: list(crew.each(abs, [-1, -2, -3]))) == [1, 2, 3]
     released.set()
     assert list(busy) == [True]
+    crew.resize(0)
+
+
+def test_an_earlier_call_is_served_first_though_its_shards_come_later():
+    (crew := Crew()).resize(1)
+    released, done = threading.Event(), []
+    busy, first, second = (crew.ticket() for _ in range(3))
+    calls = [crew.map(released.wait, [60], busy)]
+    calls += [crew.map(done.append, "cd", second), crew.map(done.append, "ab", first)]
+    released.set()
+    assert sum(len(list(call)) for call in calls) == 5
+    assert "".join(done) == "abcd"
     crew.resize(0)
