@@ -1,6 +1,6 @@
 """The one table of the figures that say what a batch of games was like.
 
-The JSON, the terminal, the reports, `history.parquet`, a sweep's comparison and docs/figures.md are
+The JSON, the terminal, the reports, `history.parquet`, a sweep's comparison and docs/json.md are
 all made from it. A new figure is a field of `Figures` and a line in `figures_of`.
 """
 
@@ -22,7 +22,7 @@ class Figure:
 class Figures(TypedDict):
     games: Annotated[int, Figure("Games", ",", "The games behind these figures.")]
     error: Annotated[
-        float, Figure("Error", ".2f", "The mean size of a bid, over the tiles of the bag.")
+        float, Figure("Error (mean size of a bid)", ".2f", "The mean is over the tiles of the bag.")
     ]
     mean_score: Annotated[float, Figure("Score", ".0f", "A player's mean final score.")]
     spread_sd: Annotated[
@@ -42,7 +42,7 @@ class Figures(TypedDict):
         float, Figure("First player wins", ".1%", "Her share of the games. A tie is half a win.")
     ]
     win_rate_per_point: Annotated[
-        float, Figure("Wins for a point", ".2%", "The chance of winning that one point adds.")
+        float, Figure("Win chance per point", ".2%", "The chance of winning that one point adds.")
     ]
     luck_share: Annotated[
         float,
@@ -59,7 +59,11 @@ class FiguresAndSkill(Figures):
 
     skill_win_rate: Annotated[
         float | None,
-        Figure("Leaves beat none", ".1%", "The wins of a player with leaves against one without."),
+        Figure(
+            "Wins with leaves against none",
+            ".1%",
+            "Her share of a match. If she has no leaves either, it is one half.",
+        ),
     ]
     skill_win_rate_se: float | None
     better_player_win_rate: Annotated[

@@ -9,7 +9,6 @@ from analysis.options.tile_terms import COUNT_RANGES, Range, parse_range, rangin
 from sim.constants import MAX_TILES, MAX_VALUE, RACK_SIZE
 
 _Range = str | float | tuple[float, float] | None  # a number, or "2..4"
-_A_LITTLE_MORE = "a little more than before"
 
 
 class _Changes(PinOptions, panel="What may change"):
@@ -36,12 +35,16 @@ class _Changes(PinOptions, panel="What may change"):
 
 class _GoodGame(Options, panel="What keeps it a good game"):
     min_count: int = option("The tiles that every letter keeps.", whole(0, MAX_TILES), 1)
-    min_bingos: Parsed[str | float, float] = option("The bingos that must remain.", SHARE, 0.8)
+    min_bingos: Parsed[str | float, float] = option(
+        "The share of the old set's bingos that must remain.", SHARE, 0.8
+    )
     max_exchanges: float | None = option(
-        "A player's exchanges in a game.", number(0), usually=_A_LITTLE_MORE
+        "A player's exchanges in a game.", number(0), usually="a quarter more than before, plus 0.1"
     )
     max_stuck: Parsed[str | float | None, float | None] = option(
-        "The share of games in which nobody goes out.", SHARE, usually=_A_LITTLE_MORE
+        "The share of games in which nobody goes out.",
+        SHARE,
+        usually="a quarter more than before, plus 0.005",
     )
 
 

@@ -45,7 +45,9 @@ class ValueLimits(PinOptions, panel=LIMITS):
 
 class RunSettings(ValueLimits, GameOptions, SeedOptions, TimeOptions):
     tolerance: float = option(
-        "How near zero each bid must be.", number(0.001, metavar="POINTS"), 1.0
+        "How near zero each tile's bid, the worth of drawing it, must be.",
+        number(0.001, metavar="POINTS"),
+        1.0,
     )
     objective: Objective = option(
         "What a lucky tile raises: the chance of winning, or the spread.", OBJECTIVE, "win"
@@ -56,4 +58,6 @@ class RunSettings(ValueLimits, GameOptions, SeedOptions, TimeOptions):
         "newton",
     )
     iterations: int = option("The most iterations.", whole(1), 60)  # ten times what is usual
-    games: int | None = option("The games in an iteration.", whole(1), usually="from the noise")
+    games: int | None = option(
+        "The games in an iteration.", whole(1), usually="as many as the bids' noise calls for"
+    )

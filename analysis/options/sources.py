@@ -28,9 +28,15 @@ def _is_file(given: Any) -> bool:
 
 def _values(given: Any) -> Any:
     """A word, a Path, or the tiles whose values change, each with its new one."""
+    if isinstance(given, list) and any(map(_is_file, given)):  # the option was repeated
+        if not all(map(_is_file, given)):
+            raise InputError("give either a whole set of values or changes such as Q=12, not both")
+        given = given[-1]
     if _is_file(given):
         return _VALUES_FILE.parse(given)
-    if {"letter", "value"} <= set(getattr(given, "columns", ())):
+    if hasattr(given := given.collect() if hasattr(given, "collect") else given, "columns"):
+        for name in (name for name in ("letter", "value") if name not in given.columns):
+            raise InputError(f"the frame has no column called {name}")
         given = list(zip(given["letter"], given["value"], strict=True))
     elif isinstance(given, Mapping):  # such as a result's "tiles"
         given = {name: v.get("value") if isinstance(v, Mapping) else v for name, v in given.items()}
@@ -56,6 +62,8 @@ def _saved(words: Iterable[Any]) -> Path:
         if not isinstance(word, str) or not re.fullmatch(r'\s*[^\s"]*\s*', word):
             raise InputError(f"item {number}, {shown(str(word))}, is not one word")
         lines.append(f"{number}\t{word.strip()}")
+    if len(lines) == 1:
+        raise InputError("the list holds no words")
     table = "\n".join(lines)
     root = cache_root() if can_cache() else Path(_temporary_folder().name)
     (folder := root / f"list-{digest(table)[:16]}").mkdir(exist_ok=True)
@@ -79,5 +87,6 @@ def _value_texts(value: Any) -> list[str]:
     )
 
 
-VALUES, LEXICON = Kind(_values, "VALUES", _value_texts), Kind(_lexicon, "FILE|NAME")
+VALUES = Kind(_values, "VALUES", _value_texts, is_repeatable=True)
+LEXICON = Kind(_lexicon, "FILE|NAME")
 VOCABULARY = Kind(lambda given: _WORDS_FILE.parse(_lexicon(given)), "FILE")

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+BID_LEGEND = "A tile's bid is what drawing it is worth, in points. Each ± is one standard error."
+
 
 def about(row: Mapping[str, Any], key: str, style: str, unknown: str = "?") -> str:
     """One of a row's numbers, with its standard error if the row has that too."""

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from analysis.report.numbers import about
+from analysis.report.numbers import BID_LEGEND, about
 from cluster.api import EvaluationResult, MatchResult, RecordsResult, Result
 from cluster.commands.records import show_record_bids
 from cluster.console.terminal import print_table, say
@@ -27,7 +27,7 @@ def show_evaluation(result: EvaluationResult[Any]) -> None:
         counts = f"{tile['drawn_by_winner']:.3f}", f"{tile['drawn_by_loser']:.3f}"
         rows.append((letter, f"{tile['value']:g}", *bids, *counts))
     print_table(("tile", "value", "bid", "bid by spread", "winner drew", "loser drew"), rows)
-    say("", "Bids by spread, by the tiles in the bag before the draw:")
+    say(BID_LEGEND, "", "Bids by spread, by the tiles in the bag before the draw:")
     stages = document["stages"]
     cells = (
         (name, *(about(stage["tiles"].get(name, {}), "bid_spread", "+.1f", "") for stage in stages))

@@ -4,7 +4,7 @@ import functools
 import shlex
 from typing import TYPE_CHECKING, Any
 
-from analysis.report.numbers import about
+from analysis.report.numbers import BID_LEGEND, about
 from analysis.report.status_wording import status_line
 from cluster.api import DesignResult, DirectoryResult, Result, RunResult, SweepResult
 from cluster.console.terminal import errors, print_table, printable, say
@@ -20,7 +20,7 @@ def show_work(plan: Result[Any]) -> None:
 
     cells = plan["cells"]
     print_table(("cell", "settings"), ((c["name"], cell_label(c)) for c in cells), left=2)
-    say(f"All {len(cells)} cells are ready to run.")
+    say(f"All {len(cells)} cells are ready to run." if cells[1:] else "The cell is ready to run.")
 
 
 def print_verdict(result: Result[Any]) -> None:
@@ -47,7 +47,7 @@ def _show_run(result: RunResult) -> None:
         values = f"{tile['old_value']:g}", f"{tile['value']:.2f}"
         rows.append((letter, *values, *interval, about(tile, bid, "+.2f")))
     print_table(("tile", "old value", "new value", *["95% interval"] * is_sure, "bid"), rows)
-    say("", *run_verdict(summary))
+    say(BID_LEGEND, "", *run_verdict(summary))
     say(
         f"The error, which is the mean size of a bid, is {summary['error']:.2f} after "
         f"{summary['iterations']} iterations and {summary['total_games']:,} games.",

@@ -26,8 +26,9 @@ WORDS = ["word", "QI", "zee", " ZEES ", "ZEE"]
         {"Q": 12.5, "?": -3},
         {"Q": {"value": 12.5, "bid": 0}, "?": {"value": -3}},
         pl.DataFrame({"letter": ["?", "Q"], "bid": [1, 2], "value": [-3.0, 12.5]}),
+        pl.LazyFrame({"letter": ["?", "Q"], "value": [-3.0, 12.5]}),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_some_values_change_and_the_others_stay(values):
     assert game_with(values=values).values == CHANGED
@@ -47,6 +48,26 @@ def test_some_values_change_and_the_others_stay(values):
 )
 def test_bad_values_are_refused(values, cause):
     assert cause in refusal("bench", "--values", values)
+
+
+def test_a_repeated_option_loses_no_change():
+    line = "moves", f"{'15/' * 14}15 HS/ 0/0 0", "--leaves", "none", "--top", 1
+    [best] = simctl_json(*line, "--values", "H=12", "--values", "S=5")["moves"]
+    assert best["score"] == 2 * (12 + 5)
+    assert "not both" in refusal(*line, "--values", "valett", "--values", "S=5")
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({"lexicon": []}, "the list holds no words"),
+        ({"values": pl.DataFrame({"letter": ["Q"]})}, "no column called value"),
+    ],
+    ids=range(2),
+)
+def test_what_an_input_lacks_is_named(given, cause):
+    with pytest.raises(api.InputError, match=cause):
+        game_with(**given)
 
 
 def test_a_file_may_have_an_equals_sign_in_its_name(tmp_path, monkeypatch):
