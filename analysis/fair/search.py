@@ -46,6 +46,8 @@ _GAME_SD = 0.6  # about one game's noise in the noisiest bid, as a share of the 
 
 Phase = Literal["warm-up", "search", "candidates", "final", "done"] | closing.Match
 Outcome = Literal["converged", "constraints", "iterations", "time"]
+# One step asks for the same bids many times, and each would be added up again.
+_measured = functools.lru_cache(2)(Measurement)
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,7 +164,7 @@ class ValueSearch(Experiment[State]):
         return replace(state, candidates=(), final=None, outcome=None, matches={})
 
     def measure(self, tally: Tally) -> Measurement:
-        return Measurement(tally, self.tiles, bag_only=True)
+        return _measured(tally, self.tiles, bag_only=True)
 
     def leaves(self, state: State) -> LeaveSource:
         return state.learner.model if self.game.leaves is None else self.game.leaves
