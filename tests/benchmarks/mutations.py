@@ -73,7 +73,7 @@ def first_failure(path, old, new, tests):
         source = (copy / path).read_text("utf-8")
         assert source.count(old) == 1, f"{path} no longer has {old!r} once"
         (copy / path).write_text(source.replace(old, new), "utf-8")
-        command = [sys.executable, "-m", "pytest", "-n0", "-xq", "--tb=no", *tests]
+        command = [sys.executable, "-m", "pytest", "-n0", "-m", "", "-xq", "--tb=no", *tests]
         environment = os.environ | {"PYTHONPATH": str(copy)}
         done = subprocess.run(command, cwd=copy, env=environment, capture_output=True, text=True)
     assert done.returncode in (0, 1), done.stdout
