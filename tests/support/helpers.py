@@ -166,9 +166,9 @@ def released_numbers(summary):
         name: {k: v for k, v in tile.items() if k not in unsure}
         for name, tile in summary["tiles"].items()
     }
-    return numbers_in(
-        kept | ({"before": released_numbers(kept["before"])} if "before" in kept else {})
-    )
+    if "before" in kept:  # it once left its vocabulary to the run's
+        kept["before"] = released_numbers(kept["before"] | {"vocabulary": None})
+    return numbers_in(kept)
 
 
 def numbers_in(document):

@@ -14,7 +14,8 @@ _RUN = {"binding_limits": [], "earlier": [], "exports": [], "blanks": "bag", "ro
 
 def summary(stored: Any, manifest: dict[str, Any]) -> Any:
     lexicon = Path(manifest.get("settings", {}).get("lexicon", "unknown")).name
-    before = stored["before"] and _games(stored["before"], lexicon, None)
+    if before := stored["before"]:
+        before = _games({"vocabulary": stored.get("vocabulary")} | before, lexicon, None)
     stored = {"version": None} | stored
     turns = before and before["turns"]
     if "after" not in stored:

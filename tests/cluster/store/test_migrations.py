@@ -13,9 +13,10 @@ from cluster import api
 from cluster.execution.driver import conduct
 from cluster.execution.placement import Placement
 from cluster.store import checkpoint, schema
-from cluster.store.directory import FORMAT_VERSION
+from cluster.store.directory import FORMAT_VERSION, Directory
 from cluster.store.inputs import sha256
 from cluster.store.migrations.readers import read_as_in_format_4
+from cluster.store.results import read_summary
 from sim.cache import read_arrays
 from sim.formats.tilesets import tiles_text
 from sim.rules.editions import EDITIONS
@@ -73,7 +74,10 @@ def test_a_half_finished_sweep_keeps_all_its_work_and_goes_on(tmp_path, version)
     assert len(saved.played.samples[0]) > 0
     stored = read(done / "summary.json")
     assert stored["candidates"]
+    migrated = read_summary(Directory(done))
     again = simctl_json("resume", done)  # from its state alone
+    for result in (migrated, again):
+        assert result["before"]["vocabulary"] == result["vocabulary"] == stored.get("vocabulary")
     assert released_numbers(again) == pytest.approx(released_numbers(stored), abs=1e-9)
     ended = [cell["result"] for cell in simctl_json("resume", sweep)["cells"]]
     assert {result["leftover"] for result in ended} == {"signed" if version < 6 else "zero"}
