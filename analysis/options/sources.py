@@ -34,9 +34,11 @@ def _values(given: Any) -> Any:
         given = given[-1]
     if _is_file(given):
         return _VALUES_FILE.parse(given)
-    if hasattr(given := given.collect() if hasattr(given, "collect") else given, "columns"):
-        for name in (name for name in ("letter", "value") if name not in given.columns):
-            raise InputError(f"the frame has no column called {name}")
+    if hasattr(given, "collect"):  # a lazy frame
+        given = given.collect()
+    if hasattr(given, "columns"):
+        if missing := [name for name in ("letter", "value") if name not in given.columns]:
+            raise InputError(f"the frame has no column called {missing[0]}")
         given = list(zip(given["letter"], given["value"], strict=True))
     elif isinstance(given, Mapping):  # such as a result's "tiles"
         given = {name: v.get("value") if isinstance(v, Mapping) else v for name, v in given.items()}
