@@ -46,6 +46,7 @@ def test_other_settings_are_refused_by_name(begun, tmp_path, monkeypatch, place)
     line = *BRIEF, "--resume", place, shutil.copytree(begun, tmp_path / "stored")
     message = refusal(*line, "--seed", 6, "--pin", "Z=7")
     assert "pin is not set there and Z=7 here; seed is 5 there and 6 here" in message
+    assert "pin is not set there and z=7 here" in refusal(*line, "--pin", "z=7")
     (tiles := tmp_path / "t.csv").write_text((DATA / "small_tiles.csv").read_text() + "\n# more")
     assert "t.csv has other contents" in refusal(*line, "--tiles", tiles)
     (tmp_path / "sweep.toml").write_text("seed = 1")

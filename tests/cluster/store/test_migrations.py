@@ -119,11 +119,16 @@ def test_the_line_that_began_an_earlier_run_goes_on_under_its_rule(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("player", "words"), [("casual", 2026), ("club", 3194)])
-def test_an_earlier_run_keeps_the_words_that_its_player_knew(tmp_path, player, words):
+@pytest.mark.parametrize(
+    ("player", "words", "has_learned_more"), [("casual", 2026, True), ("club", 3194, False)]
+)
+def test_an_earlier_run_keeps_the_words_that_its_player_knew(
+    tmp_path, player, words, has_learned_more
+):
     """As version 0.2 counts them."""
     line = *BRIEF, "--iterations", 1, "--player", player, "--out", tmp_path
-    simctl(*line, "--max-time", "0.1s", "--leaves", "none")
+    now = simctl_json(*line, "--max-time", "0.1s", "--leaves", "none")["vocabulary"]["words"]
+    assert now > words if has_learned_more else now == words
     as_format_5(tmp_path)
     then = simctl_json("resume", tmp_path, "--max-time", "1h")
     assert then["vocabulary"] == {"name": player, "words": words}
