@@ -298,8 +298,8 @@ class ValueSearch(Experiment[State]):
         return Step(step.values, games, "iteration", player), widened
 
     def _informed(self, belief: Belief, measured: Measurement, is_check: bool = False) -> Belief:
-        objective = self.settings.objective
-        bids = measured.bids(objective) if is_check else steering_bids(measured, objective)
+        bids = measured.bids(self.settings.objective)
+        bids = bids if is_check else steering_bids(measured, self.settings, belief.values)
         return belief.updated(bids, measured.jacobian, measured.games)
 
     def _moved(self, belief: Belief, learner: Learner, values: Floats) -> tuple[Belief, Learner]:

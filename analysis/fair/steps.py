@@ -61,7 +61,7 @@ def next_step(
         return Step(values, full_size, "last check")
     # The evidence at hand, in games. Three times that halves the doubt that the step leaves.
     weights = shares(measured.tiles)
-    steering = steering_bids(measured, settings.objective).se * math.sqrt(measured.games)
+    steering = steering_bids(measured, settings, belief.values).se * math.sqrt(measured.games)
     evidence = float(weights @ steering**2) / float(weights @ ahead.bids.se**2)
     most = max(fewest, min(3 * evidence, full_size, _GROWTH * measured.games))
     # Danaher's rule goes by the last iteration alone, so each must be larger than the one before.

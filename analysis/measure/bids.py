@@ -134,8 +134,8 @@ class Measurement:
         return Estimate(bids, covariance + unit_variance * np.outer(bids, bids))
 
     def rough_bids(self, objective: Objective) -> Estimate:
-        """For steering alone. With replays they are less noisy than `bids`, but may be a little
-        biased (`sim.selfplay.recorders.replays`). Without, they are the same."""
+        """For steering alone. They leave out the tally's `spent`, and so are less noisy than
+        `bids`, but may be a little biased."""
         bids, index = self.bids(objective), _SERIES[objective, True]
         spent, squares = self.tally.sums["spent"][:, index, : self.tiles.kinds]
         whole = np.diag(self.tally.sums["series_products"][index])[: self.tiles.kinds]

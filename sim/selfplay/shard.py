@@ -17,7 +17,7 @@ from sim.players.own_words import WithOwnWords
 from sim.players.player import Player
 from sim.search.engine import Engine
 from sim.selfplay.loop import SELF_PLAY, play_games
-from sim.selfplay.recorders import ghosts, ledger, replays, rows, samples
+from sim.selfplay.recorders import ghosts, horizon, ledger, replays, rows, samples
 from sim.selfplay.recorders.rows import Rows
 from sim.selfplay.recorders.second_ending import BRANCH
 from sim.selfplay.recorders.transcript import TURN, gcg_events
@@ -112,6 +112,7 @@ class SelfPlay:
         ledger.set_up(
             recorders["ledger"], engine.rules, conditions.spread_sd, conditions.turn_score
         )
+        horizon.set_up(recorders["ledger"]["horizon"], engine.rules, not conditions.replayed_share)
         ghosts.set_up(recorders["ghosts"], tiles, tables.forecasts)
         self._is_reduced = tables.rival is None and not conditions.is_plain  # a match has no bids
         sight = PLAYERS[conditions.players[0]].bingo_sight

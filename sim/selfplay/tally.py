@@ -46,7 +46,8 @@ SUMS = np.dtype(
         ("series", np.float64, (SERIES, MAX_KINDS)),
         ("series_products", np.float64, (SERIES, MAX_KINDS, MAX_KINDS)),
         ("usage", np.float64, (MAX_KINDS, MAX_KINDS)),  # surprise x times scored
-        # What replays add to `series` for spent tiles (`recorders.replays`), and to its squares.
+        # The part of `series` that steering may leave out, and of its squares: what replays add for
+        # spent tiles (`recorders.replays`), or else what lies beyond `recorders.horizon`.
         ("spent", np.float64, (2, SERIES, MAX_KINDS)),
         # By stage (`recorders.stages`). The first index of some is the game number's parity.
         ("stage_games", np.float64, (2,)),

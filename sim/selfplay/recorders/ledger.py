@@ -23,6 +23,7 @@ from sim.constants import MAX_KINDS, POINT, RACK_SIZE
 from sim.jit import Array, Struct, inline, kernel, struct_type
 from sim.play.bag import bag_size
 from sim.rules.ruleset import Rules
+from sim.selfplay.recorders import horizon
 from sim.selfplay.tally import (
     LOST,
     PLAIN_SPREAD,
@@ -58,6 +59,7 @@ LEDGER = struct_type(
     draw=DRAW,
     seat_series=(np.float64, 2, SERIES, MAX_KINDS),  # over each seat's draws, from its side
     series=(np.float64, SERIES, MAX_KINDS),  # the whole game's, once it is closed
+    horizon=horizon.HORIZON,
     drawn=(np.float64, 2, MAX_KINDS),
     chances=(np.float64, VERSIONS),
     densities=(np.float64, VERSIONS),
@@ -82,6 +84,7 @@ def set_up(ledger: Struct, rules: Rules, spread_sd: float, turn_score: float) ->
 @kernel
 def open_ledger(ledger: Struct) -> None:
     ledger.spread_luck = ledger.win_luck = ledger.density = 0.0
+    horizon.clear(ledger.horizon)
     for seat in range(2):
         for tile in range(MAX_KINDS):
             ledger.drawn[seat, tile] = 0.0
@@ -132,6 +135,7 @@ def book_draw(ledger: Struct) -> None:
     # Only later luck is to be subtracted. `balance_ledger` takes off all, so add back that so far.
     spread_offset = sign * ledger.spread_luck - draw.lead - forecasts[0]
     win_offset = sign * ledger.win_luck - chances[0]
+    horizon.book_draw(ledger.horizon, draw, spread_offset)
     for tile in range(MAX_KINDS):
         expected = share * draw.bag[tile]
         series[SURPRISE, tile] -= expected
@@ -189,6 +193,7 @@ def _win_chance(deviations: float) -> float:
 def balance_ledger(ledger: Struct, spread: float) -> None:
     """Complete the game's series with its final spread."""
     ledger.density += _density(ledger, spread)
+    horizon.balance(ledger.horizon, spread - ledger.spread_luck)
     for seat in range(2):
         series, sign = ledger.seat_series[seat], 1.0 - 2.0 * seat
         win, lead = sign * 0.5 * np.sign(spread), sign * spread
@@ -219,6 +224,7 @@ def close_ledger(ledger: Struct, sums: Struct, spread: float, usage: Array) -> N
         _add_scaled(sums.series[index], series[index], 1.0)
         for tile in range(ledger.kinds):
             _add_scaled(sums.series_products[index, tile], series[index], series[index, tile])
+    horizon.add_game(ledger.horizon, series, sums)
     sums.games += 1
     sums.spread += spread
     sums.spread_squared += spread * spread

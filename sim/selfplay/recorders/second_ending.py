@@ -12,7 +12,7 @@ one's. The second ending counts nowhere else.
 import numpy as np
 
 from sim.constants import MAX_KINDS, POINT
-from sim.jit import Struct, inline, kernel, struct_type
+from sim.jit import Array, Struct, inline, kernel, struct_type
 from sim.jit.scalar import copy_struct, scramble
 from sim.play.bag import bag_size
 from sim.play.state import GAME_STATE, mover, spread
@@ -104,10 +104,14 @@ def merge(branch: Struct, ledger: Struct) -> None:
     """Once the real ending is over too, take the mean of the two."""
     if branch.stage == _TAKEN_BACK:
         ledger.density = (ledger.density + branch.ledger.density) / 2
+        _average(ledger.horizon.beyond, branch.ledger.horizon.beyond)
         for seat in range(2):
             for series in (REDUCED_WIN, REDUCED_SPREAD):
-                real = ledger.seat_series[seat, series]
-                second = branch.ledger.seat_series[seat, series]
-                for tile in range(MAX_KINDS):
-                    real[tile] = (real[tile] + second[tile]) / 2
+                _average(ledger.seat_series[seat, series], branch.ledger.seat_series[seat, series])
     branch.stage = _NOT_YET
+
+
+@inline
+def _average(real: Array, second: Array) -> None:
+    for tile in range(MAX_KINDS):
+        real[tile] = (real[tile] + second[tile]) / 2
