@@ -13,7 +13,8 @@ from sim.selfplay.tally import Tally
 
 Match = Literal["leave check", "leave recheck", "skill", "better player"]
 
-GAMES = 10_000  # enough for a win rate to within about 0.4%
+_GAMES = 6000  # for a win rate with a standard error of about 0.55%
+_LEAVE_GAMES = 4000  # and 0.3%: with leaves so alike, most pairs of games are the same game
 # One leave check in forty falls so many standard errors short by chance alone. A recheck has
 # so many times its games, all fresh, and is reported in its place.
 _SUSPECT, _RECHECK = 2, 4
@@ -35,7 +36,8 @@ def sure_from(match: str) -> list[str]:
 
 
 def games_of(match: str, most: int | None) -> int:
-    return min(GAMES, most or GAMES) * (_RECHECK if match == "leave recheck" else 1)
+    games = _LEAVE_GAMES if match.startswith("leave") else _GAMES
+    return min(games, most or games) * (_RECHECK if match == "leave recheck" else 1)
 
 
 def games_left(phase: str, most: int | None) -> int:

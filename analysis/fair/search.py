@@ -11,8 +11,8 @@ A search can be *extended* to another tolerance, which takes it back to the iter
 """
 
 import functools
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal, get_args
+from dataclasses import replace
+from typing import Any, get_args
 
 import numpy as np
 
@@ -22,14 +22,15 @@ from analysis.fair.annealing import whole_candidates
 from analysis.fair.belief import Belief
 from analysis.fair.binding_limits import is_limited
 from analysis.fair.constraints import constraints_of
+from analysis.fair.state import Candidate, Extension, Outcome, Round, State
 from analysis.fair.steering import steering_bids
 from analysis.fair.steps import Step
+from analysis.fair.work import guessed_noise, work_ahead
 from analysis.measure.bids import Measurement, error, shares
 from analysis.options.run import RunSettings
 from analysis.play.batches import Batch, Learner, LeaveSource, match_batch, unequal_match, work_of
 from analysis.play.experiment import Experiment
 from analysis.play.warm_up import WarmUp, WarmUpState
-from sim.defaults import PLAYER
 from sim.formats.leaves import no_leaves
 from sim.game import Game
 from sim.leaves.model import RackModel
@@ -42,59 +43,9 @@ _CANDIDATES = 4  # whole-number sets that play real games; together they cost tw
 _CANDIDATE_BATCHES = 3  # two to learn a candidate's leaves, and one to try it
 _FEWEST_SLOW_GAMES = 500  # in an iteration of a slow player: enough to know her bids' noise
 _HURRIED_GAMES = 2000  # a second's play, once time is up
-_GAME_SD = 0.6  # about one game's noise in the noisiest bid, as a share of the spread's deviation
 
-Phase = Literal["warm-up", "search", "candidates", "final", "done"] | closing.Match
-Outcome = Literal["converged", "constraints", "iterations", "time"]
 # One step asks for the same bids many times, and each would be added up again.
 _measured = functools.lru_cache(2)(Measurement)
-
-
-@dataclass(frozen=True, eq=False)
-class Round:
-    """Games at one set of values."""
-
-    values: Floats
-    tally: Tally
-    purpose: str
-    player: str = PLAYER
-
-
-@dataclass(frozen=True, eq=False)
-class Candidate:
-    values: Floats
-    learner: Learner
-    trial: Tally | None = None
-
-
-@dataclass(frozen=True)
-class Extension:
-    """Another tolerance, and where the search stood when it was given one. With no `outcome` it
-    had not finished, and gave up the tolerance before."""
-
-    tolerance: float
-    outcome: Outcome | None
-    iterations: int
-    checks: int
-    total_games: int
-
-
-@dataclass(frozen=True, eq=False)
-class State:
-    learner: Learner  # from "leave check" on, the one who played the final games
-    step: Step
-    phase: Phase = "warm-up"
-    progress: int = 0  # batches played in this phase
-    total_games: int = 0
-    checks: int = 0
-    belief: Belief | None = None
-    baseline: Round | None = None  # at the starting values
-    rounds: tuple[Round, ...] = ()
-    candidates: tuple[Candidate, ...] = ()
-    final: Round | None = None
-    outcome: Outcome | None = None
-    matches: dict[str, Tally] = field(default_factory=dict)
-    extensions: tuple[Extension, ...] = ()
 
 
 def _look(state: State, tally: Tally) -> int | None:
@@ -102,26 +53,6 @@ def _look(state: State, tally: Tally) -> int | None:
     if state.phase != "search" or state.step.purpose != "check":
         return None
     return certificate.looks(state.step.games).index(tally.games)
-
-
-def _work_ahead(settings: RunSettings, step: Step, noise: Floats, check: int, left: int) -> int:
-    """That of this step, and of the iterations and the check that are likely to follow it."""
-    player, size = settings.player, certificate.least_games(noise, settings.tolerance, check)
-    ahead = 0 if step.purpose != "iteration" else size * (left > 1)
-    if step.player != player:  # she has an iteration of her own before her check
-        ahead += settings.games or size
-    whole_sets = settings.integer * (2 * size + work_of(size, player))
-    return work_of(step.games, step.player) + work_of(ahead, player) + whole_sets
-
-
-def guessed_work(settings: RunSettings) -> int:
-    """That of a whole run, before anything is known of its game."""
-    step = Step(
-        np.zeros(0), settings.games or steps.FIRST_GAMES, "iteration", stand_in(settings.player)
-    )
-    noise = np.array([_GAME_SD * Learner.spread_sd])
-    matches = closing.games_left("leave check", settings.games)
-    return _work_ahead(settings, step, noise, 1, settings.iterations) + matches
 
 
 class ValueSearch(Experiment[State]):
@@ -269,10 +200,10 @@ class ValueSearch(Experiment[State]):
             return left * step.games // 2 + work_of(step.games, self.game.player) + matches
         if state.phase not in ("warm-up", "search"):
             return work_of(step.games, step.player) * (state.phase == "final") + matches
-        noise = np.array([_GAME_SD * state.learner.spread_sd])
+        noise = guessed_noise(state.learner.spread_sd)
         if state.rounds:
             noise = steps.game_sd(self.measure(state.rounds[-1].tally), settings)
-        ahead = _work_ahead(settings, step, noise, state.checks + 1, self._iterations_left(state))
+        ahead = work_ahead(settings, step, noise, state.checks + 1, self._iterations_left(state))
         return ahead + matches
 
     def _iterations_left(self, state: State) -> int:
@@ -285,17 +216,18 @@ class ValueSearch(Experiment[State]):
         settings = self.settings.changed(tolerance=self.tolerance(state))
         measured, player = self.measure(last.tally), self.game.player
         fewest = steps.FIRST_GAMES if last.player == self._quick else _FEWEST_SLOW_GAMES
-        terms = measured, settings, self.constraints, state.checks + 1, fewest
-        step = steps.next_step(belief, *terms)
+        terms = measured, settings, self.constraints, state.checks + 1
+        step = steps.next_step(belief, *terms, fewest)
         if step.purpose == "last check" and not is_limited(belief, self.constraints, self.tiles):
             # No limit stands in the way, so it is the corrections that have hidden it.
-            step = steps.next_step(belief := belief.uncorrected(), *terms)
+            step = steps.next_step(belief := belief.uncorrected(), *terms, fewest)
         is_due = step.purpose != "iteration" or self._iterations_left(state) == 1
         if last.player == player or not is_due:
             return replace(step, player=last.player), belief
-        games = settings.games or max(step.games, _FEWEST_SLOW_GAMES)
         widened = belief.for_slow_player(measured.spread_sd)
-        return Step(step.values, games, "iteration", player), widened
+        own = steps.next_step(widened, *terms, _FEWEST_SLOW_GAMES)
+        games = own.games if own.purpose == "iteration" else _FEWEST_SLOW_GAMES
+        return Step(step.values, settings.games or games, "iteration", player), widened
 
     def _informed(self, belief: Belief, measured: Measurement, is_check: bool = False) -> Belief:
         bids = measured.bids(self.settings.objective)

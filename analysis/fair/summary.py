@@ -10,7 +10,8 @@ from analysis.fair import certificate, closing_matches
 from analysis.fair.belief import Belief
 from analysis.fair.binding_limits import binding_limits
 from analysis.fair.exports import styles_for
-from analysis.fair.search import Round, State, ValueSearch
+from analysis.fair.search import ValueSearch
+from analysis.fair.state import Round, State
 from analysis.measure.bids import WinRate
 from analysis.measure.figures import figures_of
 from analysis.measure.health import usual_turns

@@ -49,11 +49,13 @@ class Job:
         played: Played | None = None,
         watcher: Watcher | None = None,
     ) -> None:
+        played = played or Played(Tally())
+        if played.tally.games > batch.games:  # another release began it, and asked for more
+            batch = replace(batch, games=played.tally.games)
         self.game, self.batch, self.rules = game, batch, batch.rules or game.rules
         self._tables, self._watcher = tables, watcher
         self.words = tables.words(batch.words or game.words, self.rules.tiles.blank)
         self.classes = tables.classes(game)
-        played = played or Played(Tally())
         self._table = ShardTable(self.rules.tiles, played.tally)
         self._samples, self._fitted = list(played.samples), played.fitted
         self.failure: Exception | None = None

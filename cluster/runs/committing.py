@@ -11,7 +11,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, Generic, TypeVar
 
 from analysis.design.experiment import DesignState
-from analysis.fair.search import State
+from analysis.fair.state import State
 from cluster.console import signals
 from cluster.console.progress import Progress
 from cluster.execution.active import ActiveExperiment

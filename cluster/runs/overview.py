@@ -3,7 +3,7 @@
 import contextlib
 import time
 
-from analysis.fair.search import guessed_work
+from analysis.fair.work import guessed_work
 from cluster.console.progress import Progress
 from cluster.runs.run import Run
 from cluster.runs.watching import STATUS_SECONDS, LivePage, pace_of

@@ -6,7 +6,8 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from analysis.fair.search import State, ValueSearch
+from analysis.fair.search import ValueSearch
+from analysis.fair.state import State
 from analysis.fair.summary import RunSummary
 from analysis.options.loading import load_game
 from analysis.play.batches import LeaveSource

@@ -13,7 +13,7 @@ from typing import IO, Any, Generic
 import numpy as np
 
 from analysis.design.experiment import DesignState
-from analysis.fair.search import State
+from analysis.fair.state import State
 from analysis.play.experiment import StateType
 from cluster.execution.jobs import Played
 from cluster.store import schema

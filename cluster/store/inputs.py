@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from analysis.fair.search import Extension
+from analysis.fair.state import Extension
 from analysis.options.declaration import Options
 from analysis.options.design import DesignSettings
 from analysis.options.game import GameOptions

@@ -13,7 +13,8 @@ from analysis.design.experiment import Design, DesignState
 from analysis.design.summary import DesignSummary
 from analysis.design.summary import summary as design_summary
 from analysis.fair.exports import styles_for
-from analysis.fair.search import State, ValueSearch
+from analysis.fair.search import ValueSearch
+from analysis.fair.state import State
 from analysis.fair.summary import RunSummary, history, summary
 from analysis.options.game import GameOptions
 from analysis.play.batches import LeaveSource

@@ -21,7 +21,7 @@ from analysis.design.model import Edge, Luck
 from analysis.design.space import Plan
 from analysis.design.trials import Trial
 from analysis.fair.belief import Belief
-from analysis.fair.search import Candidate, Extension, Round, State
+from analysis.fair.state import Candidate, Extension, Round, State
 from analysis.fair.steps import Step
 from analysis.play.batches import Learner
 from analysis.play.evaluation import EvaluationState

@@ -13,17 +13,18 @@ one vector sorts all eight racks at once. After keeping ER and drawing five:
 
 import numpy as np
 
-from sim.constants import MAX_KINDS, MAX_TILES, RACK_SIZE
+from sim.constants import MAX_KINDS, RACK_SIZE
 from sim.jit import Struct, address, inline, kernel, struct_type
 from sim.jit.scalar import at, byte, prefetch, scramble
-from sim.jit.vector import load8, maximum, minimum, store
+from sim.jit.vector import Vector, load8, maximum, minimum, store, where
 from sim.leaves.samples import FORECAST_UNIT, Forecasts
 from sim.multisets import LEAVE_SIZE, rank_steps, table_size
-from sim.play.bag import RANDOM, bag_size, below
+from sim.play.bag import RANDOM, bag_size
 from sim.rules.tiles import TileSet
 from sim.selfplay.recorders.ledger import VERSIONS
 
 _STREAM = -1  # of the game's seed. The bag takes the positive ones
+_VERSIONS = np.arange(VERSIONS, dtype=np.int32)
 # A sorting network for seven: put each of these pairs of places in order, in turn.
 _COMPARISONS = np.array(
     [0, 6, 2, 3, 4, 5, 0, 2, 1, 4, 3, 6, 0, 1, 2, 5, 3, 4, 1, 2, 4, 6, 2, 3, 4, 5, 1, 2, 3, 4, 5, 6]
@@ -35,7 +36,8 @@ GHOSTS = struct_type(
     ranks=(np.int64, VERSIONS),
     kept=(np.int32, RACK_SIZE),  # the rack before the draw
     kept_size=np.int64,
-    pool=(np.uint8, MAX_TILES),  # a copy of the bag
+    picks=(np.int32, RACK_SIZE, VERSIONS),
+    places=(np.int32, VERSIONS),  # in the bag
     random=RANDOM,
     forecasts=np.int64,  # the address of a table of `sim.leaves.samples.Forecasts`
 )
@@ -54,15 +56,32 @@ def reseed(ghosts: Struct, seed: int) -> None:
 
 @kernel
 def draw_ghosts(ghosts: Struct, bag: Struct, draw: Struct) -> None:
-    """Fill every version of the draw but the real one. Call this before the real draw."""
-    pool, size, inside = ghosts.pool, bag_size(bag), bag.tiles[bag.front :]
-    for index in range(size):
-        pool[index] = inside[index]
-    for version in range(1, VERSIONS):
-        for index in range(draw.count):
-            place = byte(index + below(ghosts.random, size - index))
-            draw.tiles[index, version] = pool[place]
-            pool[place], pool[index] = pool[index], pool[place]
+    """Fill every version of the draw. Call this before the real draw, which then replaces one.
+
+    Each tile is picked by its place among those still left (a Lehmer code), so it moves up by one
+    for each earlier pick that it reaches.
+    """
+    size, inside, picks = bag_size(bag), bag.tiles[bag.front :], ghosts.picks
+    ghosts.random.steps += 1
+    counters = load8(_VERSIONS, 0) + (scramble(ghosts.random.seed, ghosts.random.steps) >> 33)
+    for index in range(draw.count):
+        places = _below(counters + index * VERSIONS, size - index)
+        store(picks, index * VERSIONS, places)
+        for earlier in range(index - 1, -1, -1):
+            places = where(places >= load8(picks, earlier * VERSIONS), places + 1, places)
+        store(ghosts.places, 0, places)
+        for version in range(1, VERSIONS):
+            draw.tiles[index, version] = inside[byte(ghosts.places[version])]
+
+
+@inline
+def _below(counters: Vector, bound: int) -> Vector:
+    """Uniform random integers from 0 to `bound` - 1, by Wellons's hash `triple32`. The bound has at
+    most eight bits, so that no chance is off by more than one part in 65,000."""
+    bits = (counters ^ counters >> 17) * 0xED5AD4BB
+    bits = (bits ^ bits >> 11) * 0xAC4C1B51
+    bits = (bits ^ bits >> 15) * 0x31848BAB
+    return (bits >> 8) * bound >> 24
 
 
 @inline

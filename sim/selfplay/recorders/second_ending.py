@@ -23,9 +23,8 @@ from sim.selfplay.recorders.ledger import LEDGER
 from sim.selfplay.tally import REDUCED_SPREAD, REDUCED_WIN
 
 # The game branches at the first draw that leaves no more than so many tiles, if the mover is then
-# within so many of the spread's deviations of a tie. They give the least error in a given time, but
-# 26 tiles and 0.7 are no worse.
-_LAST_TILES, _CLOSE = 14, 0.6
+# within so many of the spread's deviations of a tie. They give the least error in a given time.
+_LAST_TILES, _CLOSE = 21, 0.7
 _STREAM = -2  # of the ghosts' seed, so that the two endings have different ghosts
 _NOT_YET, _UNDER_WAY, _TAKEN_BACK, _DECIDED = range(4)
 

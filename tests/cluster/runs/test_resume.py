@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 from analysis.fair.certificate import critical_value
-from analysis.fair.search import Candidate
+from analysis.fair.state import Candidate
 from cluster.runs.run import Run
 from cluster.store.directory import Directory
 from tests.support.helpers import (
