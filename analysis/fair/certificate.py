@@ -21,7 +21,6 @@ _FEWEST_GAMES = 1000  # on which values are judged, so that means are normal and
 # The rest affect only how soon a run ends. They gave the fewest games in a model of search and
 # check, with normal noise; the least is flat, to 5% over a wide range of each.
 _LOOKS = np.arange(4, 11) / 10  # as shares of the check's games
-_STEEPNESS = 0.15  # a look's margin goes as its share to minus this power: early ones are stricter
 _SPARE = 4  # standard errors that fair values have beyond the margin, at the last look
 _HOPELESS = 1.5  # deviations by which a check's remaining games would have to mend a bid
 _WANTED_CHANCE = 0.85  # of passing, before a check is worth its games and its share of the risk
@@ -49,21 +48,19 @@ def looks(games: int) -> tuple[int, ...]:
 
 
 @functools.cache
-def margins(check: int) -> Floats:
-    """In standard errors, at each look. The error of one bid passes any of them with just the
-    chance that the check may risk."""
-    shape = _LOOKS**-_STEEPNESS
-    scale = brentq(lambda scale: _crossing_chance(scale * shape) - _risk_of(check), 1, 7)
-    return np.asarray(scale * shape)
+def look_margin(check: int) -> float:
+    """In standard errors, the same at every look (Pocock's boundary). The error of one bid passes
+    it at any of them with just the chance that the check may risk."""
+    return float(brentq(lambda margin: _crossing_chance(margin) - _risk_of(check), 1, 7))
 
 
-def _crossing_chance(limits: Floats) -> float:
+def _crossing_chance(margin: float) -> float:
     """A sum's error is a random walk. Its density is carried from look to look, on a grid that
     ends at each limit, and what goes beyond is added up."""
     nodes, weights = np.polynomial.legendre.leggauss(80)
     places, masses, crossed = np.zeros(1), np.ones(1), 0.0
     steps = np.sqrt(np.diff(_LOOKS, prepend=0))
-    for limit, step in zip(limits * np.sqrt(_LOOKS), steps, strict=True):
+    for limit, step in zip(margin * np.sqrt(_LOOKS), steps, strict=True):
         crossed += float(masses @ ndtr((places - limit) / step))
         grid = limit + 5 * (nodes - 1)  # ten deviations down
         moves = np.exp(-0.5 * ((grid[:, None] - places) / step) ** 2)
@@ -73,14 +70,14 @@ def _crossing_chance(limits: Floats) -> float:
 
 def passes(bids: Estimate, tolerance: float, check: int, look: int | None = None) -> bool:
     """`look` counts from 0. With None the check has just one, at its end."""
-    margin = -ndtri(_risk_of(check)) if look is None else margins(check)[look]
+    margin = -ndtri(_risk_of(check)) if look is None else look_margin(check)
     return bool((np.abs(bids.mean) + margin * bids.se <= tolerance).all())
 
 
 def is_hopeless(bids: Estimate, tolerance: float, check: int, look: int) -> bool:
     """Whether the check's remaining games would hardly make it pass. To give up adds no risk."""
     share = _LOOKS[look]
-    margin = margins(check)[-1] * math.sqrt(share) - _HOPELESS * math.sqrt(1 - share)
+    margin = look_margin(check) * math.sqrt(share) - _HOPELESS * math.sqrt(1 - share)
     return bool((np.abs(bids.mean) + margin * bids.se > tolerance).any())
 
 
@@ -99,7 +96,7 @@ def least_games(game_sd: Floats, tolerance: float, check: int) -> int:
 
 def most_games(game_sd: Floats, tolerance: float, check: int) -> int:
     """Of a check with looks. On average it plays about two thirds of them."""
-    margin = margins(check)[-1] + _SPARE
+    margin = look_margin(check) + _SPARE
     games: float = max((margin * game_sd.max() / tolerance) ** 2, _FEWEST_GAMES / _LOOKS[0])
     return math.ceil(games)
 
@@ -109,7 +106,7 @@ def games_to_pass(believed: Estimate, game_sd: Floats, tolerance: float, check: 
     for factor in (1, 1.5, 2.25) if _is_held_off(believed) else (1,):
         games = round(factor * most_games(game_sd, tolerance, check))
         noise = game_sd / math.sqrt(games)
-        room = tolerance - margins(check)[-1] * noise
+        room = tolerance - look_margin(check) * noise
         spread = np.hypot(believed.se, noise) + 1e-12
         inside = ndtr((room - believed.mean) / spread) - ndtr((-room - believed.mean) / spread)
         if inside.prod() >= _WANTED_CHANCE:

@@ -16,7 +16,7 @@ from sim.defaults import LEARN, PLAYER
 from sim.rules.ruleset import Floats
 
 # These are set by hand. They decide how many games a run takes, and not what it certifies.
-FIRST_GAMES = 12_000  # bids to about a point, which is enough while they are ten or twenty
+FIRST_GAMES = 10_000  # bids to about a point, which is enough while they are ten or twenty
 _DAMPING = 0.7  # of a large step. It still shrinks a bid that responds twice as much as predicted
 _RADIUS = 1 / 12  # of the trust region, in deviations of the spread: 8 points in English
 _PROPORTION = 0.3  # Danaher's step for each point of bid; the steepest response is about 3

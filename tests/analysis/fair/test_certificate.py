@@ -42,7 +42,7 @@ def test_all_checks_and_looks_together_spend_the_risk_and_no_more():
     ends = np.array(certificate.looks(100))
     errors = rng(1).normal(size=(40_000, 20, len(ends))) * np.sqrt(np.diff(ends, prepend=0))
     errors = errors.cumsum(axis=2) / np.sqrt(ends)
-    passed = (errors > [certificate.margins(check) for check in range(1, 21)]).any(axis=2)
+    passed = (errors > [[certificate.look_margin(check)] for check in range(1, 21)]).any(axis=2)
     assert passed[:, 0].mean() == pytest.approx(0.025, abs=0.002)
     assert passed.any(axis=1).mean() == pytest.approx(certificate.risk_spent(20), abs=0.003)
 
@@ -79,8 +79,7 @@ def test_only_a_check_that_was_planned_can_certify(last_check):
 def test_games_that_just_pass_a_first_check_fail_a_second(last_check):
     study, before, tally = last_check
     bids = study.measure(tally).bids("win")
-    look = certificate.looks(before.step.games).index(tally.games)
-    reach = (abs(bids.mean) + certificate.margins(1)[look] * bids.se).max()
+    reach = (abs(bids.mean) + certificate.look_margin(1) * bids.se).max()
     strict = ValueSearch(study.settings.changed(tolerance=reach + 1e-6), study.game)
     assert strict.advance(before, tally, None).outcome == "converged"
     assert strict.advance(replace(before, checks=1), tally, None).outcome is None

@@ -76,9 +76,9 @@ def work_left(player, phase, mover):
 
 
 def test_a_slow_players_games_count_by_their_time_and_the_closing_matches_by_theirs():
-    assert work_left("static", "search", "static") == 1000 + 30_000
-    assert work_left("expert", "search", "expert") == 1000 * 600 + 30_000
-    assert work_left("expert", "skill", "expert") == 20_000
+    assert work_left("static", "search", "static") == 1000 + 16_000
+    assert work_left("expert", "search", "expert") == 1000 * 600 + 16_000
+    assert work_left("expert", "skill", "expert") == 12_000
     assert work_left("expert", "warm-up", "static") > 1000 * work_left(
         "static", "warm-up", "static"
     )
