@@ -84,6 +84,18 @@ def struct_type(**fields: Any) -> np.dtype[np.void]:
     return np.dtype(specs, align=True)
 
 
+def vector_struct_type(**fields: Any) -> np.dtype[np.void]:
+    """A field of a cache line or more starts on one, so that loading a vector reads just one."""
+    plain, offsets, end = struct_type(**fields), [], 0
+    for kind in (plain[name] for name in fields):
+        end += -end % (_CACHE_LINE if kind.itemsize >= _CACHE_LINE else kind.alignment)
+        offsets.append(end)
+        end += kind.itemsize
+    layout: Any = {"names": list(fields), "formats": [plain[name] for name in fields]}
+    layout |= {"offsets": offsets, "itemsize": end + -end % _CACHE_LINE}
+    return cast(np.dtype[np.void], np.dtype(layout, align=True))
+
+
 def new_struct(dtype: np.dtype[np.void]) -> Struct:
     """A zeroed struct that starts on a cache line."""
     memory = np.zeros(dtype.itemsize + _CACHE_LINE, dtype=np.uint8)

@@ -166,6 +166,17 @@ def permute(typing: Any, vector: Any, places: Any) -> Any:
 
 
 @operation
+def advance(typing: Any, vector: Any) -> Any:
+    """Element i of the result is element i + 1 of `vector`, and the last is 0."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        places = ir.Constant(vector.llvm, list(range(1, vector.width + 1)))
+        return builder.shuffle_vector(args[0], ir.Constant(vector.llvm, None), places)
+
+    return vector(vector), generate
+
+
+@operation
 def where(typing: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.select(*_operands(context, builder, signature, args))

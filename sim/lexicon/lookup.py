@@ -37,6 +37,7 @@ NO_WORD = -1
 Region = tuple[int, int, int, int]
 
 WORD = struct_type(letters=(np.uint8, WORD_BYTES))  # past its length come those of the next words
+READ_AHEAD = 24  # bytes: `fits` reads a whole vector from each of a few anagrams
 TAGS_AT_ONCE = 16
 _TAGS = struct_type(tags=(np.uint16, TAGS_AT_ONCE))
 # What may surround a word, or a single letter, on the board. Bit `a` of extents[15 - b] says
@@ -174,6 +175,7 @@ def fits(lexicon: Struct, word: int, pattern: Array, start: int, length: int) ->
 def find_word(lexicon: Struct, key: int, pattern: Array, start: int, length: int) -> int:
     """The word with this key, where the pattern has one letter for each square."""
     first, count = candidates(lexicon, key, length)
+    prefetch(lexicon.blocks, first, BLOCK)  # which is mostly wanted next
     for word in range(first, first + count):
         if fits(lexicon, word, pattern, start, length):
             return word

@@ -11,7 +11,7 @@ from sim.search.state import LOWEST, NOTHING
 from sim.search.subrack_bounds import open_span
 from sim.search.subracks import ANY_SUBRACK, CHOOSE, GROUP_START, LEAVE, MASK_OF, SLOT_OF
 
-_LIKELY_TOGETHER = 6  # spans whose words are looked up at once: more leave the floor stale
+_LIKELY_TOGETHER = 8  # spans whose words are looked up at once: more leave the floor stale
 
 
 @kernel
@@ -56,12 +56,12 @@ def search_lanes(engine: Struct, lanes: int) -> None:
 
     Where a span has at most one letter to play through, the rack's tables say which subracks spell
     words there. Other spans are *doubtful*: few of their look-ups find one. So they come last, when
-    the floor is high, and as it then seldom rises, they can wait for memory all together.
+    the floor is high, and as it then seldom rises, they can wait for memory all together. So do the
+    spans with low bounds, which by then have mostly dropped out.
     """
     bounds.bound_spans(engine, lanes)
-    bounds.set_aside_doubtful(engine)
     _open_by_bound(engine)
-    _open_doubtful(engine)
+    _open_late(engine)
 
 
 @inline
@@ -84,10 +84,10 @@ def _open_by_bound(engine: Struct) -> None:
 
 
 @inline
-def _open_doubtful(engine: Struct) -> None:
+def _open_late(engine: Struct) -> None:
     search = engine.search
-    for half in each_bit(search.doubtful_halves):
-        for place in each_bit(search.doubtful[half] & bounds.reaching_floor(search, half)):
+    for half in each_bit(search.late_halves):
+        for place in each_bit(search.late[half] & bounds.reaching_floor(search, half)):
             open_span(engine, half * IDS_PER_HALF + place)
     empty_queues(engine)
 

@@ -13,7 +13,7 @@ from sim.jit.vector import load8, load16, to_bits, union
 from sim.lexicon import lookup
 from sim.search.plays import place_word, weight_of
 from sim.search.spans import refresh_spans
-from sim.search.state import NOTHING, QUEUE_SIZE, SEVERAL, WIDTH, pack_span, unpack_span
+from sim.search.state import NOTHING, QUEUE_SIZE, WIDTH, pack_span, unpack_span
 
 RACKS = 8  # one vector
 _LAST = RACK_SIZE - 1
@@ -63,7 +63,9 @@ def find_bingos(engine: Struct, bingos: Struct) -> None:
 @inline
 def _anagrams(lexicon: Struct, key: int, length: int, first: int, size: int) -> tuple[int, int]:
     first, count = lookup.tagged(lexicon, key, first, size)
-    prefetch(lexicon.letters, lookup.place_of(lexicon, first, length) & -(count != 0), np.uint8)
+    place = lookup.place_of(lexicon, first, length) & -(count != 0)
+    prefetch(lexicon.letters, place, np.uint8)
+    prefetch(lexicon.letters, place + lookup.READ_AHEAD, np.uint8)
     return first, count
 
 
@@ -72,11 +74,12 @@ def _queue_pairs(engine: Struct, bingos: Struct) -> None:
     """Of a span through one letter and, in `slot`, a rack which that letter completes."""
     search, letters = engine.search, load8(bingos.letters, 0)
     any_letters, region = union(letters), lookup.bucket_region(engine.lexicon, RACK_SIZE + 1)
-    lanes = engine.board.active if any_letters else 0
+    lanes = 0
+    for lane in each_bit(engine.board.active):
+        lanes |= (engine.board.spans[lane].single_letters & any_letters != 0) << lane
     for lane in each_bit(lanes):
         spans = engine.board.spans[lane]
-        through = load16(spans.through, _LAST * WIDTH)
-        openings = spans.legal[_LAST] & to_bits((through != SEVERAL) & (through & any_letters != 0))
+        openings = spans.singles & to_bits(load16(spans.through, _LAST * WIDTH) & any_letters != 0)
         for opening in each_bit(openings):
             racks = to_bits(letters & spans.through[_LAST, opening] != 0)
             if search.lettered_count > QUEUE_SIZE - RACKS:
@@ -107,11 +110,12 @@ def _try_pairs(engine: Struct, bingos: Struct) -> None:
 def _try_words(engine: Struct, bingos: Struct) -> None:
     """The racks that are words by themselves, in the spans through no letter."""
     words, pair = to_bits(load8(bingos.words, 0) != 0), engine.search.pair
-    lanes = engine.board.active if words else 0
+    lanes = 0
+    for lane in each_bit(engine.board.active if words else 0):
+        lanes |= (engine.board.spans[lane].alone != 0) << lane
     for lane in each_bit(lanes):
         spans = engine.board.spans[lane]
-        openings = spans.legal[_LAST] & to_bits(load16(spans.through, _LAST * WIDTH) == 0)
-        for opening in each_bit(openings):
+        for opening in each_bit(spans.alone):
             place_word(engine, pair, pack_span(lane, RACK_SIZE, opening))
             for rack in each_bit(words):
                 _try_span(engine, bingos, pair, rack, bingos.first_word[rack], bingos.words[rack])

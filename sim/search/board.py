@@ -54,20 +54,31 @@ def put_tile(board: Struct, lane: int, square: int, cell: int) -> None:
     squares.occupied |= 1 << square
 
 
+@inline
+def _describe(engine: Struct, cell: int) -> tuple[int, int]:
+    """Its letter's key, and its value."""
+    value = engine.values[codes.tile_of(cell, engine.blank)]
+    return engine.lexicon.letter_keys[cell & LETTER_BITS], value
+
+
 @kernel
 def place(engine: Struct, move: int) -> int:
     """Put a play's tiles on the board. Returns the mask of the lanes that this changes."""
     board, lane = engine.board, codes.lane_of(move)
     already_stale, board.stale = board.stale, 0
-    square = codes.square_of(move)
+    own, square = board.squares[lane], codes.square_of(move)
+    key = value = 0
     for index in range(codes.count_of(move)):
-        square = next_empty(board.squares[lane].occupied, square)
-        cell = codes.cell_of(move, index)
-        put_tile(board, lane, square, cell)
+        square, cell = next_empty(own.occupied, square), codes.cell_of(move, index)
         other, across = crossing(lane, square)
+        put_tile(board, lane, square, cell)
         put_tile(board, other, across, cell)
-        update_block(engine, other, across)
-    update_block(engine, lane, square)
+        crossed, (tile_key, tile_value) = board.squares[other], _describe(engine, cell)
+        key += own.block_key[square] + tile_key
+        value += own.block_sum[square] + tile_value
+        cross_key, cross_value = crossed.block_key[across], crossed.block_sum[across]
+        _extend_block(engine, other, across, cross_key + tile_key, cross_value + tile_value)
+    _extend_block(engine, lane, square, key, value)
     changed: int = board.stale
     board.stale |= already_stale
     if CHECKED:
@@ -77,14 +88,23 @@ def place(engine: Struct, move: int) -> int:
 
 @kernel
 def update_block(engine: Struct, lane: int, square: int) -> None:
-    """Describe the block through `square`, and what it allows at either end."""
+    """For a block of which nothing is known yet."""
     squares = engine.board.squares[lane]
     start, stop = block_start(squares.occupied, square), next_empty(squares.occupied, square)
-    key = value = 0
+    squares.block_key[stop] = squares.block_sum[stop] = key = value = 0
     for index in range(start, stop):
-        cell = squares.cells[index]
-        key += engine.lexicon.letter_keys[cell & LETTER_BITS]
-        value += engine.values[codes.tile_of(cell, engine.blank)]
+        tile_key, tile_value = _describe(engine, squares.cells[index])
+        key, value = key + tile_key, value + tile_value
+    _extend_block(engine, lane, square, key, value)
+
+
+@kernel
+def _extend_block(engine: Struct, lane: int, square: int, key: int, value: int) -> None:
+    """Describe the block through `square`, and what it allows at either end. `key` and `value` are
+    those of its tiles up to there. Any that follow were a block already."""
+    squares = engine.board.squares[lane]
+    start, stop = block_start(squares.occupied, square), next_empty(squares.occupied, square)
+    key, value = key + squares.block_key[stop], value + squares.block_sum[stop]
     word = lookup.find_word(engine.lexicon, key, squares.pattern, start, stop - start)
     squares.block_key[stop] = key
     squares.block_sum[stop] = value

@@ -5,35 +5,38 @@ reaches that. A play scores its span's constant, the multiplier times its tiles'
 extra for each premium or cross-word. No term is clamped at zero, so negative values are safe.
 """
 
-from sim.constants import RACK_SIZE
+from sim.constants import POINT, RACK_SIZE
 from sim.jit import Struct, inline, kernel
 from sim.jit.scalar import each_bit
-from sim.jit.vector import load8, load16, maximum, store, to_bits, where
+from sim.jit.vector import Vector, advance, load16, maximum, minimum, store, to_bits, where
 from sim.search.state import BUCKETS, NOTHING, SIZES, WIDTH
 from sim.search.subracks import ANY_SUBRACK, ONCE, TWICE, VALUE, WORDS_ONLY
 
 NO_SPAN = -1
 BUCKET_SHIFT = 11  # a bucket covers 2,048 thousandths, so the 64 reach 130 points past the floor
-IDS_PER_HALF = SIZES * 8
+IDS_PER_HALF = SIZES * WIDTH // 2
+# The floor mostly rises by more than this, so lower bounds are not worth sorting. By hand.
+_WELL_ABOVE = 18 * POINT
 
 
 @kernel
 def bound_spans(engine: Struct, lanes: int) -> None:
-    """Set `bounds`, `promising` and `promising_halves` for these lanes."""
-    search, halves = engine.search, 0
+    """Set `bounds` for these lanes, and part their legal spans into `early` and `late`."""
+    search, early_halves, late_halves = engine.search, 0, 0
     for lane in each_bit(lanes):
-        fit_rack(engine, lane)
-        legal = engine.board.spans[lane].legal_ids
-        halves |= ((legal[0] != 0) | (legal[1] != 0) << 1) << 2 * lane
-    search.promising_halves = 0
-    # A second pass, since loading from a store still in flight stalls.
-    for half in each_bit(halves):
-        search.promising[half] = _bound_half(engine, half)
-        search.promising_halves |= (search.promising[half] != 0) << half
+        spans, masks = engine.board.spans[lane], _bound_lane(engine, lane)
+        for upper in range(2):
+            half, legal = 2 * lane + upper, spans.legal_ids[upper]
+            early = masks[upper] & legal & ~spans.doubtful_ids[upper]
+            search.early[half], search.late[half] = early, legal ^ early
+            early_halves |= (early != 0) << half
+            late_halves |= (legal != early) << half
+    search.early_halves, search.late_halves = early_halves, late_halves
 
 
 @inline
-def fit_rack(engine: Struct, lane: int) -> None:
+def fit_rack(engine: Struct, lane: int) -> Vector:
+    """Returns the highest value that fits each opening."""
     rack, spans, fit = engine.rack, engine.board.spans[lane], engine.search.fits[lane]
     allowed = load16(spans.allowed, 0)
     tiles = allowed * 0
@@ -44,47 +47,39 @@ def fit_rack(engine: Struct, lane: int) -> None:
         value = where(misfit, value, maximum(value, rack.values[index]))
     store(fit.tiles, 0, tiles)
     store(fit.value, 0, value)
-    store(fit.letter_gain, 0, value * load16(spans.letter_extra, 0))
-    store(fit.cross_gain, 0, value * load16(spans.cross_multiplier, 0))
+    fit.choosy = to_bits(tiles != (1 << rack.size) - 1)
+    return value
 
 
 @inline
-def _bound_half(engine: Struct, half: int) -> int:
-    """The spans from a lane's first or last eight openings. Returns the mask of the promising."""
-    rack, search, first = engine.rack, engine.search, 8 * (half & 1)
-    spans, fit = engine.board.spans[half >> 1], search.fits[half >> 1]
-    fitting = load8(fit.tiles, first) != 0
-    letter_gain = cross_gain = load8(fit.tiles, first) * 0
-    promising, floor = 0, letter_gain + search.floor
+def _bound_lane(engine: Struct, lane: int) -> tuple[int, int]:
+    """Returns, for each of its halves, the mask of the spans whose bounds are well above the floor.
+    Sums over a span's openings grow a tile at a time, for all sixteen first openings at once."""
+    rack, search, spans = engine.rack, engine.search, engine.board.spans[lane]
+    value = fit_rack(engine, lane)
+    lowest = values = value
+    letter_gains = letter_gain = value * load16(spans.letter_extra, 0)
+    cross_gains = cross_gain = value * load16(spans.cross_multiplier, 0)
+    bar = search.floor + _WELL_ABOVE
+    short = long = 0
     for last in range(RACK_SIZE):
-        best, row = rack.best[last + 1], last * WIDTH + first
-        fitting = fitting & (load8(fit.tiles, first + last) != 0)
-        letter_gain = letter_gain + load8(fit.letter_gain, first + last)
-        cross_gain = cross_gain + load8(fit.cross_gain, first + last)
-        multiplier, through = load8(spans.multiplier, row), load8(spans.through, row)
+        best, row = rack.best[last + 1], last * WIDTH
+        multiplier, through = load16(spans.multiplier, row), load16(spans.through, row)
         alone = through == 0
         once = where(alone, best[WORDS_ONLY, ONCE], best[ANY_SUBRACK, ONCE])
         twice = where(alone, best[WORDS_ONLY, TWICE], best[ANY_SUBRACK, TWICE])
-        bound = load8(spans.constant, row) + where(multiplier == 1, once, twice) + cross_gain
+        bound = load16(spans.constant, row) + where(multiplier == 1, once, twice) + cross_gain
         bound = bound + multiplier * (letter_gain + best[ANY_SUBRACK, VALUE])
-        store(search.bounds, half * IDS_PER_HALF + 8 * last, bound)
-        possible = alone | (through & rack.any_completion[last + 1] != 0)
-        promising |= to_bits(fitting & possible & (bound >= floor)) << 8 * last
-    legal: int = spans.legal_ids[half & 1]
-    return promising & legal
-
-
-@inline
-def set_aside_doubtful(engine: Struct) -> None:
-    """Move the spans through several letters from `promising` to `doubtful`."""
-    search, halves = engine.search, engine.search.promising_halves
-    search.promising_halves = search.doubtful_halves = 0
-    for half in each_bit(halves):
-        doubtful = search.promising[half] & engine.board.spans[half >> 1].doubtful_ids[half & 1]
-        search.doubtful[half] = doubtful
-        search.promising[half] ^= doubtful
-        search.doubtful_halves |= (doubtful != 0) << half
-        search.promising_halves |= (search.promising[half] != 0) << half
+        is_spelled = where(alone, 1, through & rack.any_completion[last + 1]) != 0
+        bound = where(is_spelled & (lowest != NOTHING), bound, NOTHING)
+        store(search.bounds, 2 * lane * IDS_PER_HALF + row, bound)
+        high = to_bits(bound >= bar) << WIDTH * (last & 3)
+        short, long = (short | high, long) if last < 4 else (short, long | high)
+        letter_gains, cross_gains = advance(letter_gains), advance(cross_gains)
+        letter_gain, cross_gain = letter_gain + letter_gains, cross_gain + cross_gains
+        values = advance(values)
+        lowest = minimum(lowest, values)
+    return short, long
 
 
 @inline
@@ -99,12 +94,12 @@ def reaching_floor(search: Struct, half: int) -> int:
 
 @kernel
 def queue_spans(search: Struct) -> int:
-    """Chain the promising spans into buckets by their bound. Returns the mask of those used."""
+    """Chain the early spans into buckets by their bound. Returns the mask of those used."""
     for bucket in range(BUCKETS):
         search.first_span[bucket] = NO_SPAN
-    used, floor, halves = 0, search.floor, search.promising_halves
+    used, floor, halves = 0, search.floor, search.early_halves
     for half in each_bit(halves):
-        for place in each_bit(search.promising[half]):
+        for place in each_bit(search.early[half]):
             span = half * IDS_PER_HALF + place
             bucket = min((search.bounds[span] - floor) >> BUCKET_SHIFT, BUCKETS - 2) & 63
             search.next_span[span] = search.first_span[bucket]

@@ -94,7 +94,7 @@ def queue_blanks(engine: Struct, key: int, slot: int, blanks: int) -> None:
 def empty_queues(engine: Struct) -> None:
     """Offer every play of the spans that are open."""
     search, rack = engine.search, engine.rack
-    for index in range(search.opened_count):
+    for index in each_bit(search.useful):
         pair, subracks = search.opened[index].pair, search.opened[index].subracks
         lane, count, opening = unpack_span(pair.span)
         wild = subracks & rack.wild[count]
@@ -107,7 +107,7 @@ def empty_queues(engine: Struct) -> None:
             slot = GROUP_START[count] + subrack
             blanks = count_bits(MASK_OF[slot] & rack.blanks)
             queue_blanks(engine, pair.key + rack.key[slot], slot, blanks)
-    search.opened_count = 0
+    search.opened_count = search.useful = 0
     _try_wild(engine)
     _try_lettered(engine)
 
@@ -152,6 +152,7 @@ def _try_lettered(engine: Struct) -> None:
         pair.first_word, pair.words = first, count
         place = lookup.place_of(lexicon, first, pair.length) & -(count != 0)
         prefetch(lexicon.letters, place, np.uint8)
+        prefetch(lexicon.letters, place + lookup.READ_AHEAD, np.uint8)
         likely |= (count != 0) << index
     search.lettered_count = 0
     for index in each_bit(likely):

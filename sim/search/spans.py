@@ -5,9 +5,10 @@ import numpy as np
 from sim.constants import BOARD_SIZE, RACK_SIZE
 from sim.jit import Array, Struct, inline, kernel
 from sim.jit.scalar import count_bits, lowest_bit
-from sim.jit.vector import load8, load16, permute, store, to_bits, where
+from sim.jit.vector import load8, load16, permute, store, to_bits, union, where
 from sim.search.state import SEVERAL, WIDTH
 
+_OPENINGS = np.arange(WIDTH, dtype=np.int32)
 # For each byte, the places of its set bits, and then those of the others.
 _BIT_PLACES = np.array(
     [sorted(range(8), key=lambda bit: not byte >> bit & 1) for byte in range(256)], dtype=np.uint8
@@ -100,11 +101,15 @@ def _derive_spans(engine: Struct, lane: int, legal: int) -> bool:
         if not last and lane >= BOARD_SIZE:  # a tile that makes words both ways is listed across
             firsts &= to_bits(load16(spans.cross_multiplier, 0) == 0)
         spans.legal[last] = firsts
-        low |= (firsts & 255) << 8 * last
-        high |= (firsts >> 8) << 8 * last
-        doubtful = to_bits(through == SEVERAL)
-        doubtful_low |= (doubtful & 255) << 8 * last
-        doubtful_high |= (doubtful >> 8) << 8 * last
+        doubtful, shift = to_bits(through == SEVERAL), WIDTH * (last & 3)
+        if last < 4:
+            low, doubtful_low = low | firsts << shift, doubtful_low | doubtful << shift
+        else:
+            high, doubtful_high = high | firsts << shift, doubtful_high | doubtful << shift
+    spans.alone = firsts & to_bits(through == 0)
+    spans.singles = firsts & ~doubtful & ~spans.alone
+    is_single = spans.singles >> load16(_OPENINGS, 0) & 1 != 0
+    spans.single_letters = union(where(is_single, through, 0))
     spans.doubtful_ids[0], spans.doubtful_ids[1] = doubtful_low, doubtful_high
     spans.legal_ids[0], spans.legal_ids[1] = low, high
     return low | high != 0

@@ -17,7 +17,7 @@ Scores, leaves and bounds are thousandths of a point. A move's *equity* is its s
 import numpy as np
 
 from sim.constants import BOARD_SIZE, MAX_KINDS, RACK_SIZE
-from sim.jit import inline, struct_type
+from sim.jit import inline, struct_type, vector_struct_type
 from sim.lexicon.lookup import LEXICON
 
 LANES = 2 * BOARD_SIZE
@@ -40,7 +40,7 @@ _SMALL_PER_OPENING = (np.int8, WIDTH + 8)  # the less that a search reads, the m
 _PER_SPAN = (np.int32, RACK_SIZE, WIDTH)  # by count - 1, then by first opening
 
 # Changes only when a move touches the lane.
-SQUARES = struct_type(
+SQUARES = vector_struct_type(
     pattern=(np.int32, 2 * WIDTH),  # the letter on each square, or those its cross-word allows
     cross_sum=_PER_SQUARE,  # the value of the tiles already in the cross-word
     stops=_PER_SQUARE,  # by a word's first square: the squares it may stop before
@@ -60,7 +60,7 @@ SQUARES = struct_type(
 )
 
 # Derived from SQUARES before a search.
-SPANS = struct_type(
+SPANS = vector_struct_type(
     constant=_PER_SPAN,  # the score of the tiles already there, and the bingo bonus
     multiplier=(np.int16, RACK_SIZE, WIDTH),  # of the main word
     through=_PER_SPAN,  # 0, the bit of the one letter played through, or SEVERAL
@@ -70,11 +70,15 @@ SPANS = struct_type(
     cross_multiplier=_SMALL_PER_OPENING,  # how often the cross-word counts the new tile
     key_before=(np.int64, WIDTH + 2),  # the sum of the keys of earlier blocks
     legal=(np.int32, SIZES),  # by count - 1: the mask of first openings
+    # For `bingos`: the legal spans of seven tiles through no letter, and those through one.
+    alone=np.int32,
+    singles=np.int32,
+    single_letters=np.int32,  # that those go through
     legal_ids=(np.int64, 2),  # the same for each half of the lane, as masks of span ids
     doubtful_ids=(np.int64, 2),  # likewise, the spans through several letters
 )
 
-BOARD = struct_type(
+BOARD = vector_struct_type(
     spans=(SPANS, LANES),
     squares=(SQUARES, LANES),
     letter_multiplier=(np.int32, LANES, WIDTH),
@@ -86,7 +90,7 @@ BOARD = struct_type(
 )
 
 # Working space for deriving one lane's spans.
-OPENINGS = struct_type(
+OPENINGS = vector_struct_type(
     pattern=_PER_OPENING,
     letter_multiplier=_PER_OPENING,
     word_multiplier=_PER_OPENING,
@@ -103,7 +107,7 @@ OPENINGS = struct_type(
 _PER_SUBRACK = (np.int32, SUBRACK_SLOTS)
 _PER_SIZE = (np.int64, SIZES)
 # The mover's rack and its *subracks*: the sets of tiles that could be played (`subracks`).
-RACK = struct_type(
+RACK = vector_struct_type(
     leave=_PER_SUBRACK,  # the leave after playing it
     value=_PER_SUBRACK,  # the sum of its tiles' values
     leftover=_PER_SUBRACK,  # what they count if they are left over; only with the bag empty
@@ -127,11 +131,10 @@ RACK = struct_type(
 )
 
 # How the rack fits each opening of a lane.
-FIT = struct_type(
+FIT = vector_struct_type(
     tiles=_PER_OPENING,  # the mask of the rack's tiles that it allows
     value=_PER_OPENING,  # the highest value among those
-    letter_gain=_PER_OPENING,
-    cross_gain=_PER_OPENING,
+    choosy=np.int64,  # the mask of the openings that some tile does not fit
 )
 
 SPAN_IDS = LANES * SIZES * WIDTH
@@ -149,20 +152,23 @@ PAIR = struct_type(
 )
 # A span, and the mask of the subracks that may be worth playing there.
 OPENED = struct_type(pair=PAIR, subracks=np.int64)
-SEARCH = struct_type(
+SEARCH = vector_struct_type(
     fits=(FIT, LANES),
     bounds=(np.int32, SPAN_IDS),
     next_span=(np.int16, SPAN_IDS),
     first_span=(np.int16, BUCKETS),
-    promising=(np.int64, 2 * LANES),  # for each half of a lane, a mask of span ids
-    promising_halves=np.int64,  # a mask of those that have any
-    doubtful=(np.int64, 2 * LANES),  # the same two, for the promising spans that are set aside
-    doubtful_halves=np.int64,
+    # For each half of a lane, masks of span ids: the spans that are opened in the order of their
+    # bounds, and those that are left for afterwards. Then masks of the halves that have any.
+    early=(np.int64, 2 * LANES),
+    late=(np.int64, 2 * LANES),
+    early_halves=np.int64,
+    late_halves=np.int64,
     opened=(OPENED, OPENED_TOGETHER),
     pair=PAIR,  # of the span whose subracks are being queued
     wild=(PAIR, QUEUE_SIZE),  # a blank still needs its letter
     lettered=(PAIR, QUEUE_SIZE),
     opened_count=np.int64,
+    useful=np.int64,  # the mask of those that have any subracks
     wild_count=np.int64,
     lettered_count=np.int64,
     floor=np.int64,  # moves below this equity are of no interest
@@ -180,7 +186,7 @@ SEARCH = struct_type(
     memory=np.int64,  # the random number that picks those words
 )
 
-ENGINE = struct_type(
+ENGINE = vector_struct_type(
     board=BOARD,
     openings=OPENINGS,
     rack=RACK,
@@ -207,15 +213,17 @@ ENGINE = struct_type(
 
 @inline
 def pack_span(lane: int, count: int, opening: int) -> int:
-    """A span's id, which indexes `bounds`. Eight successive ids are one vector.
+    """A span's id, which indexes `bounds`. Sixteen successive ids are one vector.
 
-    bits  11..7  6                   5..3       2..0
-          lane   half: openings 8+   count - 1  first opening, within the half
+    bits  11..7  6..4       3..0
+          lane   count - 1  first opening
+
+    So the ids of *half* a lane, its short spans or its long ones, fit one mask.
     """
-    return lane << 7 | (opening & 8) << 3 | (count - 1) << 3 | opening & 7
+    return lane << 7 | (count - 1) << 4 | opening
 
 
 @inline
 def unpack_span(span: int) -> tuple[int, int, int]:
     """A span id's lane, count of tiles and first opening."""
-    return span >> 7 & 31, (span >> 3 & 7) + 1, span >> 3 & 8 | span & 7
+    return span >> 7 & 31, (span >> 4 & 7) + 1, span & 15

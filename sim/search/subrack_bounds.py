@@ -3,40 +3,46 @@
 import numpy as np
 
 from sim.constants import RACK_SIZE
-from sim.jit import Struct, inline, kernel
-from sim.jit.scalar import signed
-from sim.jit.vector import largest, load8, minimum, to_bits, total, union, where
+from sim.jit import Struct, inline
+from sim.jit.scalar import highest_bit, lowest_bit, signed
+from sim.jit.vector import largest, load8, minimum, to_bits, total, where
 from sim.lexicon.lookup import key_bit
-from sim.search.plays import empty_queues, place_word
+from sim.search.plays import empty_queues, place_word, queue_word
 from sim.search.state import OPENED_TOGETHER, SUBRACK_SLOTS, unpack_span
 from sim.search.subracks import GROUP_START, USING
 
-_ALL_TILES = (1 << RACK_SIZE) - 1
 _INDICES = np.arange(8, dtype=np.int32)
 
 
-@kernel
+@inline
 def open_span(engine: Struct, span: int) -> None:
     """No branch waits for what is worked out here, so the processor overlaps several spans."""
     lane, count, opening = unpack_span(span)
     rack, search, spans = engine.rack, engine.search, engine.board.spans[lane]
     opened = search.opened[search.opened_count]
     place_word(engine, opened.pair, span)
+    if count == RACK_SIZE and not rack.blanks:  # the span's own bound has said all there is to say
+        whole = GROUP_START[RACK_SIZE]
+        queue_word(engine, opened.pair, opened.pair.key + rack.key[whole], whole)
+        return
     subracks = rack.words[count] | -(spans.through[count - 1, opening] != 0)
     subracks &= rack.distinct[count] & _fitting_subracks(search.fits[lane], opening, count)
     subracks &= _bound_subracks(engine, lane, count, opening, opened.pair)
     opened.subracks = subracks
-    search.opened_count += subracks != 0
+    search.useful |= (subracks != 0) << search.opened_count
+    search.opened_count += 1
     if search.opened_count == OPENED_TOGETHER:
         empty_queues(engine)
 
 
 @inline
 def _fitting_subracks(fit: Struct, opening: int, count: int) -> int:
-    """Those with a square for every tile."""
-    placeable = union(where(load8(_INDICES, 0) >= count, 0, load8(fit.tiles, opening)))
-    unplaceable: int = USING[count, placeable ^ _ALL_TILES]
-    return ~unplaceable
+    """Those with a tile for the first and the last square that is choosy."""
+    choosy = fit.choosy >> opening & (1 << count) - 1
+    first, last = lowest_bit(choosy | 1 << count - 1), highest_bit(choosy | 1)
+    using, tiles = USING[count], fit.tiles[opening:]
+    subracks: int = using[tiles[first]] & using[tiles[last]]
+    return subracks
 
 
 @inline

@@ -34,7 +34,7 @@ DRAWS, LEAVES = "sim/leaves/draws.py", ("tests/sim/leaves/test_model.py",)
 FAULTS = {
     "ghost-weight": (LEDGER, "1 / (VERSIONS - 1)", "1 / VERSIONS", ESTIMATES),
     "earlier-luck": (LEDGER, "sign * ledger.win_luck - chances[0]", "-chances[0]", ESTIMATES),
-    "ghost-pool": (GHOSTS, "size - index))", "(size - index + 1) // 2))", ESTIMATES),
+    "ghost-pool": (GHOSTS, "size - index)", "(size - index + 1) // 2)", ESTIMATES),
     "ghosts-alone": (
         PROSPECTS,
         "+= is_promising *",
