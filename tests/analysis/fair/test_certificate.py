@@ -103,6 +103,13 @@ def test_a_check_ends_at_the_first_look_that_passes_and_resumes_there(last_check
     assert played(study, long, ended).tally.games == ended.tally.games
 
 
+def test_a_match_that_was_stored_with_more_games_than_are_now_played_keeps_them(finished):
+    study, state = search_in(finished), replace(commit_in(finished).state, phase="skill")
+    longer = played(study, state)
+    shorter = ValueSearch(study.settings.changed(games=100), study.game)
+    assert played(shorter, state, longer).tally.games == longer.tally.games > 100
+
+
 def test_no_check_ends_on_a_handful_of_games(last_check):
     """Earlier releases planned checks of 1,000, whose first look now falls after 400."""
     study, before, _ = last_check

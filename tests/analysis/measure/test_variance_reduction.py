@@ -8,6 +8,7 @@ import pytest
 from analysis.fair.steering import steering_bids
 from analysis.measure.bids import Measurement
 from analysis.measure.shards import ShardTable
+from analysis.options.run import RunSettings
 from analysis.play.warm_up import WarmUp
 from cluster.execution.driver import conduct
 from cluster.execution.placement import Placement
@@ -103,18 +104,34 @@ def test_standard_errors_are_the_scatter_of_independent_batches(selfplay, tallie
         assert (scatter / stated).mean() == pytest.approx(1, abs=0.2)
 
 
+def steering(selfplay, tally, **settings):
+    measured = Measurement(tally, selfplay.engine.rules.tiles)
+    return steering_bids(measured, RunSettings(**settings), np.array(selfplay.conditions.values))
+
+
 def test_the_search_goes_by_bids_with_less_noise_and_follows_a_plain_difference(selfplay, tallies):
     tiles = selfplay.engine.rules.tiles
-    batches = [Measurement(sum(tallies[n : n + 5], Tally()), tiles) for n in range(0, SHARDS, 5)]
+    batches = [sum(tallies[n : n + 5], Tally()) for n in range(0, SHARDS, 5)]
     truth = Measurement(whole := sum(tallies, Tally()), tiles).bids("win")
-    misses = [
-        np.mean([(estimate(batch, "win").mean - truth.mean) ** 2 for batch in batches])
-        for estimate in (steering_bids, Measurement.bids)
-    ]
-    assert misses[0] < 0.95 * misses[1]
+    steered = np.mean([(steering(selfplay, one).mean - truth.mean) ** 2 for one in batches])
+    own = np.mean([(Measurement(one, tiles).bids("win").mean - truth.mean) ** 2 for one in batches])
+    assert steered < 0.95 * own
     whole.sums["seat_series"][:, :, REDUCED_SPREAD] -= 2 * whole.sums["drawn"]  # two points less
     assert (truth.mean - Measurement(whole, tiles).bids("spread").mean > 5 * truth.se).all()
-    assert abs(steering_bids(Measurement(whole, tiles), "win").mean - truth.mean).max() < 0.1
+    assert abs(steering(selfplay, whole).mean - truth.mean).max() < 0.1
+
+
+def test_the_search_follows_a_plain_effect_beyond_the_horizon(selfplay, tallies):
+    whole = sum(tallies, Tally())
+    truth = Measurement(whole, selfplay.engine.rules.tiles).bids("spread")
+    whole.sums["spent"][0, REDUCED_SPREAD] += 2 * whole.sums["drawn"].sum(axis=(0, 1))
+    assert abs(steering(selfplay, whole, objective="spread").mean - truth.mean).max() < 0.1
+
+
+def test_under_leaves_that_are_not_learned_the_search_has_no_horizon(selfplay, tallies):
+    whole = Measurement(tallies[0], selfplay.engine.rules.tiles).bids("spread").mean
+    assert (steering(selfplay, tallies[0], objective="spread").mean != whole).any()
+    assert (steering(selfplay, tallies[0], objective="spread", leaves="none").mean == whole).all()
 
 
 def test_a_tally_travels_whole_and_small(tallies):

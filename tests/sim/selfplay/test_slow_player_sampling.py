@@ -160,6 +160,17 @@ def test_a_slow_player_takes_over_and_plays_every_check(tmp_path):
     assert "has not played yet" in run_report(*made, Directory(tmp_path).manifest(), charts)
 
 
+def test_an_expert_takes_over_with_far_fewer_games_than_her_check(finished):
+    state, static = commit_in(finished).state, search_in(finished)
+    settings = static.settings.changed(player="expert", games=None)
+    study = ValueSearch(settings, replace(static.game, player="expert"))
+    before = replace(state, phase="search", rounds=state.rounds[:-1], checks=0)
+    before = replace(before, step=replace(before.step, purpose="iteration"))
+    check, own = (one.judged(before, state.final.tally)[0].step for one in (static, study))
+    assert (check.purpose, own.purpose, own.player) == ("check", "iteration", "expert")
+    assert 500 <= own.games < check.games / 4
+
+
 def test_a_check_of_the_strong_player_is_mostly_static_games():
     settings = RunSettings(player="strong", **SMALL_GAME)
     study = ValueSearch(settings, load_game(settings))
