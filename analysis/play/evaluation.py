@@ -15,7 +15,6 @@ from sim.formats.leaves import no_leaves
 from sim.game import Game
 from sim.leaves.model import RackModel
 from sim.multisets import LeaveTable
-from sim.play.outlook import Outlook
 from sim.players import PLAYERS, stand_in
 from sim.selfplay.shard import Conditions, Extras
 from sim.selfplay.tally import Tally
@@ -148,5 +147,5 @@ class OutlookGames(OneBatch):
         conditions = Conditions(game.values, 0, "outlook")
         super().__init__(game, Batch("outlook", conditions, _OUTLOOK_GAMES, leaves))
 
-    def outlook(self, state: Tally) -> Outlook:
-        return Measurement(state, self.game.rules.tiles).outlook
+    def measured(self, state: Tally) -> Measurement:
+        return Measurement(state, self.game.rules.tiles)

@@ -87,16 +87,16 @@ class SimulatingJudge(Judge):
             loss, after = (None, None) if played.move is None else (0.0, chance)
             return Verdict(best, loss, self._method(position), loss, chances=(chance, after))
         results = self.results(played, [choice, self._as_choice(played)])
-        gaps, chances = results[0] - results[1], results[..., 0].mean(axis=1).round(_DECIMALS)
+        gaps, chances = results[0] - results[1], results[..., 0].mean(axis=1)
         lost, loss = gaps.mean(axis=0).tolist()
         is_shown = abs(lost) > _SHOWN * gaps[:, 0].std() / math.sqrt(len(gaps))
-        win_loss = round(max(chances[0] - chances[1], 0.0), _DECIMALS) * is_shown
+        before, after = chances.round(_DECIMALS).tolist()
+        before = max(before, after) if is_shown else after
+        win_loss = round(before - after, _DECIMALS)
         # A move that makes a win safer loses nothing, whatever points it gives up.
         loss = 0.0 if is_shown and lost < 0 else round(max(loss, 0.0), 3)
-        both = round(chances[1] + win_loss, _DECIMALS), chances[1]
         best = best if loss or win_loss else played.move
-        terms = self._method(position), float(win_loss)
-        return Verdict(best, loss, *terms, chances=(float(both[0]), float(both[1])))
+        return Verdict(best, loss, self._method(position), win_loss, chances=(before, after))
 
     def _method(self, position: Position) -> str:
         return SIMULATION if position.bag_size(self.tiles) <= self.player.simulated_bag else EQUITY

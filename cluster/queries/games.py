@@ -150,7 +150,7 @@ def match(options: commands.MatchOptions) -> PlayedMatch:
             batch = replace(batch, rival_words=second.words)
         for seat in [seat for seat in range(2) if PLAYERS[names[seat]].has_outlook][:1]:
             sample = OutlookGames(sides[seat], tables[seat])
-            outlook = sample.outlook(driver.complete(sample))
+            outlook = sample.measured(driver.complete(sample)).outlook
             batch = replace(batch, conditions=replace(batch.conditions, outlook=outlook))
         tally = driver.complete(OneBatch(first, batch))
     return {

@@ -60,13 +60,12 @@ def learned_outlook(game: Game, leaves: LeaveTable) -> tuple[Outlook, Floats]:
     """With `Measurement.mean_leaves`."""
 
     def learn() -> Arrays:
-        from analysis.measure.bids import Measurement
         from analysis.play.evaluation import OutlookGames
         from cluster.execution.driver import conduct
         from cluster.execution.placement import Placement
 
-        tally = conduct(OutlookGames(game, leaves), Placement(workers=0))
-        measured = Measurement(tally, game.rules.tiles)
+        sample = OutlookGames(game, leaves)
+        measured = sample.measured(conduct(sample, Placement(workers=0)))
         return {"outlook": np.array(astuple(measured.outlook)), "kept": measured.mean_leaves}
 
     arrays = cached("outlook", learn, learning_key(game), leaves)

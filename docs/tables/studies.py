@@ -62,7 +62,7 @@ STUDIES = {
     },
     "people": "simctl evaluate --records records --lexicon csw24.dawg --hidden-racks "
     "--games 100000",
-    "reference": f"simctl evaluate {NWL} --leaves {PUBLISHED} --games 400000",
+    "reference": f"simctl evaluate {NWL} --leaves {PUBLISHED} --games 1000000",
     "fair": "simctl evaluate --values builtin/values.csv --leaves builtin/leaves.klv2 --seed 7",
     "dealt": "simctl evaluate --blanks dealt --blank-penalty 15 --counts ?=4,S=2",
     "proportional": f"simctl launch {NWL} --method proportional",
@@ -79,8 +79,9 @@ STUDIES = {
             ("club,casual", "learn learn", 2000),
         )
     },
-    "expert": "simctl evaluate --player expert --games 800 --values strong/values.csv "
-    "--leaves strong/leaves.klv2",
+    "effort": f"simctl match {PUBLISHED} {PUBLISHED} --players expert,static {NWL} --seed 13 "
+    "--games 10000 --effort 8",
+    "expert": "simctl launch --player expert --tolerance 1.5",
     "hidden": f"{BENCHMARK}hidden_racks 10000",
     "late": f"{BENCHMARK}late_leaves builtin 30000 7 21",
     "calibration": f"{BENCHMARK}calibration 3000",

@@ -23,9 +23,6 @@ SEARCHER = struct_type(
     solver=np.int64,  # the address of a SOLVER
     think=np.int64,  # and that of its kernel
     depth=np.int64,
-    is_content=np.int64,  # these three are for `sim.players.proving`
-    nodes=np.int64,
-    margin=np.float64,
 )
 
 

@@ -7,11 +7,13 @@ final spread to be beyond the `margin`, the solver has only a glance.
 
 import math
 
+import numpy as np
+
 from sim.constants import POINT
 from sim.endgame.search import abandon
 from sim.endgame.solver import Solver, call_think
 from sim.endgame.state import INFINITE, NO_MOVE, SOLVER
-from sim.jit import Struct, entry
+from sim.jit import Struct, entry, struct_type
 from sim.jit.scalar import at, scramble
 from sim.multisets import LeaveTable
 from sim.play.outlook import Outlook
@@ -24,10 +26,17 @@ _GRAIN = POINT  # a win is proven to within this of the best that a depth allows
 _DEPTH = 32
 _GLANCE = 300  # nodes
 
+_STATE = struct_type(
+    **{name: SEARCHER[name] for name in SEARCHER.names or ()},
+    is_content=np.int64,
+    nodes=np.int64,
+    margin=np.float64,
+)
+
 
 @entry
 def _choose(engine: Struct, view: Struct, state: int) -> Choice:
-    own = at(state, 0, SEARCHER)
+    own = at(state, 0, _STATE)
     choice = ask(own.before, engine, view)
     if not view.bag_size:
         solver, level = at(own.solver, 0, SOLVER), view.opponent_score - view.score
@@ -48,7 +57,7 @@ class ProvingPlayer(EndgamePlayer):
     """She visits at most so many `nodes` for a move. If she `is_content` with any win, they go
     further, but she wins by less."""
 
-    choose = _choose
+    choose, state_type = _choose, _STATE
 
     def __init__(self, before: Player, nodes: int, is_content: bool = False) -> None:
         super().__init__(before, Solver(before.engine, TABLE_BITS), _DEPTH)
