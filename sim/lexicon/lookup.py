@@ -29,7 +29,7 @@ import numpy as np
 from sim.constants import MAX_KINDS, WORD_BYTES
 from sim.jit import Array, Struct, inline, kernel, struct_type
 from sim.jit.scalar import at, at_byte, count_bits, lowest_bit, prefetch, signed
-from sim.jit.vector import load16, to_bits
+from sim.jit.vector import Vector, load16, to_bits
 
 LOW_HALF = (1 << 32) - 1
 NO_WORD = -1
@@ -166,9 +166,14 @@ def completing_letters(lexicon: Struct, key: int, length: int) -> int:
 @inline
 def fits(lexicon: Struct, word: int, pattern: Array, start: int, length: int) -> bool:
     """Whether each letter of the word is in the mask that `pattern` has for its square."""
-    letters = load16(word_at(lexicon, word, length).letters, 0)
-    misfits: int = to_bits((load16(pattern, start) >> letters) & 1 == 0)
-    return misfits & ((1 << length) - 1) == 0
+    return fits_at(lexicon, place_of(lexicon, word, length), load16(pattern, start), length)
+
+
+@inline
+def fits_at(lexicon: Struct, place: int, masks: Vector, length: int) -> bool:
+    letters = load16(at_byte(lexicon.letters, place, WORD).letters, 0)
+    misfits: int = to_bits((masks >> letters) & 1 == 0)
+    return lowest_bit(misfits) >= length
 
 
 @kernel

@@ -12,7 +12,7 @@ import numpy as np
 from sim.constants import BLANK_FLAG, RACK_SIZE
 from sim.jit import Struct, inline, kernel
 from sim.jit.scalar import at, count_bits, each_bit, prefetch, scramble, signed
-from sim.jit.vector import load8, union, where
+from sim.jit.vector import load8, load16, union, where
 from sim.lexicon import lookup
 from sim.lexicon.lookup import BLOCK, WILD
 from sim.search import codes
@@ -158,9 +158,14 @@ def _try_lettered(engine: Struct) -> None:
     for index in each_bit(likely):
         pair = search.lettered[index]
         pattern = engine.board.squares[unpack_span(pair.span)[0]].pattern
-        for word in range(pair.first_word, pair.first_word + pair.words):
-            if lookup.fits(lexicon, word, pattern, pair.start, pair.length):
+        word, length, masks = signed(pair.first_word), signed(pair.length), load16(pattern, pair.start)
+        place, stop = lookup.place_of(lexicon, word, length), word + pair.words
+        while True:
+            if lookup.fits_at(lexicon, place, masks, length):
                 _score_word(engine, pair, word)
+            word, place = word + 1, place + length
+            if word == stop:
+                break
 
 
 @inline
@@ -187,17 +192,19 @@ def _score_word(engine: Struct, pair: Struct, word: int) -> None:
     slot = pair.slot
     rack, spans, keys = engine.rack, engine.board.spans[lane], engine.lexicon.letter_keys
     letters = lookup.word_at(engine.lexicon, word, pair.length).letters
-    move = codes.play_code(lane, spans.square[opening], count)
-    score = spans.constant[count - 1, opening]
-    multiplier = spans.multiplier[count - 1, opening]
+    score, start = spans.constant[count - 1, opening], pair.start
+    multiplier, cells = spans.multiplier[count - 1, opening], 0
     missing = -rack.key[slot]  # becomes the key of the letters that the blanks stand for
-    for index in range(count):
-        letter = signed(letters[spans.square[opening + index] - pair.start])
-        move |= codes.cell_code(index, letter)
-        score += weight_of(spans, opening + index, multiplier) * engine.values[letter]
+    for place in range(opening, opening + count):
+        letter = signed(letters[spans.square[place] - start])
+        cells = cells << codes.CELL_BITS | letter
+        score += weight_of(spans, place, multiplier) * engine.values[letter]
         missing += keys[letter]
+    if not rack.blanks and score + rack.leave[slot] < engine.search.floor:
+        return
     if missing + rack.key[slot] + _key_through(spans, opening, count) != pair.key:
         return  # it has the same tag, but other letters
+    move = codes.play_code(lane, spans.square[opening], count) | codes.cell_code(count - 1, cells)
     blanks = count_bits(MASK_OF[slot] & rack.blanks)
     score -= blanks * engine.blank_penalty if count == RACK_SIZE else 0
     for choice in range(CHOOSE[count, blanks]):
