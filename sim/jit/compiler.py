@@ -23,7 +23,8 @@ from numba.core.typed_passes import NativeLowering
 
 class _EntryLibrary(JITCodeLibrary):  # type: ignore[misc]
     def _optimize_final_module(self) -> None:
-        """numba's first of two rounds serves only to remove reference counts."""
+        """numba's first of two rounds serves only to remove reference counts. numba leaves
+        the SLP vectoriser off, and without it a short loop that has been unrolled stays scalar."""
         passes, builder = self._codegen._module_pass_manager(slp_vectorize=True)
         passes.run(self._final_module, builder)
 

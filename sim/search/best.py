@@ -11,7 +11,7 @@ from sim.search.state import LOWEST, NOTHING
 from sim.search.subrack_bounds import open_span
 from sim.search.subracks import ANY_SUBRACK, CHOOSE, GROUP_START, LEAVE, MASK_OF, SLOT_OF
 
-_LIKELY_TOGETHER = 8  # spans whose words are looked up at once: more leave the floor stale
+_LIKELY_TOGETHER = 6  # spans whose words are looked up at once: more leave the floor stale
 
 
 @kernel

@@ -158,7 +158,11 @@ def _try_lettered(engine: Struct) -> None:
     for index in each_bit(likely):
         pair = search.lettered[index]
         pattern = engine.board.squares[unpack_span(pair.span)[0]].pattern
-        word, length, masks = signed(pair.first_word), signed(pair.length), load16(pattern, pair.start)
+        word, length, masks = (
+            signed(pair.first_word),
+            signed(pair.length),
+            load16(pattern, pair.start),
+        )
         place, stop = lookup.place_of(lexicon, word, length), word + pair.words
         while True:
             if lookup.fits_at(lexicon, place, masks, length):

@@ -68,10 +68,11 @@ def play_out(engine: Struct, selfplay: Struct, branch: Struct) -> None:
             ask_mover(engine, selfplay)
         second_ending.keep_reply(branch, game, chosen)
         hooks.after_choice(recorders, engine, game, chosen.equity)
-        second_ending.begin_if_due(branch, engine, game, recorders, chosen)
-        take_turn(engine, selfplay, chosen.move, chosen.score)
+        begin_turn(engine, selfplay, chosen.move, chosen.score)
+        second_ending.begin_if_due(branch, engine, game, recorders, chosen.move)
+        finish_turn(engine, selfplay, chosen.move)
         if game.is_over and second_ending.take_back(branch, engine, game, recorders):
-            take_turn(engine, selfplay, branch.move, branch.score)
+            finish_turn(engine, selfplay, branch.move)
     second_ending.merge(branch, recorders.ledger)
 
 
@@ -83,11 +84,16 @@ def ask_mover(engine: Struct, selfplay: Struct) -> None:
 
 
 @kernel
-def take_turn(engine: Struct, selfplay: Struct, move: int, score: int) -> None:
-    game, seat = selfplay.game, mover(selfplay.game)
-    hooks.before_move(selfplay.recorders, engine, game, move, score)
-    make_move(engine, game, move, score)
-    hooks.after_move(selfplay.recorders, engine, game)
+def begin_turn(engine: Struct, selfplay: Struct, move: int, score: int) -> None:
+    """Up to its draw."""
+    hooks.before_move(selfplay.recorders, engine, selfplay.game, move, score)
+    make_move(engine, selfplay.game, move, score)
+    hooks.after_move(selfplay.recorders, engine, selfplay.game)
+
+
+@kernel
+def finish_turn(engine: Struct, selfplay: Struct, move: int) -> None:
+    game, seat = selfplay.game, 1 - mover(selfplay.game)
     if draw_size(game, seat):
         _refill(selfplay, seat)
     end_turn(engine, game, move)

@@ -11,30 +11,29 @@ one's. The second ending counts nowhere else.
 
 import numpy as np
 
-from sim.constants import MAX_KINDS, POINT
+from sim.constants import MAX_KINDS
 from sim.jit import Array, Struct, inline, kernel, struct_type
 from sim.jit.scalar import copy_struct, scramble
 from sim.play.bag import bag_size
-from sim.play.state import GAME_STATE, mover, spread
+from sim.play.state import GAME_STATE
 from sim.search import codes
 from sim.search.state import FOUND, LANES, SQUARES
 from sim.selfplay.recorders.hooks import RECORDERS
 from sim.selfplay.recorders.ledger import LEDGER
 from sim.selfplay.tally import REDUCED_SPREAD, REDUCED_WIN
 
-# The game branches at the first draw that leaves no more than so many tiles, if the mover is then
+# The game branches at the first draw that leaves no more than so many tiles, if its forecast is then
 # within so many of the spread's deviations of a tie. They give the least error in a given time.
-_LAST_TILES, _CLOSE = 21, 0.7
+_LAST_TILES, _CLOSE = 7, 0.5
 _STREAM = -2  # of the ghosts' seed, so that the two endings have different ghosts
 _NOT_YET, _UNDER_WAY, _TAKEN_BACK, _DECIDED = range(4)
 
 BRANCH = struct_type(
-    # The point to return to, and the move that had been chosen there.
+    # The point to return to, and the move that had just been made.
     squares=(SQUARES, LANES),
     recorders=RECORDERS,
     game=GAME_STATE,
     move=np.int64,
-    score=np.int64,
     reply=FOUND,  # the next move, which is the same in both: its player cannot see the draw
     ledger=LEDGER,  # as the second ending left it
     stage=np.int64,
@@ -44,17 +43,16 @@ BRANCH = struct_type(
 
 @inline
 def begin_if_due(
-    branch: Struct, engine: Struct, game: Struct, recorders: Struct, chosen: Struct
+    branch: Struct, engine: Struct, game: Struct, recorders: Struct, move: int
 ) -> None:
-    """Call this with a move that is chosen, but not yet made. It is a FOUND."""
-    left, ledger = bag_size(game.bag) - codes.count_of(chosen.move), recorders.ledger
+    """Call this between a move and its draw. The ledger's last forecast then knows both racks."""
+    left, draw = bag_size(game.bag) - codes.count_of(move), recorders.ledger.draw
     if not (0 < left <= _LAST_TILES and branch.stage == _NOT_YET and branch.is_wanted):
         return
-    lead = (spread(game) * (1 - 2 * mover(game)) + chosen.equity) / POINT - ledger.turn_score / 2
-    if abs(lead) > _CLOSE * ledger.spread_sd:
+    if abs(draw.lead + draw.forecasts[0]) > _CLOSE * recorders.ledger.spread_sd:
         branch.stage = _DECIDED
         return
-    branch.stage, branch.move, branch.score = _UNDER_WAY, chosen.move, chosen.score
+    branch.stage, branch.move = _UNDER_WAY, move
     copy_struct(branch.game, game)
     copy_struct(branch.recorders, recorders)
     for lane in range(LANES):
@@ -68,14 +66,14 @@ def begin_if_due(
 
 @inline
 def keep_reply(branch: Struct, game: Struct, chosen: Struct) -> None:
-    if branch.stage == _UNDER_WAY and game.turns == branch.game.turns + 1:
+    if branch.stage == _UNDER_WAY and game.turns == branch.game.turns:
         copy_struct(branch.reply, chosen)
 
 
 @inline
 def recall_reply(branch: Struct, game: Struct, chosen: Struct) -> bool:
     """Whether the move to choose is known from the second ending. If so, it is put in `chosen`."""
-    is_known: bool = branch.stage == _TAKEN_BACK and game.turns == branch.game.turns + 1
+    is_known: bool = branch.stage == _TAKEN_BACK and game.turns == branch.game.turns
     if is_known:
         copy_struct(chosen, branch.reply)
     return is_known
@@ -83,7 +81,7 @@ def recall_reply(branch: Struct, game: Struct, chosen: Struct) -> bool:
 
 @kernel
 def take_back(branch: Struct, engine: Struct, game: Struct, recorders: Struct) -> bool:
-    """If the ending just played was the second, return to before `branch.move`, and say so."""
+    """If the ending just played was the second, return to before the first draw, and say so."""
     if branch.stage != _UNDER_WAY:
         return False
     branch.stage = _TAKEN_BACK

@@ -93,7 +93,8 @@ def next_choice(engine, selfplay, number, move, score):
     if number >= 0:
         loop.deal(engine, selfplay, number)
     elif move >= 0:
-        loop.take_turn(engine, selfplay, move, score)
+        loop.begin_turn(engine, selfplay, move, score)
+        loop.finish_turn(engine, selfplay, move)
     if selfplay.game.is_over:
         return -1, 0
     loop.ask_mover(engine, selfplay)

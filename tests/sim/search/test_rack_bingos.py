@@ -32,7 +32,8 @@ def count_late_draws(engine, selfplay, count):
             loop.ask_mover(engine, selfplay)
             move, score = selfplay.chosen.move, selfplay.chosen.score
             passes += move == codes.PASS and bag_size(game.bag) > 0
-            loop.take_turn(engine, selfplay, move, score)
+            loop.begin_turn(engine, selfplay, move, score)
+            loop.finish_turn(engine, selfplay, move)
     return late, passes
 
 
