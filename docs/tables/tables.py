@@ -102,13 +102,13 @@ def value_games(studies):
 
 
 def player_values(studies):
-    columns = {f"`{name}`": _cells(studies[name], "{value:z.1f}") for name in _PLAYERS}
-    expert = _cells(studies["expert"], "{bid_spread:+z.1f} ± {bid_spread_se:.1f}")
-    return _by_tile(columns | {"The expert's bid": expert})
+    names = *_PLAYERS, "expert"
+    return _by_tile({f"`{name}`": _cells(studies[name], "{value:z.1f}") for name in names})
 
 
 def player_games(studies):
-    return _figures({f"`{n}`": studies[n] for n in _PLAYERS}, (*_GAME, "better_player_win_rate"))
+    runs = {f"`{name}`": studies[name] for name in (*_PLAYERS, "expert")}
+    return _figures(runs, (*_GAME, "better_player_win_rate"))
 
 
 def players_today(studies):
@@ -293,15 +293,10 @@ def hidden_racks(studies):
 
 
 def strength(studies):
-    matches = {name: studies[name] for name in STUDIES if "," in name}
-    rows = (
-        [
-            "`{}` against `{}`".format(*one["players"]),
-            f"{one['games']:,}",
-            about(one, "win_rate", ".1%"),
-        ]
-        for one in matches.values()
-    )
+    matches = {"`expert --effort 8` against `static`": studies["effort"]}
+    for name in (name for name in STUDIES if "," in name):
+        matches["`{}` against `{}`".format(*name.split(","))] = studies[name]
+    rows = ([k, f"{one['games']:,}", about(one, "win_rate", ".1%")] for k, one in matches.items())
     return _table(["Match", "Games", "The first wins"], rows)
 
 

@@ -22,9 +22,9 @@ from sim.selfplay.recorders.hooks import RECORDERS
 from sim.selfplay.recorders.ledger import LEDGER
 from sim.selfplay.tally import REDUCED_SPREAD, REDUCED_WIN
 
-# The game branches at the first draw that leaves no more than so many tiles, if its forecast is then
-# within so many of the spread's deviations of a tie. They give the least error in a given time. With
-# 7 and 0.5 games are 6% quicker, but the variance of a bid is 15% higher.
+# The game branches at the first draw that leaves no more than so many tiles, if its forecast is
+# then within so many of the spread's deviations of a tie. They give the least error in a given
+# time. With 7 and 0.5, games are 6% quicker, but the variance of a bid is 15% higher.
 _LAST_TILES, _CLOSE = 14, 0.7
 _STREAM = -2  # of the ghosts' seed, so that the two endings have different ghosts
 _NOT_YET, _UNDER_WAY, _TAKEN_BACK, _DECIDED = range(4)
