@@ -20,7 +20,9 @@ _APART = 1 / 700
 _SHARED = 0.7
 # The same for what lies beyond `sim.selfplay.recorders.horizon`, and more by the tile's value.
 _BEYOND, _BEYOND_VALUE = 1 / 2000, 0.012
-_PLAINLY = 2  # standard errors, beyond which a difference is taken to be real
+# Standard errors, beyond which a difference is taken to be real. A run weighs a hundred of them,
+# so with two, noise would often pass for real and send a value astray.
+_PLAINLY = 3
 
 
 def steering_bids(measured: Measurement, settings: RunSettings, values: Floats) -> Estimate:
