@@ -31,7 +31,7 @@ PLAYERS_MOVES = {
     "strong": "1f47132e1044fd34",
     "expert": "5ec5883a40736f1c",
 }
-LEAVES = "32bdae4b7e9b349a"
+LEAVES = "169e58c04a815faf"
 NEGATIVE_VALUES = tuple((n * 7 % 23 - 9) / 4 for n in range(Rules().tiles.kinds))
 
 
