@@ -45,7 +45,8 @@ _TOTAL_HEADINGS = "Player", "Games", *_LOSS_HEADINGS, "Draws known", "Luck", "Lu
 _GAME_HEADINGS = "Luck a game", "Mistakes a game", "Chance lost a game"
 _CHANCES = (
     "Chance: the mover's chance of winning before her move, as far as she could know. Mistake: how "
-    "much of it the move lost. Up to 3% is small, and up to 7% medium."
+    "much of it the move lost. Up to 3% is small, and up to 7% medium. Points that cost no chance "
+    "are no mistake. With up to seven tiles in the bag, `simctl preendgame` judges more closely."
 )
 
 

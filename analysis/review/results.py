@@ -141,15 +141,14 @@ def players_totals(games: Sequence[ReviewedGame]) -> list[PlayerTotals]:
         loss = _rate([(one["loss"], one["turns_known"]) for one in own])
         luck = _rate([(one["luck"], one["draws_known"]) for one in own])
         whole = totals(name, turns, draws)
-        # Turns and draws that the records do not show are taken to be like those that they do.
         graded = sum(turn["grade"] is not None for turn in turns)
-        scale, mistakes = len(turns) / max(graded, 1) / len(seats), whole["mistakes"]
+        mistakes = None if whole["mistakes"] is None else sum(whole["mistakes"].values())
         rows.append(
             PlayerTotals(
                 **whole,
-                mistakes_per_game=None if mistakes is None else sum(mistakes.values()) * scale,
-                win_loss_per_game=whole["win_loss"] and whole["win_loss"] * scale,
-                luck_per_game=luck[0] and luck[0] * len(draws) / len(seats),
+                mistakes_per_game=_per_game(mistakes, graded, len(turns), len(seats)),
+                win_loss_per_game=_per_game(whole["win_loss"], graded, len(turns), len(seats)),
+                luck_per_game=_per_game(whole["luck"], whole["draws_known"], len(draws), len(own)),
                 games=len(seats),
                 loss_per_turn=loss[0],
                 loss_per_turn_se=loss[1],
@@ -158,6 +157,14 @@ def players_totals(games: Sequence[ReviewedGame]) -> list[PlayerTotals]:
             )
         )
     return rows
+
+
+def _per_game(total: float | None, known: int, count: int, games: int) -> float | None:
+    """Turns or draws that the records do not show are taken to be like the `known` ones. Under half
+    are no guide: a hidden rack comes to light only at the end, where mistakes cost most."""
+    if total is None or 2 * known < max(count, 1):
+        return None
+    return total / known * count / games
 
 
 def _rate(games: list[tuple[float | None, int]]) -> tuple[float | None, float | None]:

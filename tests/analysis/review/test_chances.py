@@ -7,6 +7,7 @@ import pytest
 
 from analysis.report.review_wording import game_verdict
 from analysis.review.judge import SimulatingJudge
+from analysis.review.results import players_totals, totals
 from analysis.review.turning_points import turning_points
 from analysis.review.verdicts import JudgedTurn
 from cluster import api
@@ -72,14 +73,24 @@ def test_a_seasons_review(player, saved, tmp_path):
             won.append((np.sign(lead * (-1) ** one["seat"]) + 1) / 2)
         assert all(line in page.text for line in game_verdict(game))
     assert np.mean((np.array(stated) - won) ** 2) < 0.17  # a coin would give 0.25
-    for totals in result["players"]:
-        own = turns.filter(player=totals["name"])
-        assert sum(totals["mistakes"].values()) == (own["win_loss"] > 0).sum()
-        assert totals["mistakes_per_game"] == pytest.approx(
+    for row in result["players"]:
+        own = turns.filter(player=row["name"])
+        assert sum(row["mistakes"].values()) == (own["win_loss"] > 0).sum()
+        assert row["mistakes_per_game"] == pytest.approx(
             (own["win_loss"] > 0).mean() * len(own) / 16
         )
-        assert totals["luck_per_game"] == pytest.approx(totals["luck"] / 16, abs=0.01)
+        assert row["luck_per_game"] == pytest.approx(row["luck"] / 16, abs=0.01)
     assert len(list(page.images)) == 32
+
+
+@pytest.mark.parametrize(("known", "expected"), [(4, (None, None)), (5, (2, 0.4)), (10, (1, 0.2))])
+def test_mistakes_a_game_are_not_guessed_from_a_few_turns(known, expected):
+    shown = {"seat": 0, "method": "simulation", "win_chance": 0.5, "loss": 0.0}
+    turns = [shown | {"grade": "large", "win_loss": 0.2}]
+    turns += [shown | {"grade": "none", "win_loss": 0.0}] * (known - 1)
+    turns += [shown | dict.fromkeys(("grade", "win_loss", "win_chance", "loss"))] * (10 - known)
+    (row,) = players_totals([{"turns": turns, "draws": [], "players": [totals("A", turns, [])]}])
+    assert (row["mistakes_per_game"], row["win_loss_per_game"]) == pytest.approx(expected)
 
 
 def test_the_static_judge_counts_no_mistakes(saved):
