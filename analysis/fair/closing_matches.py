@@ -14,7 +14,7 @@ from sim.selfplay.tally import Tally
 Match = Literal["leave check", "leave recheck", "skill", "better player"]
 
 _GAMES = 6000  # for a win rate with a standard error of about 0.55%
-_LEAVE_GAMES = 4000  # and 0.3%: with leaves so alike, most pairs of games are the same game
+_LEAVE_GAMES = 4000  # and 0.4%: with leaves so alike, many pairs of games are the same game
 # One leave check in forty falls so many standard errors short by chance alone. A recheck has
 # so many times its games, all fresh, and is reported in its place.
 _SUSPECT, _RECHECK = 2, 4
