@@ -18,6 +18,7 @@ _LEAVE_GAMES = 4000  # and 0.4%: with leaves so alike, many pairs of games are t
 # One leave check in forty falls so many standard errors short by chance alone. A recheck has
 # so many times its games, all fresh, and is reported in its place.
 _SUSPECT, _RECHECK = 2, 4
+_LATER = ["skill", "better player"]
 _NEXT: dict[str, Match | Literal["done"]] = {"leave recheck": "skill", "skill": "better player"}
 
 
@@ -31,12 +32,11 @@ def following(played: str, tally: Tally) -> Match | Literal["done"]:
 
 def sure_from(match: str) -> list[str]:
     """This one, and the later ones that are played whatever its result."""
-    later = ["skill", "better player"]
-    return later[later.index(match) :] if match in later else [match, *later]
+    return _LATER[_LATER.index(match) :] if match in _LATER else [match, *_LATER]
 
 
 def games_of(match: str, most: int | None) -> int:
-    games = _LEAVE_GAMES if match.startswith("leave") else _GAMES
+    games = _GAMES if match in _LATER else _LEAVE_GAMES
     return min(games, most or games) * (_RECHECK if match == "leave recheck" else 1)
 
 

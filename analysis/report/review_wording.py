@@ -208,8 +208,8 @@ def _thrown_away(turn: ReviewedTurn) -> str:
     played = _result(turn["outcome"], spread)
     best = _result(turn["best_outcome"], None if spread is None else spread + (turn["loss"] or 0))
     return (
-        f"Turn {turn['turn']}: {turn['player']} threw away a {kind} game. With best play from there, "
-        f"{turn['best'] or turn['better']} {best}, and {turn['played']} {played}."
+        f"Turn {turn['turn']}: {turn['player']} threw away a {kind} game. With best play from "
+        f"there, {turn['best'] or turn['better']} {best}, and {turn['played']} {played}."
     )
 
 
