@@ -172,8 +172,8 @@ def fits(lexicon: Struct, word: int, pattern: Array, start: int, length: int) ->
 @inline
 def fits_at(lexicon: Struct, place: int, masks: Vector, length: int) -> bool:
     letters = load16(at_byte(lexicon.letters, place, WORD).letters, 0)
-    misfits: int = to_bits((masks >> letters) & 1 == 0)
-    return lowest_bit(misfits) >= length
+    first_misfit: int = lowest_bit(to_bits((masks >> letters) & 1 == 0))
+    return first_misfit >= length
 
 
 @kernel

@@ -79,9 +79,9 @@ def test_a_slow_players_games_count_by_their_time_and_the_closing_matches_by_the
     assert work_left("static", "search", "static") == 1000 + 16_000
     assert work_left("expert", "search", "expert") == 1000 * 600 + 16_000
     assert work_left("expert", "skill", "expert") == 12_000
-    assert work_left("expert", "warm-up", "static") > 1000 * work_left(
-        "static", "warm-up", "static"
-    )
+    own = work_left("expert", "warm-up", "static") - work_left("static", "warm-up", "static")
+    assert own % 600 == 0  # her own iteration, which is still to come
+    assert own // 600 > 1000
 
 
 def test_the_time_left_goes_by_work_and_not_by_games(monkeypatch):
