@@ -230,8 +230,10 @@ class ValueSearch(Experiment[State]):
         return Step(step.values, settings.games or games, "iteration", player), widened
 
     def _informed(self, belief: Belief, measured: Measurement, is_check: bool = False) -> Belief:
-        bids = measured.bids(self.settings.objective)
-        bids = bids if is_check else steering_bids(measured, self.settings, belief.values)
+        if is_check:
+            bids = measured.bids(self.settings.objective)
+        else:
+            bids = steering_bids(measured, self.settings, belief.values)
         return belief.updated(bids, measured.jacobian, measured.games)
 
     def _moved(self, belief: Belief, learner: Learner, values: Floats) -> tuple[Belief, Learner]:

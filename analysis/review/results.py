@@ -141,15 +141,15 @@ def players_totals(games: Sequence[ReviewedGame]) -> list[PlayerTotals]:
         loss = _rate([(one["loss"], one["turns_known"]) for one in own])
         luck = _rate([(one["luck"], one["draws_known"]) for one in own])
         whole = totals(name, turns, draws)
-        graded = sum(turn["grade"] is not None for turn in turns)
+        graded, played = sum(turn["grade"] is not None for turn in turns), len(seats)
         mistakes = None if whole["mistakes"] is None else sum(whole["mistakes"].values())
         rows.append(
             PlayerTotals(
                 **whole,
-                mistakes_per_game=_per_game(mistakes, graded, len(turns), len(seats)),
-                win_loss_per_game=_per_game(whole["win_loss"], graded, len(turns), len(seats)),
-                luck_per_game=_per_game(whole["luck"], whole["draws_known"], len(draws), len(own)),
-                games=len(seats),
+                mistakes_per_game=_per_game(mistakes, graded, len(turns), played),
+                win_loss_per_game=_per_game(whole["win_loss"], graded, len(turns), played),
+                luck_per_game=_per_game(whole["luck"], whole["draws_known"], len(draws), played),
+                games=played,
                 loss_per_turn=loss[0],
                 loss_per_turn_se=loss[1],
                 luck_per_draw=luck[0],

@@ -37,7 +37,7 @@ NO_WORD = -1
 Region = tuple[int, int, int, int]
 
 WORD = struct_type(letters=(np.uint8, WORD_BYTES))  # past its length come those of the next words
-READ_AHEAD = 24  # bytes: `fits` reads a whole vector from each of a few anagrams
+_READ_AHEAD = 24  # bytes: `fits` reads a whole vector from each of a few anagrams
 TAGS_AT_ONCE = 16
 _TAGS = struct_type(tags=(np.uint16, TAGS_AT_ONCE))
 # What may surround a word, or a single letter, on the board. Bit `a` of extents[15 - b] says
@@ -148,6 +148,16 @@ def place_of(lexicon: Struct, word: int, length: int) -> int:
     """In `letters`."""
     place: int = lexicon.origins[length] + word * length
     return place
+
+
+@inline
+def anagrams(lexicon: Struct, key: int, length: int, first: int, size: int) -> tuple[int, int]:
+    """As `tagged`. Their letters are prefetched."""
+    first, count = tagged(lexicon, key, first, size)
+    place = place_of(lexicon, first, length) & -(count != 0)
+    prefetch(lexicon.letters, place, np.uint8)
+    prefetch(lexicon.letters, place + _READ_AHEAD, np.uint8)
+    return first, count
 
 
 @inline

@@ -51,22 +51,13 @@ def find_bingos(engine: Struct, bingos: Struct) -> None:
     for rack in range(RACKS):
         key = bingos.keys[rack]
         bucket = signed(bingos.first_word[rack]), signed(bingos.words[rack])
-        bingos.first_word[rack], words = _anagrams(lexicon, key, RACK_SIZE, *bucket)
+        bingos.first_word[rack], words = lookup.anagrams(lexicon, key, RACK_SIZE, *bucket)
         bingos.words[rack], bingos.scores[rack] = words & -(key != 0), NOTHING
         bingos.letters[rack] = lookup.completing_letters(lexicon, key, RACK_SIZE + 1) & -(key != 0)
     refresh_spans(engine)
     _queue_pairs(engine, bingos)
     _try_words(engine, bingos)
     _try_pairs(engine, bingos)
-
-
-@inline
-def _anagrams(lexicon: Struct, key: int, length: int, first: int, size: int) -> tuple[int, int]:
-    first, count = lookup.tagged(lexicon, key, first, size)
-    place = lookup.place_of(lexicon, first, length) & -(count != 0)
-    prefetch(lexicon.letters, place, np.uint8)
-    prefetch(lexicon.letters, place + lookup.READ_AHEAD, np.uint8)
-    return first, count
 
 
 @inline
@@ -99,7 +90,8 @@ def _try_pairs(engine: Struct, bingos: Struct) -> None:
     for index in range(search.lettered_count):
         pair = search.lettered[index]
         bucket = signed(pair.first_word), signed(pair.words)
-        pair.first_word, pair.words = _anagrams(engine.lexicon, pair.key, RACK_SIZE + 1, *bucket)
+        found = lookup.anagrams(engine.lexicon, pair.key, RACK_SIZE + 1, *bucket)
+        pair.first_word, pair.words = found
     for index in range(search.lettered_count):
         pair = search.lettered[index]
         _try_span(engine, bingos, pair, pair.slot, pair.first_word, pair.words)

@@ -148,21 +148,16 @@ def _try_lettered(engine: Struct) -> None:
     search, lexicon, likely = engine.search, engine.lexicon, 0
     for index in range(search.lettered_count):
         pair = search.lettered[index]
-        first, count = lookup.tagged(lexicon, pair.key, signed(pair.first_word), signed(pair.words))
+        bucket = signed(pair.first_word), signed(pair.words)
+        first, count = lookup.anagrams(lexicon, pair.key, pair.length, *bucket)
         pair.first_word, pair.words = first, count
-        place = lookup.place_of(lexicon, first, pair.length) & -(count != 0)
-        prefetch(lexicon.letters, place, np.uint8)
-        prefetch(lexicon.letters, place + lookup.READ_AHEAD, np.uint8)
         likely |= (count != 0) << index
     search.lettered_count = 0
     for index in each_bit(likely):
         pair = search.lettered[index]
         pattern = engine.board.squares[unpack_span(pair.span)[0]].pattern
-        word, length, masks = (
-            signed(pair.first_word),
-            signed(pair.length),
-            load16(pattern, pair.start),
-        )
+        word, length = signed(pair.first_word), signed(pair.length)
+        masks = load16(pattern, pair.start)
         place, stop = lookup.place_of(lexicon, word, length), word + pair.words
         while True:
             if lookup.fits_at(lexicon, place, masks, length):

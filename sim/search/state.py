@@ -70,12 +70,12 @@ SPANS = vector_struct_type(
     cross_multiplier=_SMALL_PER_OPENING,  # how often the cross-word counts the new tile
     key_before=(np.int64, WIDTH + 2),  # the sum of the keys of earlier blocks
     legal=(np.int32, SIZES),  # by count - 1: the mask of first openings
+    legal_ids=(np.int64, 2),  # the same for each half of the lane, as masks of span ids
+    doubtful_ids=(np.int64, 2),  # likewise, the spans through several letters
     # For `bingos`: the legal spans of seven tiles through no letter, and those through one.
     alone=np.int32,
     singles=np.int32,
     single_letters=np.int32,  # that those go through
-    legal_ids=(np.int64, 2),  # the same for each half of the lane, as masks of span ids
-    doubtful_ids=(np.int64, 2),  # likewise, the spans through several letters
 )
 
 BOARD = vector_struct_type(

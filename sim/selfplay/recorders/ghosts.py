@@ -56,7 +56,7 @@ def reseed(ghosts: Struct, seed: int) -> None:
 
 @kernel
 def draw_ghosts(ghosts: Struct, bag: Struct, draw: Struct) -> None:
-    """Fill every version of the draw. Call this before the real draw, which then replaces one.
+    """Fill every version of the draw but the real one. Call this before the real draw.
 
     Each tile is picked by its place among those still left (a Lehmer code), so it moves up by one
     for each earlier pick that it reaches.
