@@ -4,7 +4,7 @@ from sim.jit import Struct, inline, kernel
 from sim.jit.scalar import byte, each_bit
 from sim.jit.vector import load16, to_bits
 from sim.search import subracks
-from sim.search.bounds import fit_rack
+from sim.search.bounds import fit_lanes
 from sim.search.plays import empty_queues
 from sim.search.spans import refresh_spans
 from sim.search.state import LOWEST, SEVERAL, WIDTH, pack_span
@@ -29,8 +29,7 @@ def take_hand(engine: Struct, hand: Struct) -> None:
             words |= (rack.is_word[slot] != 0) << index
             completions |= rack.completions[slot]
         rack.words[count], rack.any_completion[count] = words, completions
-    for lane in each_bit(engine.board.active):
-        fit_rack(engine, lane)
+    fit_lanes(engine, engine.board.active)
 
 
 @kernel

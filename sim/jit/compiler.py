@@ -24,7 +24,14 @@ from numba.core.typed_passes import NativeLowering
 class _EntryLibrary(JITCodeLibrary):  # type: ignore[misc]
     def _optimize_final_module(self) -> None:
         """numba's first of two rounds serves only to remove reference counts. numba leaves
-        the SLP vectoriser off, and without it a short loop that has been unrolled stays scalar."""
+        the SLP vectoriser off, and without it a short loop that has been unrolled stays scalar.
+
+        Once inner kernels are private to the entry, LLVM sees that most cannot raise an exception,
+        and drops the test for one that follows each call.
+        """
+        for function in self._final_module.functions:
+            if not function.is_declaration and function.linkage.name == "linkonce_odr":
+                function.linkage = "internal"
         passes, builder = self._codegen._module_pass_manager(slp_vectorize=True)
         passes.run(self._final_module, builder)
 

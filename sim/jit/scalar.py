@@ -56,6 +56,18 @@ def count_bits(typing: Any, mask: Any) -> Any:
     return _on_integers(1, lambda b, mask: b.ctpop(mask))
 
 
+@operation
+def only_if(typing: Any, condition: Any, number: Any) -> Any:
+    """The number or else 0, with no branch: for a condition that the processor cannot foresee."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        chosen = builder.select(args[0], args[1], I64(0))
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    return types.int64(types.boolean, types.int64), generate
+
+
 class _BitIterator(types.SimpleIteratorType):  # type: ignore[misc]
     """A pointer to the mask of the bits that are still to come."""
 

@@ -194,6 +194,19 @@ def to_bits(typing: Any, condition: Any) -> Any:
     return types.int64(condition), generate
 
 
+@operation
+def equal16(typing: Any, array: Any, number: Any) -> Any:
+    """The mask of the first 16 elements that equal `number`, when it is cut to their width."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        elements = builder.load(_pointer(context, builder, array, args[0], I64(0), 16), align=1)
+        numbers = builder.trunc(_spread(context, builder, args[1], types.int64, 16), elements.type)
+        equal = builder.icmp_unsigned("==", elements, numbers)
+        return builder.zext(builder.bitcast(equal, ir.IntType(16)), I64)
+
+    return types.int64(array, types.int64), generate
+
+
 def _reducer(name: str) -> Intrinsic:
     def reduce(typing: Any, vector: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:

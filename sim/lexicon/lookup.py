@@ -28,11 +28,12 @@ import numpy as np
 
 from sim.constants import MAX_KINDS, WORD_BYTES
 from sim.jit import Array, Struct, inline, kernel, struct_type
-from sim.jit.scalar import at, at_byte, count_bits, lowest_bit, prefetch, signed
-from sim.jit.vector import Vector, load16, to_bits
+from sim.jit.scalar import at, at_byte, count_bits, lowest_bit, only_if, prefetch, signed
+from sim.jit.vector import equal16, load16, to_bits
 
 LOW_HALF = (1 << 32) - 1
 NO_WORD = -1
+SHORT = 2  # most blocks have no more letters than this, and a table names those without a look-up
 # For one length: the addresses of `buckets` and `tags`, its first bucket, and how many it has.
 Region = tuple[int, int, int, int]
 
@@ -64,6 +65,7 @@ LEXICON = struct_type(
     origins=_REGIONS,  # by length: where in `letters` word 0 would start, if it were so long
     completion_regions=_REGIONS,
     wild_regions=_REGIONS,
+    short_words=(np.int32, SHORT, MAX_KINDS, MAX_KINDS),  # by length - 1, first and last letter
     alphabet=np.int64,  # the mask of all letters
     # The addresses of the tables.
     buckets=np.int64,
@@ -121,7 +123,7 @@ def tagged(lexicon: Struct, key: int, first: int, size: int) -> tuple[int, int]:
     tag = key >> 32 & 0xFFFF
     if size > TAGS_AT_ONCE:
         return _scan_tags(lexicon, first, size, tag)
-    equal = to_bits(load16(at_byte(lexicon.tags, 2 * first, _TAGS).tags, 0) == tag)
+    equal = equal16(at_byte(lexicon.tags, 2 * first, _TAGS).tags, tag)
     equal &= (1 << size) - 1
     return first + (lowest_bit(equal) & 15), count_bits(equal)
 
@@ -144,25 +146,22 @@ def candidates(lexicon: Struct, key: int, length: int) -> tuple[int, int]:
 
 
 @inline
-def place_of(lexicon: Struct, word: int, length: int) -> int:
+def _place_of(lexicon: Struct, word: int, length: int) -> int:
     """In `letters`."""
     place: int = lexicon.origins[length] + word * length
     return place
 
 
 @inline
-def anagrams(lexicon: Struct, key: int, length: int, first: int, size: int) -> tuple[int, int]:
-    """As `tagged`. Their letters are prefetched."""
-    first, count = tagged(lexicon, key, first, size)
-    place = place_of(lexicon, first, length) & -(count != 0)
+def prefetch_letters(lexicon: Struct, word: int, length: int) -> None:
+    place = _place_of(lexicon, word, length)
     prefetch(lexicon.letters, place, np.uint8)
     prefetch(lexicon.letters, place + _READ_AHEAD, np.uint8)
-    return first, count
 
 
 @inline
 def word_at(lexicon: Struct, word: int, length: int) -> Struct:
-    return at_byte(lexicon.letters, place_of(lexicon, word, length), WORD)
+    return at_byte(lexicon.letters, _place_of(lexicon, word, length), WORD)
 
 
 @inline
@@ -170,18 +169,13 @@ def completing_letters(lexicon: Struct, key: int, length: int) -> int:
     """The letters that complete the multiset to a word of `length`, and now and then others."""
     bits = completion_bits(key)
     cell: int = at(lexicon.completions, home(lexicon.completion_regions, length, key), np.int64)
-    return cell & LOW_HALF if cell & bits == bits else 0
+    return only_if(cell & bits == bits, cell & LOW_HALF)
 
 
 @inline
 def fits(lexicon: Struct, word: int, pattern: Array, start: int, length: int) -> bool:
     """Whether each letter of the word is in the mask that `pattern` has for its square."""
-    return fits_at(lexicon, place_of(lexicon, word, length), load16(pattern, start), length)
-
-
-@inline
-def fits_at(lexicon: Struct, place: int, masks: Vector, length: int) -> bool:
-    letters = load16(at_byte(lexicon.letters, place, WORD).letters, 0)
+    masks, letters = load16(pattern, start), load16(word_at(lexicon, word, length).letters, 0)
     first_misfit: int = lowest_bit(to_bits((masks >> letters) & 1 == 0))
     return first_misfit >= length
 

@@ -13,7 +13,7 @@ from sim.constants import BOARD_SIZE, LENGTH, MAX_BLANKS, MAX_KINDS, WORD_BYTES
 from sim.jit import Array, Struct, address, entry, kernel, new_struct
 from sim.jit.scalar import at, signed
 from sim.lexicon import lookup
-from sim.lexicon.lookup import BLOCK, LEXICON, LOW_HALF, NO_WORD, TAGS_AT_ONCE, WILD
+from sim.lexicon.lookup import BLOCK, LEXICON, LOW_HALF, NO_WORD, SHORT, TAGS_AT_ONCE, WILD
 from sim.lexicon.words import Lexicon
 from sim.multiset_walk import advance, begin, find_smaller, new_walk
 from sim.multisets import LEAVE_SIZE
@@ -94,7 +94,11 @@ def _packed(words: Words, keys: NDArray[np.int64], lengths: NDArray[np.int64]) -
     tags = (keys >> 32).astype(np.uint16)
     order = np.lexsort((tags, buckets))
     every_length = np.arange(WORD_BYTES + 1)
+    short_words = np.full(LEXICON["short_words"].shape, NO_WORD, dtype=np.int32)
+    for number, word in enumerate(words[order[: counts[: SHORT + 1].sum()]]):
+        short_words[word[LENGTH] - 1, word[0], word[word[LENGTH] - 1]] = number
     return {
+        "short_words": short_words,
         "bucket_regions": regions,
         "origins": _regions(counts * every_length[:-1]) - _regions(counts) * every_length,
         "buckets": np.searchsorted(buckets[order], np.arange(regions[-1] + 1)).astype(np.int32),

@@ -2,16 +2,18 @@
 
 from sim.constants import BLANK_FLAG
 from sim.jit import Array, Struct, inline, kernel
-from sim.jit.scalar import each_bit, highest_bit, signed
+from sim.jit.scalar import each_bit, highest_bit, lowest_bit, only_if, signed
 from sim.search import bounds, codes, subracks
-from sim.search.bounds import BUCKET_SHIFT, IDS_PER_HALF, NO_SPAN
-from sim.search.plays import empty_queues, offer
+from sim.search.bounds import IDS_PER_HALF, NO_SPAN
+from sim.search.plays import empty_queues
+from sim.search.scores import offer
 from sim.search.spans import refresh_spans
 from sim.search.state import LOWEST, NOTHING
 from sim.search.subrack_bounds import open_span
 from sim.search.subracks import ANY_SUBRACK, CHOOSE, GROUP_START, LEAVE, MASK_OF, SLOT_OF
 
-_LIKELY_TOGETHER = 6  # spans whose words are looked up at once: more leave the floor stale
+# Spans whose words are looked up at once: more leave the floor stale. A blank makes far more words.
+_LIKELY_TOGETHER, _WILD_TOGETHER = 6, 2
 
 
 @kernel
@@ -32,6 +34,8 @@ def search_turn(
     rack, search, bag = engine.rack, engine.search, bag * (bag > engine.last_bag)
     subracks.list_subracks(engine, tiles, size, leaves)
     refresh_spans(engine)
+    lanes = engine.board.active & ~search.overlooked_lanes
+    bounds.fit_lanes(engine, lanes)  # while the rack's table rows are on their way
     subracks.look_up_words(engine)
     if bag:
         subracks.look_up_leaves(rack, leaves)
@@ -45,13 +49,13 @@ def search_turn(
     if not search.listing:
         for count in range(1, exchangeable + 1):
             search.floor = max(search.floor, rack.best[count, ANY_SUBRACK, LEAVE])
-    search_lanes(engine, engine.board.active & ~search.overlooked_lanes)
+    _search_lanes(engine, lanes)
     if search.listing or search.best.move == codes.PASS:
         _offer_exchanges(engine, exchangeable)
 
 
 @kernel
-def search_lanes(engine: Struct, lanes: int) -> None:
+def _search_lanes(engine: Struct, lanes: int) -> None:
     """Offer every play in these lanes that reaches the floor.
 
     Where a span has at most one letter to play through, the rack's tables say which subracks spell
@@ -66,29 +70,39 @@ def search_lanes(engine: Struct, lanes: int) -> None:
 
 @inline
 def _open_by_bound(engine: Struct) -> None:
-    search, base = engine.search, engine.search.floor
-    buckets = bounds.queue_spans(search)
+    """Here and below, one loop steps from chain to chain, or from mask to mask, without a branch.
+    The processor would guess the end of each inner loop wrongly."""
+    search, buckets = engine.search, bounds.queue_spans(engine.search)
+    together = _WILD_TOGETHER if engine.rack.blanks else _LIKELY_TOGETHER
+    span = signed(search.first_span[highest_bit(buckets | 1)])
     while buckets:
-        bucket = highest_bit(buckets)
-        buckets ^= 1 << bucket
-        span = signed(search.first_span[bucket])
-        while span != NO_SPAN:
-            if search.bounds[span] >= search.floor:
-                open_span(engine, span)
-                if search.opened_count == _LIKELY_TOGETHER:
-                    empty_queues(engine)
-            span = search.next_span[span]
-        if base + (bucket << BUCKET_SHIFT) <= search.floor:
+        following = signed(search.next_span[span])
+        is_last = following == NO_SPAN
+        buckets ^= is_last << highest_bit(buckets)
+        following += only_if(is_last, search.first_span[highest_bit(buckets | 1)] - NO_SPAN)
+        if search.bounds[span] >= search.floor:
+            open_span(engine, span)
+            if search.opened_count == together:
+                empty_queues(engine)
+        elif is_last:  # the other buckets' bounds are lower still
             break
+        span = following
     empty_queues(engine)
 
 
 @inline
 def _open_late(engine: Struct) -> None:
-    search = engine.search
+    search, halves = engine.search, 0
     for half in each_bit(search.late_halves):
-        for place in each_bit(search.late[half] & bounds.reaching_floor(search, half)):
-            open_span(engine, half * IDS_PER_HALF + place)
+        search.late[half] &= bounds.reaching_floor(search, half)
+        halves |= (search.late[half] != 0) << half
+    places = search.late[lowest_bit(halves) & 63]
+    while halves:
+        span = lowest_bit(halves) * IDS_PER_HALF + lowest_bit(places)
+        places &= places - 1
+        halves &= halves - (places == 0)
+        places |= only_if(places == 0, search.late[lowest_bit(halves) & 63])
+        open_span(engine, span)
     empty_queues(engine)
 
 

@@ -11,7 +11,8 @@ from sim.jit import Array, Struct, inline, kernel, struct_type
 from sim.jit.scalar import byte, each_bit, prefetch, signed
 from sim.jit.vector import load8, load16, to_bits, union
 from sim.lexicon import lookup
-from sim.search.plays import place_word, weight_of
+from sim.search.plays import find_anagrams, fit_words, place_word, unpack_trial
+from sim.search.scores import weight_of
 from sim.search.spans import refresh_spans
 from sim.search.state import NOTHING, QUEUE_SIZE, WIDTH, pack_span, unpack_span
 
@@ -20,10 +21,11 @@ _LAST = RACK_SIZE - 1
 
 BINGOS = struct_type(
     keys=(np.int64, RACKS),  # 0 for a rack that is left out
-    # What `find_bingos` finds for each: the letters that complete it to a word, its own anagrams,
-    # and its best bingo's score, or NOTHING.
+    first_word=(np.int32, RACKS),  # in each key's bucket
+    bucket_size=(np.int32, RACKS),
+    # What `find_bingos` finds for each: the letters that complete it to a word, how many anagrams
+    # it has, and its best bingo's score, or NOTHING.
     letters=(np.int32, RACKS),
-    first_word=(np.int32, RACKS),
     words=(np.int32, RACKS),
     scores=(np.int32, RACKS),
 )
@@ -41,31 +43,30 @@ def take_racks(engine: Struct, bingos: Struct, racks: Array) -> None:
         cell = lookup.home(lexicon.completion_regions, RACK_SIZE + 1, key)
         prefetch(lexicon.completions, cell, np.int64)
         region = lookup.bucket_region(lexicon, RACK_SIZE)
-        bingos.first_word[rack], bingos.words[rack] = lookup.bucket_of(region, key)
+        bingos.first_word[rack], bingos.bucket_size[rack] = lookup.bucket_of(region, key)
 
 
 @kernel
 def find_bingos(engine: Struct, bingos: Struct) -> None:
-    """Once for each `take_racks`."""
+    """For the racks of the last `take_racks`."""
     lexicon = engine.lexicon
     for rack in range(RACKS):
         key = bingos.keys[rack]
-        bucket = signed(bingos.first_word[rack]), signed(bingos.words[rack])
-        bingos.first_word[rack], words = lookup.anagrams(lexicon, key, RACK_SIZE, *bucket)
+        bucket = signed(bingos.first_word[rack]), signed(bingos.bucket_size[rack])
+        _, words = lookup.tagged(lexicon, key, *bucket)
         bingos.words[rack], bingos.scores[rack] = words & -(key != 0), NOTHING
         bingos.letters[rack] = lookup.completing_letters(lexicon, key, RACK_SIZE + 1) & -(key != 0)
     refresh_spans(engine)
-    _queue_pairs(engine, bingos)
-    _try_words(engine, bingos)
+    _queue_through_letters(engine, bingos)
+    _queue_alone(engine, bingos)
     _try_pairs(engine, bingos)
 
 
 @inline
-def _queue_pairs(engine: Struct, bingos: Struct) -> None:
-    """Of a span through one letter and, in `slot`, a rack which that letter completes."""
-    search, letters = engine.search, load8(bingos.letters, 0)
-    any_letters, region = union(letters), lookup.bucket_region(engine.lexicon, RACK_SIZE + 1)
-    lanes = 0
+def _queue_through_letters(engine: Struct, bingos: Struct) -> None:
+    """The spans through one letter, with the racks that this letter completes."""
+    letters = load8(bingos.letters, 0)
+    any_letters, lanes = union(letters), 0
     for lane in each_bit(engine.board.active):
         lanes |= (engine.board.spans[lane].single_letters & any_letters != 0) << lane
     for lane in each_bit(lanes):
@@ -73,54 +74,45 @@ def _queue_pairs(engine: Struct, bingos: Struct) -> None:
         openings = spans.singles & to_bits(load16(spans.through, _LAST * WIDTH) & any_letters != 0)
         for opening in each_bit(openings):
             racks = to_bits(letters & spans.through[_LAST, opening] != 0)
-            if search.lettered_count > QUEUE_SIZE - RACKS:
-                _try_pairs(engine, bingos)
-            for rack in each_bit(racks):
-                pair = search.lettered[search.lettered_count]
-                place_word(engine, pair, pack_span(lane, RACK_SIZE, opening))
-                pair.slot = rack
-                pair.key += bingos.keys[pair.slot]
-                pair.first_word, pair.words = lookup.bucket_of(region, pair.key)
-                search.lettered_count += 1
+            _queue_racks(engine, bingos, pack_span(lane, RACK_SIZE, opening), racks)
+
+
+@inline
+def _queue_alone(engine: Struct, bingos: Struct) -> None:
+    """The spans through no letter, with the racks that are words by themselves."""
+    words, lanes = to_bits(load8(bingos.words, 0) != 0), 0
+    for lane in each_bit(engine.board.active if words else 0):
+        lanes |= (engine.board.spans[lane].alone != 0) << lane
+    for lane in each_bit(lanes):
+        for opening in each_bit(engine.board.spans[lane].alone):
+            _queue_racks(engine, bingos, pack_span(lane, RACK_SIZE, opening), words)
+
+
+@inline
+def _queue_racks(engine: Struct, bingos: Struct, span: int, racks: int) -> None:
+    """As lettered pairs, whose `slot` is the rack."""
+    search = engine.search
+    if search.lettered_count > QUEUE_SIZE - RACKS:
+        _try_pairs(engine, bingos)
+    for rack in each_bit(racks):
+        pair = search.lettered[search.lettered_count]
+        place_word(engine, pair, span)
+        pair.slot = rack
+        pair.key += bingos.keys[rack]
+        region = lookup.bucket_region(engine.lexicon, pair.length)
+        pair.first_word, pair.words = lookup.bucket_of(region, pair.key)
+        search.lettered_count += 1
 
 
 @kernel
 def _try_pairs(engine: Struct, bingos: Struct) -> None:
-    search = engine.search
-    for index in range(search.lettered_count):
-        pair = search.lettered[index]
-        bucket = signed(pair.first_word), signed(pair.words)
-        found = lookup.anagrams(engine.lexicon, pair.key, RACK_SIZE + 1, *bucket)
-        pair.first_word, pair.words = found
-    for index in range(search.lettered_count):
-        pair = search.lettered[index]
-        _try_span(engine, bingos, pair, pair.slot, pair.first_word, pair.words)
-    search.lettered_count = 0
-
-
-@inline
-def _try_words(engine: Struct, bingos: Struct) -> None:
-    """The racks that are words by themselves, in the spans through no letter."""
-    words, pair = to_bits(load8(bingos.words, 0) != 0), engine.search.pair
-    lanes = 0
-    for lane in each_bit(engine.board.active if words else 0):
-        lanes |= (engine.board.spans[lane].alone != 0) << lane
-    for lane in each_bit(lanes):
-        spans = engine.board.spans[lane]
-        for opening in each_bit(spans.alone):
-            place_word(engine, pair, pack_span(lane, RACK_SIZE, opening))
-            for rack in each_bit(words):
-                _try_span(engine, bingos, pair, rack, bingos.first_word[rack], bingos.words[rack])
-
-
-@inline
-def _try_span(
-    engine: Struct, bingos: Struct, pair: Struct, rack: int, first: int, count: int
-) -> None:
-    pattern = engine.board.squares[unpack_span(pair.span)[0]].pattern
-    for word in range(first, first + count):
-        if lookup.fits(engine.lexicon, word, pattern, pair.start, pair.length):
-            bingos.scores[rack] = max(bingos.scores[rack], _score(engine, pair, word))
+    search, likely = engine.search, find_anagrams(engine)
+    while likely:
+        fitting, likely = fit_words(engine, likely)
+        for index in range(fitting):
+            place, word = unpack_trial(search.trials[index])
+            pair = search.lettered[place]
+            bingos.scores[pair.slot] = max(bingos.scores[pair.slot], _score(engine, pair, word))
 
 
 @kernel

@@ -4,10 +4,10 @@ import numpy as np
 
 from sim.constants import BOARD_SIZE, LETTER_BITS
 from sim.jit import CHECKED, Struct, inline, kernel
-from sim.jit.scalar import at, copy_struct, each_bit, highest_bit, lowest_bit
+from sim.jit.scalar import at, copy_struct, each_bit, highest_bit, lowest_bit, signed
 from sim.jit.vector import load16, load16_beyond, store, where
 from sim.lexicon import lookup
-from sim.lexicon.lookup import BLOCK, NO_WORD
+from sim.lexicon.lookup import BLOCK, NO_WORD, SHORT
 from sim.search import codes
 from sim.search.assertions import check_board
 from sim.search.state import LANES, SEVERAL, WIDTH
@@ -105,7 +105,11 @@ def _extend_block(engine: Struct, lane: int, square: int, key: int, value: int) 
     squares = engine.board.squares[lane]
     start, stop = block_start(squares.occupied, square), next_empty(squares.occupied, square)
     key, value = key + squares.block_key[stop], value + squares.block_sum[stop]
-    word = lookup.find_word(engine.lexicon, key, squares.pattern, start, stop - start)
+    if stop - start <= SHORT:
+        first, last = squares.cells[start] & LETTER_BITS, squares.cells[stop - 1] & LETTER_BITS
+        word = signed(engine.lexicon.short_words[stop - start - 1, first, last])
+    else:
+        word = lookup.find_word(engine.lexicon, key, squares.pattern, start, stop - start)
     squares.block_key[stop] = key
     squares.block_sum[stop] = value
     squares.block_letter[stop] = squares.pattern[start] if stop == start + 1 else SEVERAL

@@ -8,20 +8,23 @@ extra for each premium or cross-word. No term is clamped at zero, so negative va
 from sim.constants import POINT, RACK_SIZE
 from sim.jit import Struct, inline, kernel
 from sim.jit.scalar import each_bit
-from sim.jit.vector import Vector, advance, load16, maximum, minimum, store, to_bits, where
+from sim.jit.vector import advance, load16, maximum, store, to_bits, where
 from sim.search.state import BUCKETS, NOTHING, SIZES, WIDTH
 from sim.search.subracks import ANY_SUBRACK, ONCE, TWICE, VALUE, WORDS_ONLY
 
 NO_SPAN = -1
-BUCKET_SHIFT = 11  # a bucket covers 2,048 thousandths, so the 64 reach 130 points past the floor
+_BUCKET_SHIFT = 11  # a bucket covers 2,048 thousandths, so the 64 reach 130 points past the floor
 IDS_PER_HALF = SIZES * WIDTH // 2
 # The floor mostly rises by more than this, so lower bounds are not worth sorting. By hand.
 _WELL_ABOVE = 18 * POINT
+# What an opening that no tile fits adds to a bound. Seven of these and NOTHING do not overflow.
+# Such a span is still opened if the floor is lower yet, and then no word fits it.
+_MISFIT = -(1 << 26)
 
 
 @kernel
 def bound_spans(engine: Struct, lanes: int) -> None:
-    """Set `bounds` for these lanes, and part their legal spans into `early` and `late`."""
+    """After `fit_lanes`: set their `bounds`, and part their legal spans into `early` and `late`."""
     search, early_halves, late_halves = engine.search, 0, 0
     for lane in each_bit(lanes):
         spans, masks = engine.board.spans[lane], _bound_lane(engine, lane)
@@ -34,21 +37,21 @@ def bound_spans(engine: Struct, lanes: int) -> None:
     search.early_halves, search.late_halves = early_halves, late_halves
 
 
-@inline
-def fit_rack(engine: Struct, lane: int) -> Vector:
-    """Returns the highest value that fits each opening."""
-    rack, spans, fit = engine.rack, engine.board.spans[lane], engine.search.fits[lane]
-    allowed = load16(spans.allowed, 0)
-    tiles = allowed * 0
-    value = tiles + NOTHING
-    for index in range(RACK_SIZE):
-        misfit = allowed & rack.letters[index] == 0
-        tiles = tiles | where(misfit, 0, 1 << index)
-        value = where(misfit, value, maximum(value, rack.values[index]))
-    store(fit.tiles, 0, tiles)
-    store(fit.value, 0, value)
-    fit.choosy = to_bits(tiles != (1 << rack.size) - 1)
-    return value
+@kernel
+def fit_lanes(engine: Struct, lanes: int) -> None:
+    """Set `fits` for these lanes."""
+    rack = engine.rack
+    for lane in each_bit(lanes):
+        allowed, fit = load16(engine.board.spans[lane].allowed, 0), engine.search.fits[lane]
+        tiles = allowed * 0
+        value = tiles + NOTHING
+        for index in range(RACK_SIZE):
+            misfit = allowed & rack.letters[index] == 0
+            tiles = tiles | where(misfit, 0, 1 << index)
+            value = where(misfit, value, maximum(value, rack.values[index]))
+        store(fit.tiles, 0, tiles)
+        store(fit.value, 0, value)
+        fit.choosy = to_bits(tiles != (1 << rack.size) - 1)
 
 
 @inline
@@ -56,10 +59,10 @@ def _bound_lane(engine: Struct, lane: int) -> tuple[int, int]:
     """Returns, for each of its halves, the mask of the spans whose bounds are well above the floor.
     Sums over a span's openings grow a tile at a time, for all sixteen first openings at once."""
     rack, search, spans = engine.rack, engine.search, engine.board.spans[lane]
-    value = fit_rack(engine, lane)
-    lowest = values = value
-    letter_gains = letter_gain = value * load16(spans.letter_extra, 0)
-    cross_gains = cross_gain = value * load16(spans.cross_multiplier, 0)
+    value = load16(search.fits[lane].value, 0)
+    fits = value != NOTHING
+    letter_gains = letter_gain = where(fits, value * load16(spans.letter_extra, 0), 0)
+    cross_gains = cross_gain = where(fits, value * load16(spans.cross_multiplier, 0), _MISFIT)
     bar = search.floor + _WELL_ABOVE
     short = long = 0
     for last in range(RACK_SIZE):
@@ -71,14 +74,12 @@ def _bound_lane(engine: Struct, lane: int) -> tuple[int, int]:
         bound = load16(spans.constant, row) + where(multiplier == 1, once, twice) + cross_gain
         bound = bound + multiplier * (letter_gain + best[ANY_SUBRACK, VALUE])
         is_spelled = where(alone, 1, through & rack.any_completion[last + 1]) != 0
-        bound = where(is_spelled & (lowest != NOTHING), bound, NOTHING)
+        bound = where(is_spelled, bound, NOTHING)
         store(search.bounds, 2 * lane * IDS_PER_HALF + row, bound)
         high = to_bits(bound >= bar) << WIDTH * (last & 3)
         short, long = (short | high, long) if last < 4 else (short, long | high)
         letter_gains, cross_gains = advance(letter_gains), advance(cross_gains)
         letter_gain, cross_gain = letter_gain + letter_gains, cross_gain + cross_gains
-        values = advance(values)
-        lowest = minimum(lowest, values)
     return short, long
 
 
@@ -101,7 +102,7 @@ def queue_spans(search: Struct) -> int:
     for half in each_bit(halves):
         for place in each_bit(search.early[half]):
             span = half * IDS_PER_HALF + place
-            bucket = min((search.bounds[span] - floor) >> BUCKET_SHIFT, BUCKETS - 2) & 63
+            bucket = min((search.bounds[span] - floor) >> _BUCKET_SHIFT, BUCKETS - 2) & 63
             search.next_span[span] = search.first_span[bucket]
             search.first_span[bucket] = span
             used |= 1 << bucket

@@ -1,41 +1,29 @@
-"""From pairs of a span and a subrack to scored words.
+"""From pairs of a span and a subrack to the words that fit.
 
 A look-up is a chain of cache misses: completions, bucket, tags, letters. Spans and pairs therefore
 wait in short queues, and each stage runs over a whole queue while it prefetches for the next.
 
-    opened spans --bucket--------------------> lettered pairs --tags, letters--> scored
+    opened spans --bucket--------------------> lettered pairs --tags--> trials --letters--> scored
           `--> wild pairs --completions, bucket--^
+
+The processor cannot foresee how many anagrams a pair has, or which of them fit, and each wrong
+guess costs more than a trial. So a stage lists its results for the next, and does not branch on
+them.
 """
 
 import numpy as np
 
-from sim.constants import BLANK_FLAG, RACK_SIZE
 from sim.jit import Struct, inline, kernel
-from sim.jit.scalar import at, count_bits, each_bit, prefetch, scramble, signed
-from sim.jit.vector import load8, load16, union, where
+from sim.jit.scalar import at, count_bits, each_bit, lowest_bit, prefetch, signed
+from sim.jit.vector import load8, store, union, where
 from sim.lexicon import lookup
-from sim.lexicon.lookup import BLOCK, WILD
-from sim.search import codes
-from sim.search.state import CHANCES, FOUND, QUEUE_SIZE, unpack_span
-from sim.search.subracks import CHOOSE, GROUP_START, MASK_OF
-from sim.search.unknown_words import forms_unknown_word
+from sim.lexicon.lookup import WILD
+from sim.search.scores import key_through, score_word
+from sim.search.state import QUEUE_SIZE, TRIALS_AT_ONCE, unpack_span
+from sim.search.subracks import GROUP_START, MASK_OF
 
 _INDICES = np.arange(8, dtype=np.int32)
-
-
-@inline
-def offer(search: Struct, move: int, score: int, equity: int) -> None:
-    """List the move, or keep it if it is the best so far."""
-    if equity < search.floor:
-        return
-    if search.listing:
-        if search.listed < search.capacity:
-            found = at(search.listing, search.listed, FOUND)
-            found.move, found.score, found.equity = move, score, equity
-        search.listed += 1
-    elif equity > search.best.equity or move < search.best.move:
-        search.best.move, search.best.score, search.best.equity = move, score, equity
-        search.floor = equity
+_PAIR_BITS = QUEUE_SIZE.bit_length()  # of a trial. The other 25 number any lexicon's words
 
 
 @inline
@@ -119,13 +107,7 @@ def place_word(engine: Struct, pair: Struct, span: int) -> None:
     spans, pair.span = engine.board.spans[lane], span
     pair.start = spans.square[max(opening - 1, 0)] + 1 & -(opening > 0)
     pair.length = spans.square[opening + count] - pair.start
-    pair.key = _key_through(spans, opening, count)
-
-
-@inline
-def _key_through(spans: Struct, opening: int, count: int) -> int:
-    key: int = spans.key_before[opening + count + 1] - spans.key_before[opening]
-    return key
+    pair.key = key_through(spans, opening, count)
 
 
 @kernel
@@ -145,78 +127,55 @@ def _try_wild(engine: Struct) -> None:
 
 @kernel
 def _try_lettered(engine: Struct) -> None:
+    search, likely = engine.search, find_anagrams(engine)
+    while likely:
+        fitting, likely = fit_words(engine, likely)
+        for index in range(fitting):
+            place, word = unpack_trial(search.trials[index])
+            score_word(engine, search.lettered[place], word)
+
+
+@inline
+def find_anagrams(engine: Struct) -> int:
+    """Take the lettered pairs off their queue. Returns the mask of those that have anagrams."""
     search, lexicon, likely = engine.search, engine.lexicon, 0
     for index in range(search.lettered_count):
         pair = search.lettered[index]
-        bucket = signed(pair.first_word), signed(pair.words)
-        first, count = lookup.anagrams(lexicon, pair.key, pair.length, *bucket)
+        first, count = lookup.tagged(lexicon, pair.key, signed(pair.first_word), signed(pair.words))
         pair.first_word, pair.words = first, count
         likely |= (count != 0) << index
     search.lettered_count = 0
-    for index in each_bit(likely):
+    return likely
+
+
+@inline
+def unpack_trial(trial: int) -> tuple[int, int]:
+    """A *trial* is a lettered pair's place in its queue, and one of its words."""
+    return trial & (1 << _PAIR_BITS) - 1, trial >> _PAIR_BITS
+
+
+@inline
+def fit_words(engine: Struct, likely: int) -> tuple[int, int]:
+    """List in `trials` the words of these pairs that fit their squares, as one in ten does. Returns
+    how many, and the pairs still to do: one with very many anagrams needs several calls."""
+    search, lexicon, size, fitting = engine.search, engine.lexicon, 0, 0
+    while likely:
+        index = lowest_bit(likely)
         pair = search.lettered[index]
+        lookup.prefetch_letters(lexicon, pair.first_word, pair.length)
+        trials = (load8(_INDICES, 0) << _PAIR_BITS) + (pair.first_word << _PAIR_BITS | index)
+        store(search.trials, size, trials)
+        if pair.words > TRIALS_AT_ONCE:
+            size += TRIALS_AT_ONCE
+            pair.first_word += TRIALS_AT_ONCE
+            pair.words -= TRIALS_AT_ONCE
+            break
+        size += pair.words
+        likely &= likely - 1
+    for index in range(size):
+        trial = search.trials[fitting] = search.trials[index]
+        place, word = unpack_trial(trial)
+        pair = search.lettered[place]
         pattern = engine.board.squares[unpack_span(pair.span)[0]].pattern
-        word, length = signed(pair.first_word), signed(pair.length)
-        masks = load16(pattern, pair.start)
-        place, stop = lookup.place_of(lexicon, word, length), word + pair.words
-        while True:
-            if lookup.fits_at(lexicon, place, masks, length):
-                _score_word(engine, pair, word)
-            word, place = word + 1, place + length
-            if word == stop:
-                break
-
-
-@inline
-def weight_of(spans: Struct, opening: int, multiplier: int) -> int:
-    """How many times a tile on this opening counts."""
-    weight: int = multiplier * (spans.letter_extra[opening] + 1) + spans.cross_multiplier[opening]
-    return weight
-
-
-@inline
-def _is_overlooked(engine: Struct, pair: Struct, word: int, count: int) -> bool:
-    """This only takes plays away, so the search's bounds still hold."""
-    search, serial = engine.search, at(engine.lexicon.serials, word, np.int32)
-    is_overlooked: bool = scramble(search.glance, serial) % CHANCES < search.overlooked[count]
-    return is_overlooked or (search.unknown != 0 and forms_unknown_word(engine, pair, word))
-
-
-@kernel
-def _score_word(engine: Struct, pair: Struct, word: int) -> None:
-    """Offer the word once for each way to place the subrack's blanks in it."""
-    lane, count, opening = unpack_span(pair.span)
-    if engine.search.glance and _is_overlooked(engine, pair, word, count):
-        return
-    slot = pair.slot
-    rack, spans, keys = engine.rack, engine.board.spans[lane], engine.lexicon.letter_keys
-    letters = lookup.word_at(engine.lexicon, word, pair.length).letters
-    score, start = spans.constant[count - 1, opening], pair.start
-    multiplier, cells = spans.multiplier[count - 1, opening], 0
-    missing = -rack.key[slot]  # becomes the key of the letters that the blanks stand for
-    for place in range(opening, opening + count):
-        letter = signed(letters[spans.square[place] - start])
-        cells = cells << codes.CELL_BITS | letter
-        score += weight_of(spans, place, multiplier) * engine.values[letter]
-        missing += keys[letter]
-    if not rack.blanks and score + rack.leave[slot] < engine.search.floor:
-        return
-    if missing + rack.key[slot] + _key_through(spans, opening, count) != pair.key:
-        return  # it has the same tag, but other letters
-    move = codes.play_code(lane, spans.square[opening], count) | codes.cell_code(count - 1, cells)
-    blanks = count_bits(MASK_OF[slot] & rack.blanks)
-    score -= blanks * engine.blank_penalty if count == RACK_SIZE else 0
-    for choice in range(CHOOSE[count, blanks]):
-        blanked = signed(MASK_OF[GROUP_START[blanks] + choice])
-        key = change = flags = 0
-        for index in each_bit(blanked):
-            letter = codes.cell_of(move, index)
-            key += keys[letter]
-            flags |= codes.cell_code(index, BLANK_FLAG)
-            difference = engine.values[engine.blank] - engine.values[letter]
-            change += weight_of(spans, opening + index, multiplier) * difference
-        equity = score + change + rack.leave[slot]
-        if key == missing and equity >= engine.search.floor:
-            prefetch(engine.lexicon.blocks, word, BLOCK)  # for when it is placed
-            prefetch(engine.lexicon.blocks, word + 1, BLOCK)  # it may end in the next cache line
-            offer(engine.search, move | flags, score + change, equity)
+        fitting += lookup.fits(lexicon, word, pattern, pair.start, pair.length)
+    return fitting, likely

@@ -26,12 +26,16 @@ SIZES = RACK_SIZE + 1
 SEVERAL = -1  # as a mask of letters played through: more than one
 NOTHING = -(1 << 30)  # an equity that loses to every move, whatever is added to it
 LOWEST = -(1 << 29)  # an equity below that of any move
-SUBRACK_SLOTS = 160  # a rack's 128 subsets, with the group of each size padded to whole vectors
+# A rack's 128 subsets, with the group of each size padded to whole vectors. So many are compared
+# from the start of any group, which covers the largest, and there is room for that after the last.
+COMPARED_SUBRACKS = 48
+SUBRACK_SLOTS = 160 + COMPARED_SUBRACKS
 BUCKETS = 64  # one bit of a mask for each (`sim.search.bounds`)
 # Look-ups that wait together (`sim.search.plays`), and the spans that they come from. These affect
 # speed alone: the more that wait, the more of their cache misses overlap.
 QUEUE_SIZE = 63  # one bit of a mask for each
 OPENED_TOGETHER = 32
+TRIALS_AT_ONCE = 8  # of one pair's anagrams, which are listed as one vector
 CHANCES = 1 << 16
 
 _PER_SQUARE = (np.int32, WIDTH)
@@ -167,6 +171,7 @@ SEARCH = vector_struct_type(
     pair=PAIR,  # of the span whose subracks are being queued
     wild=(PAIR, QUEUE_SIZE),  # a blank still needs its letter
     lettered=(PAIR, QUEUE_SIZE),
+    trials=(np.int32, QUEUE_SIZE * TRIALS_AT_ONCE),  # the lettered pairs' words, one by one
     opened_count=np.int64,
     useful=np.int64,  # the mask of those that have any subracks
     wild_count=np.int64,

@@ -4,11 +4,11 @@ import numpy as np
 
 from sim.constants import RACK_SIZE
 from sim.jit import Struct, inline
-from sim.jit.scalar import highest_bit, lowest_bit, signed
-from sim.jit.vector import largest, load8, minimum, to_bits, total, where
+from sim.jit.scalar import highest_bit, lowest_bit
+from sim.jit.vector import largest, load8, load16, minimum, to_bits, total, where
 from sim.lexicon.lookup import key_bit
 from sim.search.plays import empty_queues, place_word, queue_word
-from sim.search.state import OPENED_TOGETHER, SUBRACK_SLOTS, unpack_span
+from sim.search.state import COMPARED_SUBRACKS, OPENED_TOGETHER, SUBRACK_SLOTS, unpack_span
 from sim.search.subracks import GROUP_START, USING
 
 _INDICES = np.arange(8, dtype=np.int32)
@@ -48,7 +48,8 @@ def _fitting_subracks(fit: Struct, opening: int, count: int) -> int:
 @inline
 def _bound_subracks(engine: Struct, lane: int, count: int, opening: int, pair: Struct) -> int:
     """Those that could reach the floor, each bounded by its own tiles. Where the span goes through
-    one or two letters, those must be likely to complete it to a word."""
+    one or two letters, those must be likely to complete it to a word. Bits past the group's
+    end mean nothing: comparing too many is quicker than a loop whose length varies."""
     rack, search, spans = engine.rack, engine.search, engine.board.spans[lane]
     multiplier, through = spans.multiplier[count - 1, opening], spans.through[count - 1, opening]
     needed = search.floor - spans.constant[count - 1, opening]
@@ -60,13 +61,12 @@ def _bound_subracks(engine: Struct, lane: int, count: int, opening: int, pair: S
     is_two = pair.length == count + 2
     table, wanted = SUBRACK_SLOTS * is_two, key_bit(pair.key) if is_two else through
     any_letters = np.int32((through == 0) | (pair.length > count + 2))
-    subracks, slot = 0, GROUP_START[count + 1]
-    while True:
-        slot -= 8
-        gain = load8(rack.highest, slot) * top_extra + load8(rack.second, slot) * other_extras
-        bound = load8(rack.leave, slot) + load8(rack.value, slot) * multiplier
+    subracks = 0
+    for first in range(0, COMPARED_SUBRACKS, 16):
+        slot = GROUP_START[count] + first
+        gain = load16(rack.highest, slot) * top_extra + load16(rack.second, slot) * other_extras
+        bound = load16(rack.leave, slot) + load16(rack.value, slot) * multiplier
         bound = bound + minimum(gain, fitted_gain)
-        completed = load8(rack.completions, table + slot) & wanted | any_letters != 0
-        subracks = subracks << 8 | to_bits(completed & (bound >= needed))
-        if slot <= GROUP_START[count]:
-            return signed(subracks)
+        completed = load16(rack.completions, table + slot) & wanted | any_letters != 0
+        subracks |= to_bits(completed & (bound >= needed)) << first
+    return subracks

@@ -6,10 +6,12 @@ import pytest
 
 from sim import multisets
 from sim.formats.cgp import parse_cgp
+from sim.formats.leaves import no_leaves
 from sim.rules.position import score_play
+from sim.rules.ruleset import Rules
 from sim.search.engine import engine_for
 from tests.support import games
-from tests.support.helpers import game_with, shared, simctl_json
+from tests.support.helpers import game_of, game_with, shared, simctl_json
 from tests.support.oracle import Oracle, board_of, less, play_of
 
 EMPTY_ROWS = "15/" * 7
@@ -140,3 +142,23 @@ def test_seven_unseen_tiles_are_the_opponents(rows, can_exchange):
 def test_a_pass_does_not_outrank_an_equal_exchange():
     listed = all_moves(f"{EMPTY_ROWS}15/{EMPTY_ROWS[:-1]} BCDFGJV/ 0/0 0")
     assert [move["kind"] for move in listed] == ["exchange"] * 127 + ["pass"]
+
+
+def test_letters_with_more_anagrams_than_are_tried_at_once():
+    """Each set has dozens, and several such sets wait in the queue together."""
+    rules, random = Rules(), games.rng(8)
+    spellings = [
+        p for letters in ("AERS", "AERST", "AEIRST") for p in itertools.permutations(letters)
+    ]
+    words = sorted({"AT", *map("".join, spellings[::3])})
+    game = game_of(rules, words, rules.tiles.face_values)
+    engine, oracle = engine_for(game), Oracle(rules, words, game.values)
+    leaves = random.integers(-9000, 9000, len(no_leaves(rules.tiles)), dtype=np.int32)
+    position = parse_cgp(f"{EMPTY_ROWS}6AT7/{EMPTY_ROWS[:-1]} AEIRST?/ 0/0 0", rules)
+    listed, tiles = engine.moves(position, leaves), rules.tiles
+    found = {
+        play_of(r.move, tiles) or tiles.spell(r.move.returned): (r.score, r.equity) for r in listed
+    }
+    assert len(found) == len(listed) > 1000
+    assert found == naive_equities(oracle, position, tiles, leaves)
+    assert games.best_move(engine, position, leaves) == listed[0]
