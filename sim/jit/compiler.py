@@ -27,11 +27,12 @@ class _EntryLibrary(JITCodeLibrary):  # type: ignore[misc]
         the SLP vectoriser off, and without it a short loop that has been unrolled stays scalar.
 
         Once inner kernels are private to the entry, LLVM sees that most cannot raise an exception,
-        and drops the test for one that follows each call.
+        and drops the test for one that follows each call. It also changes how they are called, so
+        they must have no symbol, as `internal` ones would: later code would be linked to that.
         """
         for function in self._final_module.functions:
             if not function.is_declaration and function.linkage.name == "linkonce_odr":
-                function.linkage = "internal"
+                function.linkage = "private"
         passes, builder = self._codegen._module_pass_manager(slp_vectorize=True)
         passes.run(self._final_module, builder)
 

@@ -169,7 +169,8 @@ def completing_letters(lexicon: Struct, key: int, length: int) -> int:
     """The letters that complete the multiset to a word of `length`, and now and then others."""
     bits = completion_bits(key)
     cell: int = at(lexicon.completions, home(lexicon.completion_regions, length, key), np.int64)
-    return only_if(cell & bits == bits, cell & LOW_HALF)
+    letters: int = only_if(cell & bits == bits, cell & LOW_HALF)
+    return letters
 
 
 @inline

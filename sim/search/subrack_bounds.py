@@ -5,7 +5,7 @@ import numpy as np
 from sim.constants import RACK_SIZE
 from sim.jit import Struct, inline
 from sim.jit.scalar import highest_bit, lowest_bit
-from sim.jit.vector import largest, load8, load16, minimum, to_bits, total, where
+from sim.jit.vector import largest, load8, minimum, to_bits, total, where
 from sim.lexicon.lookup import key_bit
 from sim.search.plays import empty_queues, place_word, queue_word
 from sim.search.state import COMPARED_SUBRACKS, OPENED_TOGETHER, SUBRACK_SLOTS, unpack_span
@@ -62,11 +62,11 @@ def _bound_subracks(engine: Struct, lane: int, count: int, opening: int, pair: S
     table, wanted = SUBRACK_SLOTS * is_two, key_bit(pair.key) if is_two else through
     any_letters = np.int32((through == 0) | (pair.length > count + 2))
     subracks = 0
-    for first in range(0, COMPARED_SUBRACKS, 16):
+    for first in range(0, COMPARED_SUBRACKS, 8):
         slot = GROUP_START[count] + first
-        gain = load16(rack.highest, slot) * top_extra + load16(rack.second, slot) * other_extras
-        bound = load16(rack.leave, slot) + load16(rack.value, slot) * multiplier
+        gain = load8(rack.highest, slot) * top_extra + load8(rack.second, slot) * other_extras
+        bound = load8(rack.leave, slot) + load8(rack.value, slot) * multiplier
         bound = bound + minimum(gain, fitted_gain)
-        completed = load16(rack.completions, table + slot) & wanted | any_letters != 0
+        completed = load8(rack.completions, table + slot) & wanted | any_letters != 0
         subracks |= to_bits(completed & (bound >= needed)) << first
     return subracks
