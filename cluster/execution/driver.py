@@ -135,10 +135,10 @@ class Driver:
         if task := next(filter(None, (job.next_shards(room, ways) for job in jobs)), None):
             return task
         self._has_room = True
-        if not room.idle:
-            return None
         brief, likely = replace(room, games=0), [job for one in own for job in one.likely]
-        spare = (job.next_shards(brief, looks=_LOOKS_AHEAD) for job in (*likely, *jobs))
+        # With no other experiment to fill a pause, likely games wait behind those that are needed.
+        wanted = [*likely, *jobs] if room.idle else [] if self._overseer else likely
+        spare = (job.next_shards(brief, looks=_LOOKS_AHEAD) for job in wanted)
         return next(filter(None, spare), None)
 
     def _next_stint(self, room: Room) -> Task | None:

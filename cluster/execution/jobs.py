@@ -27,6 +27,9 @@ from sim.selfplay.shard import ShardResult
 from sim.selfplay.tally import Tally
 
 Watcher = Callable[[ShardResult], None]
+_CARRIED_BYTES = (
+    2_000_000  # of samples, that go with the fit's task. More are shared, and not copied
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +114,9 @@ class Job:
         is_in = self._table.games == self._end
         is_due = 0 < self._sampled <= self._table.games and not (self._is_fitting or self._fitted)
         if is_due and (is_in or not batch.read or self._sampled in self._waves):
-            self._is_fitting, samples = True, self._tables.share(tuple(self._samples))
+            self._is_fitting, samples = True, tuple(self._samples)
+            if sum(part.nbytes for part in samples) > _CARRIED_BYTES:
+                samples = self._tables.share(samples)
             args = batch.model, self.classes, self.rules.tiles, samples, batch.forgetting
             if batch.read and is_in:
                 self._is_reading, read = True, functools.partial(batch.read, self.tally)

@@ -12,18 +12,14 @@ from collections.abc import Iterator
 from typing import Any
 
 import numba
-import numpy as np
 
 from cluster.execution.allowance import usable_cpus
 from sim.cache import CACHE_VARIABLE, cache_root, can_cache
 from sim.jit import KERNEL_CACHE
 from sim.players.static import StaticPlayer
-from sim.search.state import ENGINE
-from sim.selfplay.loop import SELF_PLAY, play_games
-from sim.selfplay.recorders.second_ending import BRANCH
-from sim.selfplay.tally import SUMS
+from sim.selfplay.loop import play_games
 
-_LOOP_PARAMETERS = (ENGINE, SELF_PLAY, BRANCH, SUMS, np.int64, np.int64)
+_LOOP_ARGUMENTS = (0, 0, 0, 0), 0, 0
 
 
 @contextlib.contextmanager
@@ -48,7 +44,7 @@ def precompiling() -> Iterator[None]:
 def main() -> None:
     """An actor asks for the two in the other order, so that they share the work."""
     loop: Any = play_games
-    loop.compile(tuple(numba.from_dtype(np.dtype(kind)) for kind in _LOOP_PARAMETERS))
+    loop.compile(tuple(map(numba.typeof, _LOOP_ARGUMENTS)))
     StaticPlayer.locate()
 
 

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 # second, which is all that a last straggler then costs.
 _LEAST_GAMES, _USUAL_GAMES, _MOST_GAMES = 100, 1200, 4000
 _LEAST_SAMPLED = 32  # so that even the warm-up's first 2,000 games fill a pool
-_LAST_GAMES = 320  # the shards of a long batch shrink to this, so that workers end together
+_LAST_GAMES = 160  # the shards of a long batch shrink to this, so that workers end together
 _SHARDS, _LAST_SHARDS = 100, 128  # a shard takes about one such part of the games that are left
 _WAVE = 64  # a short batch is cut into a multiple of so many, which the usual sizes of pool divide
 _MOST_GAMES_WITH_ROWS = 1000  # their draws are some 400,000 rows, which the driver holds at once

@@ -115,19 +115,23 @@ def _is_title(cells: list[str], tiles: TileSet) -> bool:
 
 def leaves_bytes(table: LeaveTable, tiles: TileSet, suffix: str) -> bytes:
     """A `.klv2` or a `.csv` file with every leave that the bag can give."""
+    if suffix.lower() == ".klv2":
+        head, ranks = _klv_layout(tiles)
+        return head + (table[ranks] / POINT).astype("<f4").tobytes()
     groups = multisets.drawable(tiles)
     values = np.concatenate([table[_ranks(group, tiles)] for group in groups]) / POINT
-    if suffix.lower() == ".klv2":
-        nodes = _leave_graph(tiles)
-        parts = (
-            np.array([len(nodes), *nodes, len(values)], dtype="<u4"),
-            values[_graph_order(groups)].astype("<f4"),
-        )
-        return b"".join(part.tobytes() for part in parts)
     names = np.array([tiles.write([tile]) for tile in tiles.file_order], dtype=object)
     leaves = (leave for group in groups for leave in names[group].sum(axis=1))
     rows = (f"{leave},{value:.3f}\n" for leave, value in zip(leaves, values.tolist(), strict=True))
     return "".join(rows).encode()
+
+
+@functools.lru_cache(1)
+def _klv_layout(tiles: TileSet) -> tuple[bytes, NDArray[np.int32]]:
+    """All of a file before its values, and the rank of each value. A sweep's cells share these."""
+    groups, nodes = multisets.drawable(tiles), _leave_graph(tiles)
+    ranks = np.concatenate([_ranks(group, tiles) for group in groups])[_graph_order(groups)]
+    return np.array([len(nodes), *nodes, len(ranks)], "<u4").tobytes(), ranks.astype(np.int32)
 
 
 def _leave_graph(tiles: TileSet) -> list[int]:

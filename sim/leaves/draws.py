@@ -9,8 +9,6 @@ from numpy.typing import NDArray
 from sim.constants import RACK_SIZE
 from sim.jit import Array, Struct, entry
 from sim.multiset_walk import (
-    FIRST,
-    SECOND,
     add_run,
     begin_block,
     block_start,
@@ -43,7 +41,7 @@ def average_over_draws(tiles: TileSet, table: NDArray[np.float32], each: Each = 
         start = walk["starts"][size]
         for blanks in range(size + 1):  # those with fewer blanks come first
             stop = start + table_size(tiles.blank - 1, size - blanks)
-            table[start:stop] /= bag.sum() - size + (blanks if tiles.dealt else 0)
+            table[start:stop] /= sum(tiles.bag) - size + (blanks if tiles.dealt else 0)
             start = stop
 
 
@@ -58,10 +56,15 @@ def _add_to_smaller(
     while rank < stop:
         count, held = enter_run(walk, size), 0
         third, smaller = tiles[2], walk.smaller[0]
-        for pair in range(count):
-            first, second, value = FIRST[pair], SECOND[pair], table[rank + pair]
-            table[smaller + second] += value * left[first, 0] * (first != second)
-            table[smaller + first] += value * left[second, int(first == second)] * (second != third)
+        source = rank
+        for second in range(min(third + 1, walk.kinds)):
+            total, is_last = table[smaller + second], second != third
+            for first in range(second):
+                value = table[source + first]
+                total += value * left[first, 0]
+                table[smaller + first] += value * left[second, 0] * is_last
+            table[smaller + second] = total + table[source + second] * left[second, 1] * is_last
+            source += second + 1
         for index in range(2, size):
             tile, target = tiles[index], walk.smaller[index]
             if tile == tiles[index + 1]:  # the last of its kind stands for them all

@@ -13,7 +13,9 @@ import functools
 import itertools
 import math
 from collections import deque
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,11 +51,12 @@ _SUBSET_PRIORS = (1.0, 2e-2, 2e-3, 2e-4, 3e-5)
 _CLASS_PRIOR, _CLASS_TILE_PRIOR, _VOWEL_PRIOR = 0.2, 1e-3, 2e-2
 _SNAPSHOTS, _UNSETTLED = 48, 12  # of the weights in one pass. All but the first few are averaged
 _RACK_WEIGHTS = 108  # those that bear on one rack
-_LISTED_AHEAD = 3  # parts of the samples. Each takes about 2 MB
+_PART, _LISTED_AHEAD = 6000, 3  # samples that are listed at once, in 1.3 MB, and such parts
 _PIECE = 3 << 18  # entries of a table that one thread converts
 _PARTS = 8  # of a larger table that is summed
 
 Weights = NDArray[np.float32]
+_Listed = TypeVar("_Listed")
 _FEATURES = struct_type(is_vowel=(np.int64, MAX_KINDS))
 
 
@@ -110,23 +113,33 @@ def fit(
     variances = priors * (model.doubts + np.float32(forgetting) * (1 - model.doubts))
     pairs, features = np.column_stack([model.weights, variances]), _features(tiles)
 
-    def listed(part: Samples) -> tuple[Array, Array]:
-        indices, ranks = np.empty((len(part), _RACK_WEIGHTS), np.uint32), part["rank"].copy()
+    def listed(part: range) -> tuple[Array, Array]:
+        own = samples[part.start : part.stop]
+        indices = np.empty((len(own), _RACK_WEIGHTS), np.min_scalar_type(len(priors)))
+        ranks = own["rank"].copy()
         _list_weights(new_walk(tiles.kinds), features, ranks, classes[ranks], indices)
-        return indices, part["equity"].copy()
+        return indices, own["equity"].copy()
 
-    # The filter takes one sample after another, but other threads can list their weights ahead.
-    parts = np.array_split(samples, _SNAPSHOTS)
-    ahead = deque(each(listed, [part]) for part in parts[:_LISTED_AHEAD])
     # Polyak averaging: the last state is noisy where weights overlap, but the pass's mean is not.
+    snapshots = np.cumsum([len(one) for one in np.array_split(samples, _SNAPSHOTS)])[_UNSETTLED:]
     total = np.zeros(len(priors), dtype=np.float32)
-    for number in range(_SNAPSHOTS):
-        ahead.append(each(listed, parts[number + _LISTED_AHEAD :][:1]))
-        indices, equities = next(ahead.popleft())
-        _learn(indices, equities, pairs.reshape(-1))
-        if number >= _UNSETTLED:
-            total += pairs[:, 0]
+    for part, (indices, equities) in listed_ahead(listed, len(samples), each):
+        due, snapshots = np.split(snapshots, [np.searchsorted(snapshots, part.stop, "right")])
+        _learn(indices, equities, pairs.reshape(-1), due - part.start, total)
     return RackModel(total / np.float32(_SNAPSHOTS - _UNSETTLED), pairs[:, 1] / priors)
+
+
+def listed_ahead(
+    listed: Callable[[range], _Listed], samples: int, each: Each
+) -> Iterator[tuple[range, _Listed]]:
+    """The filter takes one sample after another, but other threads can list their weights ahead.
+    The first part is small, so that the filter soon starts."""
+    ends = [0, *range(_PART // 4, samples, _PART), samples]
+    parts = list(itertools.starmap(range, itertools.pairwise(ends)))
+    ahead = deque(each(listed, [part]) for part in parts[:_LISTED_AHEAD])
+    for number, part in enumerate(parts):
+        ahead.append(each(listed, parts[number + _LISTED_AHEAD :][:1]))
+        yield part, next(ahead.popleft())
 
 
 def expand(
@@ -225,22 +238,33 @@ def _list_weights(
 
 
 @entry
-def _learn(indices: Array, equities: Array, pairs: Array) -> None:
-    """`pairs` has each weight, followed by its variance."""
-    for sample in range(len(equities)):
-        own = indices[sample]
-        sums = float_pair(-equities[sample], 1.0)  # how far the forecast is over, and its variance
-        for first in range(0, _RACK_WEIGHTS, 4):  # by fours, so that fewer additions wait
-            a, b = load_pair(pairs, own[first]), load_pair(pairs, own[first + 1])
-            c, d = load_pair(pairs, own[first + 2]), load_pair(pairs, own[first + 3])
-            sums = sums + ((a + b) + (c + d))
-        precision = np.float32(1.0) / second_of(sums)
-        for feature in range(_RACK_WEIGHTS):
-            index = own[feature]
-            pair = load_pair(pairs, index)
-            doubt = second_of(pair)
-            gain = float_pair(doubt, doubt) * float_pair(precision, precision)
-            store_pair(pairs, index, pair - gain * with_first(pair, sums))
+def _learn(indices: Array, equities: Array, pairs: Array, snapshots: Array, total: Array) -> None:
+    """`pairs` has each weight, followed by its variance. The weights are added to `total` after as
+    many samples as each of `snapshots` says."""
+    taken = 0
+    for sample in range(len(equities) + 1):
+        while taken < len(snapshots) and snapshots[taken] == sample:
+            for weight in range(len(total)):
+                total[weight] += pairs[2 * weight]
+            taken += 1
+        if sample < len(equities):
+            _learn_sample(indices[sample], equities[sample], pairs)
+
+
+@inline
+def _learn_sample(own: Array, equity: float, pairs: Array) -> None:
+    sums = float_pair(-equity, 1.0)  # how far the forecast is over, and its variance
+    for first in range(0, _RACK_WEIGHTS, 4):  # by fours, so that fewer additions wait
+        a, b = load_pair(pairs, own[first]), load_pair(pairs, own[first + 1])
+        c, d = load_pair(pairs, own[first + 2]), load_pair(pairs, own[first + 3])
+        sums = sums + ((a + b) + (c + d))
+    precision = np.float32(1.0) / second_of(sums)
+    for feature in range(_RACK_WEIGHTS):
+        index = own[feature]
+        pair = load_pair(pairs, index)
+        doubt = second_of(pair)
+        gain = float_pair(doubt, doubt) * float_pair(precision, precision)
+        store_pair(pairs, index, pair - gain * with_first(pair, sums))
 
 
 @entry
@@ -259,37 +283,33 @@ def _sum_smaller(
     rank = begin_run(walk, start, size)
     while rank < stop:
         count = enter_run(walk, size)
-        for pair in range(count):
-            total = table[walk.smaller[0] + FIRST[pair]] + table[walk.smaller[0] + SECOND[pair]]
-            table[rank + pair] += total
-        for index in range(2, size):
-            add_run(table, rank, walk.smaller[index], count, 1.0)
         if size == RACK_SIZE:
-            _add_class_weights(walk, features, classes, weights, table, rank, count)
+            _sum_racks(walk, features, classes, weights, table, range(rank, rank + count))
+        else:
+            for pair in range(count):
+                total = table[walk.smaller[0] + FIRST[pair]] + table[walk.smaller[0] + SECOND[pair]]
+                table[rank + pair] += total
+            for index in range(2, size):
+                add_run(table, rank, walk.smaller[index], count, 1.0)
         leave_run(walk, size)
         rank += count
 
 
 @inline
-def _add_class_weights(
-    walk: Struct,
-    features: Struct,
-    classes: Array,
-    weights: Array,
-    table: Array,
-    rank: int,
-    count: int,
+def _sum_racks(
+    walk: Struct, features: Struct, classes: Array, weights: Array, table: Array, run: range
 ) -> None:
-    """For a run of full racks: the weights that `_list_class_weights` lists."""
+    """A run of full racks, in one pass. They also get the weights of `_list_class_weights`."""
     start, row, tiles = walk.starts[_SUBSET_SIZE + 1], walk.kinds + 1, walk.tiles
-    vowels = start + CLASSES * row
+    vowels, skipped = start + CLASSES * row, walk.starts[RACK_SIZE]
     for index in range(2, RACK_SIZE):
         vowels += features.is_vowel[tiles[index]]
-    for pair in range(count):
-        first, second = FIRST[pair], SECOND[pair]
-        own = start + classes[rank + pair - walk.starts[RACK_SIZE]] * row
+    for pair, rank in enumerate(run):
+        first, second, own = FIRST[pair], SECOND[pair], start + classes[rank - skipped] * row
+        subsets = table[walk.smaller[0] + first] + table[walk.smaller[0] + second]
         total = weights[vowels + features.is_vowel[first] + features.is_vowel[second]]
-        total += weights[own + walk.kinds] + weights[own + first] + weights[own + second]
+        total += weights[own + row - 1] + weights[own + first] + weights[own + second]
         for index in range(2, RACK_SIZE):
+            subsets += table[walk.smaller[index] + pair]
             total += weights[own + tiles[index]]
-        table[rank + pair] += total
+        table[rank] = subsets + total

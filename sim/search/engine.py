@@ -37,6 +37,7 @@ class Engine:
 
     def __init__(self, rules: Rules, tables: Arrays, values: Values) -> None:
         self.rules, self.tables = rules, tables
+        self._values: tuple[float, ...] | None = None
         self.state = new_struct(ENGINE)
         bind_tables(self.state["lexicon"], tables)
         self.state["rank_steps"] = rank_steps(rules.tiles.kinds)
@@ -52,7 +53,10 @@ class Engine:
 
     def set_values(self, values: Values) -> None:
         """Takes effect when the board is next set or cleared."""
+        if tuple(values) == self._values:  # as for all but the first shard of a batch
+            return
         self.rules.check_values(values)
+        self._values = tuple(values)
         self.state["values"][: len(values)] = thousandths(values)
         self.state["leftovers"][: len(values)] = self.rules.leftovers(values)
         self.state["leftover_weights"][: len(values)] = self.rules.leftover_weights(values)

@@ -8,7 +8,7 @@ from sim.play.assertions import check_game
 from sim.play.state import GAME_STATE, draw_size, draw_tiles, end_turn, make_move, mover, start_game
 from sim.play.view import VIEW, show
 from sim.players.player import PLAYER, ask
-from sim.search.state import FOUND
+from sim.search.state import ENGINE, FOUND
 from sim.selfplay.recorders import hooks, replays, second_ending
 from sim.selfplay.recorders.hooks import RECORDERS
 from sim.selfplay.tally import SUMS
@@ -31,11 +31,15 @@ SELF_PLAY = struct_type(
 
 
 @entry
-def play_games(
-    engine: Struct, selfplay: Struct, branch: Struct, sums: Struct, start: int, stop: int
-) -> int:
-    """Play the games numbered `start` to `stop`, and add them to `sums`. A game that is to be
-    replayed is set aside instead, and ends the call. Returns its number, or else `stop`."""
+def play_games(addresses: tuple[int, int, int, int], start: int, stop: int) -> int:
+    """Play the games numbered `start` to `stop`, and add them to the sums. A game that is to be
+    replayed is set aside instead, and ends the call. Returns its number, or else `stop`.
+
+    The four structs come by address, since numpy takes longer to describe them to numba than all
+    the rest of setting up a shard.
+    """
+    engine, selfplay = at(addresses[0], 0, ENGINE), at(addresses[1], 0, SELF_PLAY)
+    branch, sums = at(addresses[2], 0, second_ending.BRANCH), at(addresses[3], 0, SUMS)
     for number in range(start, stop):
         deal(engine, selfplay, number)
         play_out(engine, selfplay, branch)

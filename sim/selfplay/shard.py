@@ -161,7 +161,8 @@ class SelfPlay:
         )
 
     def _play(self, tally: Tally, start: int, stop: int) -> int:
-        return play_games(self.engine.state, self.state, self._branch, tally.sums, start, stop)
+        structs = address(self.engine.state), address(self.state), address(self._branch)
+        return play_games((*structs, address(tally.flat)), start, stop)
 
     def _play_and_replay(self, tally: Tally, games: range) -> None:
         state, conditions, start = self.state, self.conditions, games.start

@@ -15,10 +15,11 @@ import numpy as np
 import ray
 from ray import cloudpickle
 
-from cluster.execution.on_ray.parcels import PIECE_BYTES, PIECES
+from cluster.execution.on_ray.parcels import MOST_PIECES, PIECE_BYTES, PIECES
 from tests.benchmarks.virtual_time import Process, probe
 
-_FULL, _STORED = PIECES * PIECE_BYTES, (1 << 19, 1 << 22)  # bytes
+# In bytes: the largest parcels that a reply and a call carry, and two values in the object store.
+_FULL, _MOST, _STORED = PIECES * PIECE_BYTES, MOST_PIECES * PIECE_BYTES, (1 << 19, 1 << 22)
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,8 @@ class Costs:
     way: Line  # the rest of the time that a parcel takes, in either direction
     put: Line  # of whoever puts a value in the object store
     fetch: Line  # until another node has it
+    longer_call: Line  # what a parcel that is larger than any reply adds to `call`
+    longer_way: Line  # and to `way`
 
 
 class Echo:
@@ -57,7 +60,8 @@ def measure_costs(usual_probe):
     actor = ray.remote(num_cpus=1, max_concurrency=4)(Echo).remote()
 
     def once(size, stored):
-        parcel, value = [bytes(size // PIECES)] * PIECES, np.ones(stored, np.uint8)
+        pieces = max(size // PIECE_BYTES, PIECES)
+        parcel, value = [bytes(size // pieces)] * pieces, np.ones(stored, np.uint8)
         time.sleep(0.005)
         began, shared = time.perf_counter(), [ray.put(value)] if stored else []
         put, own = time.perf_counter(), time.thread_time()
@@ -66,12 +70,16 @@ def measure_costs(usual_probe):
         ray.get(references)
         return put - began, sent - own, time.thread_time() - sent, time.perf_counter() - put
 
-    cases = (0, 0), (_FULL, 0), *((0, size) for size in _STORED)
+    cases = (0, 0), (_FULL, 0), *((0, size) for size in _STORED), (_MOST, 0)
     rounds = [np.array([once(*case) for case in cases]) * usual_probe / probe() for _ in range(200)]
     put, call, reply, whole = np.apply_along_axis(statistics.median, 0, rounds).T
     ray.kill(actor)
-    own = (Line.through((0, _FULL), one[:2]) for one in (call, reply, (whole - call - reply) / 2))
-    return Costs(*own, *(Line.through(_STORED, one[2:]) for one in (put, whole - whole[0])))
+    ways = whole - call - reply
+    return Costs(
+        *(Line.through((0, _FULL), one[:2]) for one in (call, reply, ways / 2)),
+        *(Line.through(_STORED, one[2:4]) for one in (put, whole - whole[0])),
+        *(Line.through((_FULL, _MOST), (0, max(one[4] - one[1], 0))) for one in (call, ways)),
+    )
 
 
 @dataclass(eq=False)
@@ -118,7 +126,10 @@ class VirtualRay:
         for stored in missing:
             stored.places.add(process)
         fetching = sum(self.costs.fetch(stored.size) for stored in missing)
-        return parts, fetching + self.costs.way(_size(parts)) / 2
+        return parts, fetching + self._half_way(parts)
+
+    def _half_way(self, parts):
+        return (self.costs.way(min(_size(parts), _FULL)) + self.costs.longer_way(_size(parts))) / 2
 
     def get(self, references, timeout):
         parts = references[0].result()
@@ -152,13 +163,14 @@ class VirtualRay:
         """Half of each way is taken to be the actor's interpreter at work."""
         reference, driver = Future(), self.world.fiber.process
         parts, there = self._posted(parts, process)
-        self.world.spend(self.costs.call(_size(parts)))
+        size = _size(parts)
+        self.world.spend(self.costs.call(min(size, _FULL)) + self.costs.longer_call(size))
 
         def serve():
-            self.world.spend(self.costs.way(_size(parts)) / 2)
+            self.world.spend(self._half_way(parts))
             process.cores = crew.size
             answer, back = self._posted(method(*map(_loaded, parts)), driver)
-            self.world.spend(self.costs.way(_size(answer)) / 2)
+            self.world.spend(self._half_way(answer))
             self.world.start(lambda: arrive(answer), Process(), back)
 
         def arrive(answer):

@@ -3,6 +3,7 @@
 Actors import this. Their threads, queues and caches are real: just the kernels are left out.
 """
 
+import contextlib
 import functools
 import pickle
 import random
@@ -86,20 +87,24 @@ class Replay:
 
     def fit(self, model, samples, classes, tiles, forgetting, each):
         """Its model is new, so that no cache has its leaves."""
-        listing, learning = (
-            self.costs[part] * len(samples) / 48 for part in ("listing", "learning")
-        )
-        ahead = [each(Clock.wait, [listing]) for _ in range(3)]
-        for part in range(48):
-            ahead.append(each(Clock.wait, [listing] * (part < 45)))
-            next(ahead.pop(0))
-            Clock.wait(learning)
+
+        def listed(part):
+            Clock.wait(self.costs["listing"] * len(part))
+
+        for part, _ in rack_model.listed_ahead(listed, len(samples), each):
+            Clock.wait(self.costs["learning"] * len(part))
         return rack_model.RackModel(model.weights + np.float32(random.random()), model.doubts)
 
     def recorded(self, *key):
         probes, result = self.record.get(*key)
         Clock.share(probes * self.costs["probe"])
         return result
+
+    def file(self, worker, name):
+        """An actor draws one chart at a time (`analysis.report.charts`)."""
+        drawing = vars(worker).setdefault("drawing", threading.Lock())
+        with contextlib.nullcontext() if name == "run_result" else drawing:
+            return self.recorded("files", name)
 
 
 @functools.lru_cache(1)
@@ -132,7 +137,7 @@ class Replayed:
             return replay.recorded(*reading_key(args[0]))
         if self.function is task_functions.interpret:
             name = getattr(args[0], "func", args[0]).__name__
-            return actor.Errand(lambda: replay.recorded("files", name))
+            return actor.Errand(functools.partial(replay.file, worker, name))
         if self.function.__name__ == "_leaves_file":
             task_functions.leave_table(worker, *args[:2], args[2].tiles)
             return replay.recorded("files", "leaves_file")

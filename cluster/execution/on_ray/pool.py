@@ -78,10 +78,11 @@ class SimctlWorker(Worker):
     @ray.method(num_returns=PIECES)
     def answer(self, *parts: Any) -> list[bytes]:
         """The parts are a parcel, and then the shared values that it leaves places for."""
-        threads, function, args, places = unpacked(parts[:PIECES])
-        for place, shared in zip(places, parts[PIECES:], strict=True):
+        pieces = [part for part in parts if isinstance(part, bytes)]
+        threads, function, args, places = unpacked(pieces)
+        for place, shared in zip(places, parts[len(pieces) :], strict=True):
             args[place] = shared
-        return packed(self.serve(threads, function, *args))
+        return packed(self.serve(threads, function, *args), PIECES, PIECES)
 
 
 def _refuse_without_ray() -> None:

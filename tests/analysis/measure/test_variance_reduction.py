@@ -12,7 +12,7 @@ from analysis.options.run import RunSettings
 from analysis.play.warm_up import WarmUp
 from cluster.execution.driver import conduct
 from cluster.execution.placement import Placement
-from sim.jit import new_struct
+from sim.jit import address, new_struct
 from sim.leaves.classes import rack_classes
 from sim.leaves.model import expand
 from sim.leaves.samples import no_forecasts
@@ -70,7 +70,8 @@ def test_the_second_ending_takes_out_noise_and_changes_nothing_else(selfplay, ta
     single, branch = [Tally() for _ in range(100)], new_struct(BRANCH)  # which is not wanted
     for n, tally in enumerate(single):
         games = n * GAMES, (n + 1) * GAMES
-        play_games(selfplay.engine.state, selfplay.state, branch, tally.sums, *games)
+        structs = selfplay.engine.state, selfplay.state, branch, tally.flat
+        play_games(tuple(map(address, structs)), *games)
     once, twice = (np.array([t.sums for t in some]) for some in (single, tallies[:100]))
     for name in ("score", "spread", "turns", "bingos", "drawn", "usage"):
         np.testing.assert_array_equal(once[name], twice[name])
