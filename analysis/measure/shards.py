@@ -22,7 +22,9 @@ from sim.selfplay.tally import LETTER_SUMS, OUTCOMES, SERIES_NAMES, Tally
 
 KEYS = ("letter", "seat", "outcome")
 SUMMED = ("drawn", *SERIES_NAMES)
-_MOST_SHARDS = 256  # 2 MB of rows. They are then summed, so that memory does not grow with games
+# Rows are summed once they are of so many shards. So memory does not grow with the games, and little
+# is left to add up at the end, while the workers wait.
+_MOST_SHARDS = 32
 
 
 def sum_in_order(column: pl.Expr) -> pl.Expr:

@@ -172,6 +172,9 @@ class ActiveExperiment(Generic[StateType]):
     def hurry(self) -> None:
         """The driver's time is up. An experiment with no quicker way to a result just goes on."""
 
+    def early_task(self) -> Task | None:
+        """What a worker can do toward `finish` while its last games are played."""
+
     def closing_tasks(self) -> Iterator[list[Task]]:
         """Once it is done: what workers should do toward `finish`, in stages."""
         return iter(())

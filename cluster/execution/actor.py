@@ -26,6 +26,7 @@ from sim.rules.tiles import TileSet
 from sim.search.engine import Engine
 
 MOST_THREADS = 8  # with more, they would wait for the interpreter's lock between their shards
+SWITCH_SECONDS = 0.00005  # for which a thread that draws a chart may keep that lock from them
 _VERIFIED = 64  # shared tables whose hashes are known to be right
 _EXPANDED = 3  # a run's last leaves and those before, and one more. Each takes 13 MB in English
 _BLOCK = 4096  # bytes

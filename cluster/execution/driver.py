@@ -107,8 +107,12 @@ class Driver:
 
     @property
     def _wants_more(self) -> bool:
-        most = _EXPERIMENTS_PER_ACTOR * self.executor.actors
-        return not self._active or (self._has_room and len(self._active) < most)
+        """The last few begin early. Their first batches are too short to fill the pool, and would
+        otherwise be played when there is nothing else."""
+        actors, overseer = self.executor.actors, self._overseer
+        if not self._active or (overseer and overseer.waiting < actors):
+            return True
+        return self._has_room and len(self._active) < _EXPERIMENTS_PER_ACTOR * actors
 
     def _begin(self, active: ActiveExperiment[Any], writer: ThreadPoolExecutor) -> None:
         self._active.append(active)
@@ -134,6 +138,8 @@ class Driver:
         ways = min(self.executor.actors, math.ceil(_SHARING * self.executor.actors / apart))
         if task := next(filter(None, (job.next_shards(room, ways) for job in jobs)), None):
             return task
+        if task := next(filter(None, (active.early_task() for active in own)), None):
+            return task
         self._has_room = True
         brief, likely = replace(room, games=0), [job for one in own for job in one.likely]
         # With no other experiment to fill a pause, likely games wait behind those that are needed.
@@ -148,7 +154,7 @@ class Driver:
             return None
         if (work := _STINT_PART * self._left / actors) < _SHORTEST_STINT * room.games:
             return None
-        for active in self._active:
+        for active in sorted(self._active, key=lambda one: one.new_games > 0):  # new ones first
             seconds = min(active.patience, self._deadline - time.monotonic())
             if active.is_at_rest and active.job and seconds > 0:
                 terms = room.threads, min(work, _LONGEST_STINT * room.games), seconds

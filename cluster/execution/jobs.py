@@ -27,9 +27,7 @@ from sim.selfplay.shard import ShardResult
 from sim.selfplay.tally import Tally
 
 Watcher = Callable[[ShardResult], None]
-_CARRIED_BYTES = (
-    2_000_000  # of samples, that go with the fit's task. More are shared, and not copied
-)
+_CARRIED_BYTES = 2_000_000  # of samples that go with a fit's task. More are quicker to share
 
 
 @dataclass(frozen=True, eq=False)

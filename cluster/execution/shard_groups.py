@@ -15,8 +15,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-
+from sim.leaves.samples import joined
 from sim.selfplay.shard import ShardResult
 
 if TYPE_CHECKING:
@@ -26,7 +25,7 @@ if TYPE_CHECKING:
 # second, which is all that a last straggler then costs.
 _LEAST_GAMES, _USUAL_GAMES, _MOST_GAMES = 100, 1200, 4000
 _LEAST_SAMPLED = 32  # so that even the warm-up's first 2,000 games fill a pool
-_LAST_GAMES = 160  # the shards of a long batch shrink to this, so that workers end together
+_LAST_GAMES = 100  # the shards of a long batch shrink to this, so that workers end together
 _SHARDS, _LAST_SHARDS = 100, 128  # a shard takes about one such part of the games that are left
 _WAVE = 64  # a short batch is cut into a multiple of so many, which the usual sizes of pool divide
 _MOST_GAMES_WITH_ROWS = 1000  # their draws are some 400,000 rows, which the driver holds at once
@@ -45,9 +44,11 @@ def shards_of(batch: "Batch", start: int) -> Iterator[Shard]:
     """From the beginning of a group. No group runs past a look, or past the sampled games."""
     place, first, slowness, sampled = 0, start, batch.conditions.slowness, sampled_games(batch)
     ends = waves_of(batch)
-    finer = 2 if batch.read else 1  # such batches share their actors, and must leave few gaps
     while start < batch.games:
         begin, end = next(pair for pair in itertools.pairwise([0, *ends]) if pair[1] > start)
+        # A batch that is read shares its actors, and must leave few gaps. Beside a fit, a thread
+        # must soon come free for that.
+        finer = 2 if batch.read else 3 if 0 < begin == sampled else 1
         stop = min(start + _size(batch, start, (end - begin) // finer), end)
         is_full = place + 1 == _GROUP_SHARDS or (stop - first) * slowness >= _GROUP_GAMES
         is_last = is_full or stop == end or start < sampled <= stop
@@ -79,16 +80,16 @@ def sampled_games(batch: "Batch") -> int:
 
 def _size(batch: "Batch", start: int, wave: int) -> int:
     """It must not depend on the pool, and is even so that pairs stay together."""
-    left, shards = batch.next_look(start) - start, _WAVE
-    if not is_short(batch):
-        wave = batch.next_look(0)
-        shards *= math.ceil(wave / (_WAVE * _USUAL_GAMES))
     least = _LEAST_SAMPLED if batch.sampled else _LEAST_GAMES
-    least = max(2 * math.ceil(wave / (2 * shards)), least)
     most = _MOST_GAMES_WITH_ROWS if batch.extras.rows else _MOST_GAMES
-    size = min(least if is_short(batch) else max(left // _SHARDS, least), most)
-    if start >= batch.sampled and not is_short(batch):
-        size = min(size, max(left // _LAST_SHARDS, _LAST_GAMES))
+    if is_short(batch):
+        size = min(max(2 * math.ceil(wave / (2 * _WAVE)), least), most)
+    else:
+        left, wave = batch.next_look(start) - start, batch.next_look(0)
+        shards = _WAVE * math.ceil(wave / (_WAVE * _USUAL_GAMES))
+        size = min(max(left // _SHARDS, 2 * math.ceil(wave / (2 * shards)), least), most)
+        if start >= batch.sampled:
+            size = min(size, max(left // _LAST_SHARDS, _LAST_GAMES))
     return 2 * max(1, size // batch.conditions.slowness // 2)
 
 
@@ -120,6 +121,6 @@ def _are_halves(first: Sum, second: Sum) -> bool:
 
 def _joined(first: Sum, second: Sum) -> Sum:
     a, b = first.result, second.result
-    games, samples = range(a.games.start, b.games.stop), np.concatenate([a.samples, b.samples])
+    games, samples = range(a.games.start, b.games.stop), joined([a.samples, b.samples])
     result = ShardResult(games, a.tally + b.tally, samples, None, a.transcripts + b.transcripts)
     return Sum(result, first.place, second.is_last, 2 * first.shards)

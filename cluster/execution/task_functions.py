@@ -5,13 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from cluster.execution.actor import Errand, Pieces, Shared, Worker
 from cluster.execution.shard_groups import Shard, Sum, summed
 from sim.leaves import model as rack_model
 from sim.leaves.model import RackModel
-from sim.leaves.samples import Samples, no_forecasts
+from sim.leaves.samples import Samples, joined, no_forecasts
 from sim.multisets import LeaveTable
 from sim.rules.position import Position
 from sim.rules.ruleset import Rules
@@ -66,7 +64,7 @@ def fit(
     samples: Sequence[Samples],
     forgetting: float,
 ) -> RackModel:
-    terms = np.concatenate(samples), classes.arrays["classes"], tiles, forgetting
+    terms = joined(samples), classes.arrays["classes"], tiles, forgetting
     return rack_model.fit(model, *terms, worker.crew.each)
 
 

@@ -19,6 +19,7 @@ from cluster.runs.committing import CommittingExperiment
 from cluster.store import inputs, results
 from cluster.store.directory import Directory, Status, Stored
 from sim.leaves.model import RackModel
+from sim.multisets import LeaveTable
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +39,7 @@ class Run(CommittingExperiment[State, RunSummary]):
         search = ValueSearch(*inputs.load(directory))
         super().__init__(directory, search, seconds or search.settings.max_time, name)
         self._made: dict[str, Any] = {}  # by its closing tasks
+        self._early: dict[RackModel, LeaveTable | None] = {}  # the leaves of `early_task`
 
     @property
     def tolerance(self) -> float:
@@ -78,6 +80,18 @@ class Run(CommittingExperiment[State, RunSummary]):
         tiles, old, new = self.experiment.tiles, self.experiment.game.values, self.state.step.values
         return {"values": {tiles.names[tile]: (old[tile], new[tile]) for tile in tiles.file_order}}
 
+    def early_task(self) -> Task | None:
+        """A lone run's leaves are those of its check, if that passes."""
+        search = self.experiment
+        model = search.leaves(self.state)
+        if self.name or not self.likely or not isinstance(model, RackModel) or model in self._early:
+            return None
+        self._early = {model: None}
+        terms = model, self._tables.classes(search.game), search.tiles
+        return Task(
+            leave_table, terms, functools.partial(self._early.__setitem__, model), log.debug
+        )
+
     def closing_tasks(self) -> Iterator[list[Task]]:
         """Workers make a cell's files. A lone run's driver has nothing else to do, and saves its
         actor the time and memory that polars and matplotlib take. What a task fails to make, the
@@ -88,7 +102,10 @@ class Run(CommittingExperiment[State, RunSummary]):
         leaves = search.leaves(state), self._tables.classes(search.game)
         if not self.name:
             if isinstance(leaves[0], RackModel):
-                yield [self._making("leaves", leave_table, *leaves, search.tiles)]
+                if (table := self._early.get(leaves[0])) is None:
+                    yield [self._making("leaves", leave_table, *leaves, search.tiles)]
+                else:
+                    self._made["leaves"] = table
             return
         terms = self.directory.manifest(), self.shared, state
         yield [

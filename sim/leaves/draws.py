@@ -18,7 +18,7 @@ from sim.multiset_walk import (
     new_walk,
 )
 from sim.multisets import table_size
-from sim.parallel import Each
+from sim.parallel import Each, do_all
 from sim.rules.tiles import TileSet
 
 
@@ -35,7 +35,7 @@ def average_over_draws(tiles: TileSet, table: NDArray[np.float32], each: Each = 
 
     for size in range(RACK_SIZE - 1, -1, -1):
         if size:
-            list(each(functools.partial(add_block, size + 1), blocks(tiles.kinds, size + 1)))
+            do_all(functools.partial(add_block, size + 1), blocks(tiles.kinds, size + 1), each)
         else:
             table[0] = math.fsum(table[1 : 1 + tiles.kinds] * left[:, 0])
         start = walk["starts"][size]

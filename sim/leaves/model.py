@@ -38,7 +38,7 @@ from sim.multiset_walk import (
     unrank,
 )
 from sim.multisets import LEAVE_SIZE, LeaveTable, table_size
-from sim.parallel import Each
+from sim.parallel import Each, do_all
 from sim.rules.ruleset import Floats
 from sim.rules.tiles import TileSet
 
@@ -168,7 +168,7 @@ def expand(
         for points, out, unit in zip((leaves, racks), tables, (POINT, FORECAST_UNIT), strict=True)
         for start in range(0, len(points), _PIECE)
     ]
-    list(each(convert, pieces))
+    do_all(convert, pieces, each)
     return tables
 
 
@@ -190,7 +190,7 @@ def _sum_over_racks(
         start, stop = table_size(kinds, size - 1), table_size(kinds, size)
         parts = _PARTS if stop - start > _PIECE else 1
         ends = [start + (stop - start) * part // parts for part in range(parts + 1)]
-        list(each(functools.partial(sum_part, size), itertools.pairwise(ends)))
+        do_all(functools.partial(sum_part, size), list(itertools.pairwise(ends)), each)
 
 
 @inline

@@ -1,5 +1,7 @@
 """What the rack model learns from, and what it forecasts."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,6 +17,11 @@ Samples = NDArray[np.void]
 # A table of them goes by rank, in eighths of a point, so that 16 bits reach past the largest leave.
 Forecasts = NDArray[np.int16]
 FORECAST_UNIT = 8
+
+
+def joined(parts: Iterable[Samples]) -> Samples:
+    """As bytes, since numpy copies structs a field at a time."""
+    return np.concatenate([part.view(np.uint8) for part in parts]).view(SAMPLE)
 
 
 def no_forecasts(kinds: int) -> Forecasts:

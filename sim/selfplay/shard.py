@@ -1,6 +1,7 @@
 """A shard: a range of games, and a pure function of its inputs and that range."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -45,7 +46,7 @@ class Conditions:
     is_plain: bool = False  # no search is made but for the games' own moves, so bids are noisier
     effort: float = 1.0  # see `Player.exert`
 
-    @property
+    @cached_property
     def slowness(self) -> int:
         """About how many static games take as long as one of these."""
         own = (PLAYERS[name].slowness for name in self.players)

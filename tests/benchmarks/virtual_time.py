@@ -24,8 +24,10 @@ from time import perf_counter, process_time
 
 import pytest
 
+from cluster.execution.actor import SWITCH_SECONDS
+
 _PROBE_SECONDS = 0.05
-_TURN = 0.0004  # seconds; twice as long as an actor lets a thread keep the interpreter
+_TURN = SWITCH_SECONDS + 0.0002  # with twice the time that a real hand-over was measured to add
 
 
 def probe():

@@ -9,8 +9,6 @@ import pickle
 from collections.abc import Sequence
 from typing import Any
 
-from ray import cloudpickle
-
 # A call names the number of its results beforehand, and pays for each. It can have any number of
 # arguments, but with more than about so many the object store is quicker.
 PIECES, MOST_PIECES, PIECE_BYTES = 4, 24, 99_000
@@ -18,7 +16,7 @@ PIECES, MOST_PIECES, PIECE_BYTES = 4, 24, 99_000
 
 def packed(value: object, most: int = MOST_PIECES, least: int = 1) -> list[bytes]:
     """What is too large for the `most` pieces is all in the first."""
-    data: bytes = cloudpickle.dumps(value)  # type: ignore[no-untyped-call]
+    data = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
     size = PIECE_BYTES if len(data) <= most * PIECE_BYTES else len(data)
     return [data[start : start + size] for start in range(0, max(len(data), least * size), size)]
 

@@ -14,7 +14,7 @@ from ray.exceptions import RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from cluster.console import signals
-from cluster.execution.actor import MOST_THREADS, Worker, engine_version
+from cluster.execution.actor import MOST_THREADS, SWITCH_SECONDS, Worker, engine_version
 from cluster.execution.on_ray.demand import Reservation
 from cluster.execution.on_ray.parcels import PIECES, packed, unpacked
 from cluster.execution.tasks import Room, Source, Task
@@ -31,7 +31,6 @@ _OVERDUE_FACTOR, _OVERDUE_SECONDS = 4, 3.0  # past the usual time, a task also r
 _UNKNOWN_SECONDS = 30.0  # taken as usual for the first task of a kind
 _FROZEN_SECONDS = 300.0  # longer than any task, a first compilation included
 _NOTICE_SECONDS = 20.0  # between warnings that there is no actor
-_SWITCH_SECONDS = 0.0002  # for which an actor's thread that draws a chart may hold up the others
 _REPEATS = {"repeats": True}  # the terminal shows any other warning only once
 
 log = logging.getLogger(__name__)
@@ -72,7 +71,7 @@ class _Call:
 class SimctlWorker(Worker):
     def __init__(self) -> None:
         super().__init__()
-        sys.setswitchinterval(_SWITCH_SECONDS)
+        sys.setswitchinterval(SWITCH_SECONDS)
         gc.freeze()  # the libraries' objects, over which a collection would hold up every thread
 
     @ray.method(num_returns=PIECES)
