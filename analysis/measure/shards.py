@@ -22,8 +22,8 @@ from sim.selfplay.tally import LETTER_SUMS, OUTCOMES, SERIES_NAMES, Tally
 
 KEYS = ("letter", "seat", "outcome")
 SUMMED = ("drawn", *SERIES_NAMES)
-# Rows are summed once they are of so many shards. So memory does not grow with the games, and little
-# is left to add up at the end, while the workers wait.
+# Rows are summed once they are of so many shards. So memory does not grow with the games, and
+# little is left to add up at the end, while the workers wait.
 _MOST_SHARDS = 32
 
 

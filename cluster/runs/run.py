@@ -88,9 +88,8 @@ class Run(CommittingExperiment[State, RunSummary]):
             return None
         self._early = {model: None}
         terms = model, self._tables.classes(search.game), search.tiles
-        return Task(
-            leave_table, terms, functools.partial(self._early.__setitem__, model), log.debug
-        )
+        keep = functools.partial(self._early.__setitem__, model)
+        return Task(leave_table, terms, keep, log.debug)
 
     def closing_tasks(self) -> Iterator[list[Task]]:
         """Workers make a cell's files. A lone run's driver has nothing else to do, and saves its

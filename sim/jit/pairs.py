@@ -1,4 +1,5 @@
-"""Two 32-bit floats in one register, for kernels (see `sim.jit`). `+`, `-` and `*` work on both."""
+"""One or two *pairs* of 32-bit floats in a register, for kernels (see `sim.jit`). `+`, `-` and `*`
+work element by element."""
 
 import operator
 from typing import Any
@@ -10,19 +11,24 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 from sim.jit import CHECKED
 from sim.jit.scalar import I32, I64, check_index, operation
 
-_LLVM = ir.VectorType(ir.FloatType(), 2)
+
+class _FloatsType(types.Type):  # type: ignore[misc]
+    def __init__(self, width: int) -> None:
+        self.width, self.llvm = width, ir.VectorType(ir.FloatType(), width)
+        super().__init__(name=f"Floats{width}")
 
 
-class _PairType(types.Type):  # type: ignore[misc]
-    pass
+_PAIR = _FloatsType(2)
+register_model(_FloatsType)(lambda manager, own: models.PrimitiveModel(manager, own, own.llvm))
 
 
-_PAIR = _PairType("FloatPair")
-register_model(_PairType)(lambda manager, pair: models.PrimitiveModel(manager, pair, _LLVM))
+def _same_floats(left: Any, right: Any) -> Any:
+    return left if isinstance(left, _FloatsType) and left == right else None
+
 
 for _symbol, _name in ((operator.add, "fadd"), (operator.sub, "fsub"), (operator.mul, "fmul")):
-    type_callable(_symbol)(lambda context: lambda a, b: _PAIR if a == b == _PAIR else None)
-    lower_builtin(_symbol, _PairType, _PairType)(
+    type_callable(_symbol)(lambda context: _same_floats)
+    lower_builtin(_symbol, _FloatsType, _FloatsType)(
         lambda context, builder, signature, args, name=_name: getattr(builder, name)(*args)
     )
 
@@ -30,7 +36,7 @@ for _symbol, _name in ((operator.add, "fadd"), (operator.sub, "fsub"), (operator
 @operation
 def float_pair(typing: Any, first: Any, second: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        half = builder.insert_element(ir.Constant(_LLVM, None), args[0], I32(0))
+        half = builder.insert_element(ir.Constant(_PAIR.llvm, None), args[0], I32(0))
         return builder.insert_element(half, args[1], I32(1))
 
     return _PAIR(types.float32, types.float32), generate
@@ -44,21 +50,48 @@ def second_of(typing: Any, pair: Any) -> Any:
     return types.float32(pair), generate
 
 
-@operation
-def with_first(typing: Any, pair: Any, other: Any) -> Any:
-    """The pair, with the other's first in place of its own."""
+def _shuffle(places: list[int], *operands: Any) -> Any:
+    """The result has these `places` of the operands, which are counted on from first to last."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.insert_element(args[0], builder.extract_element(args[1], I32(0)), I32(0))
+        chosen = ir.Constant(ir.VectorType(I32, len(places)), places)
+        return builder.shuffle_vector(args[0], args[-1], chosen)
 
-    return pair(pair, other), generate
+    return _FloatsType(len(places))(*operands), generate
+
+
+@operation
+def side_by_side(typing: Any, left: Any, right: Any) -> Any:
+    return _shuffle([0, 1, 2, 3], left, right)
+
+
+@operation
+def seconds(typing: Any, two: Any) -> Any:
+    """Two pairs, each with its second in both places."""
+    return _shuffle([1, 1, 3, 3], two)
+
+
+@operation
+def with_firsts(typing: Any, two: Any, others: Any) -> Any:
+    """Two pairs, with the others' firsts in place of their own."""
+    return _shuffle([4, 1, 6, 3], two, others)
+
+
+@operation
+def left_of(typing: Any, two: Any) -> Any:
+    return _shuffle([0, 1], two)
+
+
+@operation
+def right_of(typing: Any, two: Any) -> Any:
+    return _shuffle([2, 3], two)
 
 
 def _pointer(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     array = context.make_array(signature.args[0])(context, builder, args[0])
     if CHECKED:
         check_index(context, builder, args[1], builder.lshr(array.nitems, I64(1)))
-    return builder.gep(builder.bitcast(array.data, _LLVM.as_pointer()), [args[1]])
+    return builder.gep(builder.bitcast(array.data, _PAIR.llvm.as_pointer()), [args[1]])
 
 
 @operation

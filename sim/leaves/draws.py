@@ -23,7 +23,7 @@ from sim.rules.tiles import TileSet
 
 
 def average_over_draws(tiles: TileSet, table: NDArray[np.float32], each: Each = map) -> None:
-    """`table` goes by rank, and is zero but for the full racks. Each smaller multiset gets the mean
+    """`table` goes by rank, and has the full racks' values. Each smaller multiset gets the mean
     over the next tile drawn. Where blanks are dealt, those held did not come from the bag."""
     walk, bag = new_walk(tiles.kinds), np.array(tiles.bag)
     left = np.maximum(bag[:, None] - np.arange(RACK_SIZE), 0).astype(np.float32)  # by tiles held
@@ -52,6 +52,10 @@ def _add_to_smaller(
     """Each multiset of this size counts toward those one tile smaller, once for every such tile
     that their holder could draw. This fills one block of the smaller ones. Each gets its terms in
     the order of their ranks, however the blocks are cut."""
+    block = block_start(walk, size - 1, low)
+    length = block_start(walk, size - 1, high) - block
+    for place in range(block, block + length):
+        table[place] = 0
     rank, stop, tiles = begin_block(walk, size, low), block_start(walk, size, high), walk.tiles
     while rank < stop:
         count, held = enter_run(walk, size), 0
@@ -82,7 +86,6 @@ def _add_to_smaller(
             held = 0
         leave_run(walk, size)
         rank += count
-    first = block_start(walk, size - 1, low)
-    count, skipped = block_start(walk, size - 1, high) - first, first - walk.starts[size - 1]
+    skipped = block - walk.starts[size - 1]
     for tile in range(high, walk.kinds):
-        add_run(table, first, block_start(walk, size, tile) + skipped, count, left[tile, 0])
+        add_run(table, block, block_start(walk, size, tile) + skipped, length, left[tile, 0])

@@ -15,14 +15,24 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sim.constants import MAX_KINDS, MAX_VALUE, POINT, RACK_SIZE
 from sim.jit import Array, Struct, entry, inline, new_struct, struct_type
-from sim.jit.pairs import float_pair, load_pair, second_of, store_pair, with_first
+from sim.jit.pairs import (
+    float_pair,
+    left_of,
+    load_pair,
+    right_of,
+    second_of,
+    seconds,
+    side_by_side,
+    store_pair,
+    with_firsts,
+)
 from sim.jit.scalar import byte
 from sim.leaves.classes import CLASSES, Classes
 from sim.leaves.draws import average_over_draws
@@ -151,7 +161,6 @@ def expand(
     table = np.zeros(table_size(tiles.kinds, RACK_SIZE), dtype=np.float32)
     _sum_over_racks(model, _read_only(classes), tiles, table, each)
     leaves, racks = np.split(table, [table_size(tiles.kinds, LEAVE_SIZE)])
-    leaves[:] = 0
     average_over_draws(tiles, table, each)
     mean = table[0]
     tables: tuple[Array, Array] = np.empty(len(leaves), np.int32), np.empty(len(racks), np.int16)
@@ -259,12 +268,22 @@ def _learn_sample(own: Array, equity: float, pairs: Array) -> None:
         c, d = load_pair(pairs, own[first + 2]), load_pair(pairs, own[first + 3])
         sums = sums + ((a + b) + (c + d))
     precision = np.float32(1.0) / second_of(sums)
-    for feature in range(_RACK_WEIGHTS):
-        index = own[feature]
-        pair = load_pair(pairs, index)
-        doubt = second_of(pair)
-        gain = float_pair(doubt, doubt) * float_pair(precision, precision)
-        store_pair(pairs, index, pair - gain * with_first(pair, sums))
+    precisions = float_pair(precision, precision)
+    terms = side_by_side(precisions, precisions), side_by_side(sums, sums)
+    for feature in range(_RACK_WEIGHTS // 2):
+        left, right = own[feature], own[feature + _RACK_WEIGHTS // 2]
+        _update(pairs, left, right, *terms)
+        if left == right:  # equal tiles give a rack some weights twice, and each time counts
+            _update(pairs, left, right, *terms)
+
+
+@inline
+def _update(pairs: Array, left: int, right: int, precisions: Any, sums: Any) -> None:
+    """Two weights at once."""
+    two = side_by_side(load_pair(pairs, left), load_pair(pairs, right))
+    two = two - seconds(two) * precisions * with_firsts(two, sums)
+    store_pair(pairs, left, left_of(two))
+    store_pair(pairs, right, right_of(two))
 
 
 @entry
