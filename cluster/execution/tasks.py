@@ -8,7 +8,8 @@ from typing import Any, Protocol
 @dataclass(eq=False)
 class Task:
     """`function(worker, *args)` on some worker. It may run many times, so it must be pure;
-    exactly one of `deliver` and `fail` is called, once, unless the task is withdrawn."""
+    exactly one of `deliver` and `fail` is called, once, unless the task is withdrawn. It is
+    pickled, so its functions must be ones that a worker can import."""
 
     function: Callable[..., Any]
     args: tuple[Any, ...]

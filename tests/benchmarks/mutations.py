@@ -58,10 +58,10 @@ FAULTS = {
     ),
     "any-tile": (CERTIFICATE, "tolerance).all()", "tolerance).any()", CHECKS),
     "uncounted-checks": (STUDY, "(state), state.checks, look)", "(state), 1, look)", CHECKS),
-    "any-iteration": (STUDY, 'step.purpose != "iteration" and self', "self", CHECKS),
+    "any-iteration": (STUDY, "if is_check and self", "if self", CHECKS),
     "stale-games": (BATCHES, "seed, label, self.spread_sd", 'seed, "", self.spread_sd', CHECKS),
     "never-forgets": (MODEL, "np.float32(forgetting)", "np.float32(0)", LEAVES),
-    "never-sure": (MODEL, "doubt - gain * doubt", "doubt", LEAVES),
+    "never-sure": (MODEL, "pairs[:, 1] / priors", "np.ones_like(priors)", LEAVES),
     "with-replacement": (DRAWS, " - np.arange(RACK_SIZE)", " - np.zeros(RACK_SIZE)", LEAVES),
     "shift-backwards": (MODEL, "len(gains)] += gains", "len(gains)] -= gains", LEAVES),
 }

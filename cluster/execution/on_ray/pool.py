@@ -75,11 +75,10 @@ class SimctlWorker(Worker):
         gc.freeze()  # the libraries' objects, over which a collection would hold up every thread
 
     @ray.method(num_returns=PIECES)
-    def answer(self, *parts: Any) -> list[bytes]:
-        """The parts are a parcel, and then the shared values that it leaves places for."""
-        pieces = [part for part in parts if isinstance(part, bytes)]
-        threads, function, args, places = unpacked(pieces)
-        for place, shared in zip(places, parts[len(pieces) :], strict=True):
+    def answer(self, pieces: int, *parts: Any) -> list[bytes]:
+        """The parts are a parcel's pieces, and then the shared values that it leaves places for."""
+        threads, function, args, places = unpacked(parts[:pieces])
+        for place, shared in zip(places, parts[pieces:], strict=True):
             args[place] = shared
         return packed(self.serve(threads, function, *args), PIECES, PIECES)
 
@@ -230,7 +229,7 @@ class Pool:
         shared = {n: arg for n, arg in enumerate(task.args) if isinstance(arg, ray.ObjectRef)}
         args = [None if n in shared else arg for n, arg in enumerate(task.args)]
         parcel = packed((actor.threads, task.function, args, list(shared)))
-        references = actor.handle.answer.remote(*parcel, *shared.values())
+        references = actor.handle.answer.remote(len(parcel), *parcel, *shared.values())
         call = _Call(references, actor, task, time.monotonic(), min(task.width, actor.threads))
         if pace := self._usual.get((task.function, task.pace)):
             call.usual = pace * task.size / call.taken

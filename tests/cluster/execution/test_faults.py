@@ -8,7 +8,6 @@ import random
 import resource
 import shutil
 import signal
-import time
 from subprocess import TimeoutExpired
 from types import SimpleNamespace
 
@@ -37,6 +36,7 @@ from tests.support.helpers import (
     spawn,
     wait_for,
 )
+from tests.support.small_tasks import concatenated, inverse, one, process_after
 
 # How often the driver is killed. The full test is SIMCTL_TEST_KILLS=20.
 KILLS = int(os.environ.get("SIMCTL_TEST_KILLS", "3"))
@@ -146,32 +146,30 @@ def outcome_of(pool, function, *args, pace=None):
 @pytest.mark.usefixtures("cluster")
 def test_a_task_that_keeps_failing_gives_its_real_error():
     with Placement(1).executor() as pool:
-        assert "3 times: ZeroDivisionError" in str(outcome_of(pool, lambda worker: 1 / 0))
+        assert "3 times: ZeroDivisionError" in str(outcome_of(pool, inverse, 0))
         honest = Shared.of(table=np.arange(5))
         forged = Shared({"table": np.arange(6)}, honest.key)
-        assert "do not match" in str(outcome_of(pool, lambda worker, shared: 1, forged))
-        assert outcome_of(pool, lambda worker, shared: 1, honest) == 1
+        assert "do not match" in str(outcome_of(pool, one, forged))
+        assert outcome_of(pool, one, honest) == 1
 
 
 @pytest.mark.usefixtures("cluster")
 def test_arguments_and_results_of_any_size_arrive_whole():
     with Placement(1).executor() as pool:
         shared = pool.share(b"shared")
-        for size in (0, 98_900, 99_000, 395_900, 396_000, 3_000_000):
+        for size in (0, 98_900, 99_000, 395_900, 396_000, 2_375_700, 2_376_000, 3_000_000):
             data = random.Random(size).randbytes(size)
-            assert outcome_of(pool, lambda worker, a, b, c: a + b + c, data, shared, b"!") == (
-                data + b"shared!"
-            )
+            assert outcome_of(pool, concatenated, data, shared, b"!") == (data + b"shared!")
 
 
 @pytest.mark.usefixtures("cluster")
 def test_only_an_idle_worker_is_said_to_be_idle():
-    """Games that may be needless go to no other, where they would hold up what comes next."""
+    """A check's further looks go to no other, where they would hold up what comes next."""
     rooms, outcomes = [], []
 
     def next_task(room):
         rooms.append(room.idle)
-        return Task(lambda worker: 1, (), outcomes.append, pytest.fail)
+        return Task(one, (), outcomes.append, pytest.fail)
 
     with Placement(1).executor() as pool:
         wait_for(lambda: pool.step(SimpleNamespace(next_task=next_task)) or outcomes)
@@ -180,15 +178,11 @@ def test_only_an_idle_worker_is_said_to_be_idle():
 
 @pytest.mark.usefixtures("cluster")
 def test_a_slow_shard_after_quick_ones_is_not_taken_for_a_frozen_one(monkeypatch, caplog):
-    def shard(worker, seconds):
-        time.sleep(seconds)
-        return os.getpid()
-
     monkeypatch.setattr("cluster.execution.on_ray.pool._FROZEN_SECONDS", 1.0)
     with Placement(1).executor() as pool:
         for _ in range(60):  # until the first call's start-up is forgotten
-            quick = outcome_of(pool, shard, 0, pace="static")
-        assert outcome_of(pool, shard, 5, pace="expert") == quick
+            quick = outcome_of(pool, process_after, 0, pace="static")
+        assert outcome_of(pool, process_after, 5, pace="expert") == quick
     assert "lost an actor" not in caplog.text
 
 
@@ -196,7 +190,7 @@ def test_a_slow_shard_after_quick_ones_is_not_taken_for_a_frozen_one(monkeypatch
 def test_actors_must_run_the_drivers_engine(monkeypatch):
     monkeypatch.setattr("cluster.execution.on_ray.pool.engine_version", lambda: "another")
     with Placement(1).executor() as pool, pytest.raises(RunError, match="the driver another"):
-        outcome_of(pool, lambda worker: 1)
+        outcome_of(pool, one)
 
 
 @pytest.mark.usefixtures("cluster")
@@ -211,4 +205,4 @@ def test_actors_that_cannot_start_end_the_wait(monkeypatch):
     monkeypatch.setattr("cluster.execution.on_ray.pool.SimctlWorker", Stillborn)
     monkeypatch.setattr("cluster.execution.on_ray.pool._MOST_DEATHS", 1)
     with Placement(1).executor() as pool, pytest.raises(RunError, match=r"to start: .*no numba"):
-        outcome_of(pool, lambda worker: 1)
+        outcome_of(pool, one)

@@ -2,18 +2,23 @@
 
 import itertools
 import random
+import shutil
 import threading
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from cluster.execution.active import ActiveExperiment
 from cluster.execution.actor import Worker
 from cluster.execution.crew import Crew
 from cluster.execution.jobs import Job
 from cluster.execution.shard_groups import shards_of
 from cluster.execution.tables import Tables
 from cluster.execution.tasks import Room
+from cluster.runs.run import Run
+from cluster.store.directory import Directory
+from cluster.store.results import leaves_file
 from sim.selfplay.shard import Extras
 from tests.support.helpers import commit_in, search_in
 
@@ -101,3 +106,25 @@ def test_an_earlier_call_is_served_first_though_its_shards_come_later():
     assert sum(len(list(call)) for call in calls) == 5
     assert "".join(done) == "abcd"
     crew.resize(0)
+
+
+@pytest.mark.parametrize("passes", [True, False])
+def test_the_leaves_that_are_fetched_during_a_check_are_kept_only_if_it_passes(
+    finished, passes, tmp_path
+):
+    run, worker = Run(Directory(shutil.copytree(finished, tmp_path / "run"))), Worker()
+    done = run.state
+    run.state = replace(done, phase="search", step=replace(done.step, purpose="check"))
+    ActiveExperiment.begin(run, Tables())
+    task = run.early_task()
+    task.deliver(early := worker.work(task.function, *task.args))
+    assert run.early_task() is None
+    later = done.learner if passes else replace(done.learner, model=done.learner.earlier)
+    run.move_to(replace(done, learner=later))
+    tasks = next(run.closing_tasks(), [])
+    for task in tasks:
+        task.deliver(worker.work(task.function, *task.args))
+    run.finish()
+    written = (tmp_path / "run" / "leaves.klv2").read_bytes()
+    assert (written == leaves_file(run.experiment.game, early)) == passes == (not tasks)
+    assert written == leaves_file(run.experiment.game, later.model)

@@ -7,8 +7,8 @@ import pytest
 
 from sim import multisets
 from sim.formats.leaves import leaves_bytes, read_leaves
-from sim.leaves.classes import rack_classes
-from sim.leaves.model import RackModel, expand, fit
+from sim.leaves.classes import CLASSES, rack_classes
+from sim.leaves.model import RackModel, _priors, expand, fit
 from sim.leaves.samples import SAMPLE
 from sim.rules.ruleset import Rules
 from sim.rules.tiles import ENGLISH
@@ -75,6 +75,40 @@ def fitted(classes):
 
 def test_the_fit_recovers_tiles_and_pairs(classes, fitted):
     assert miss(fitted, classes, *sampled(60_000, 1, POINTS)) < 1.2
+
+
+def naive_fit(samples, classes):
+    """From nothing, in double precision, with each weight found by its name."""
+    racks = {rank(m) - FULL: m for m in itertools.combinations_with_replacement(range(6), 7)}
+    variances = _priors(6).astype(float)
+    weights, start, states = np.zeros(len(variances)), multisets.table_size(6, 4), []
+    subsets = {
+        number: [rank(one) for size in range(5) for one in itertools.combinations(rack, size)]
+        for number, rack in racks.items()
+        if number in samples["rank"]
+    }
+    for part in np.array_split(samples, 48):
+        for number, equity in part.tolist():
+            vowels = start + CLASSES * 7 + sum(TILES.is_vowel[tile] for tile in racks[number])
+            own = [start + int(classes[number]) * 7 + tile for tile in (*racks[number], 6)]
+            own += [vowels, *subsets[number]]
+            miss, variance = equity - weights[own].sum(), 1 + variances[own].sum()
+            left = np.bincount(own, minlength=len(weights))
+            while (due := np.flatnonzero(left)).size:  # a weight that is there twice, twice
+                weights[due] += variances[due] / variance * miss
+                variances[due] -= variances[due] ** 2 / variance
+                left[due] -= 1
+        states.append(weights.copy())
+    return np.mean(states[12:], axis=0), variances / _priors(6)
+
+
+@pytest.mark.parametrize("count", [0, 5, 1500, 2000])
+def test_the_fit_equals_a_naive_filter(classes, count):
+    samples = sampled(count, 3, POINTS)[0]
+    model = fit(RackModel.untrained(6), samples, classes, TILES, 1)
+    weights, doubts = naive_fit(samples, classes)
+    np.testing.assert_allclose(model.weights, weights, atol=2e-3)
+    np.testing.assert_allclose(model.doubts, doubts, rtol=1e-3)
 
 
 def test_a_fit_keeps_what_it_knew_unless_it_is_told_to_forget(classes, fitted):
