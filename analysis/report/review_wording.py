@@ -46,7 +46,12 @@ _GAME_HEADINGS = "Luck a game", "Mistakes a game", "Chance lost a game"
 _CHANCES = (
     "Chance: the mover's chance of winning before her move, as far as she could know. Mistake: how "
     "much of it the move lost. Up to 3% is small, and up to 7% medium. Points that cost no chance "
-    "are no mistake. With up to seven tiles in the bag, `simctl preendgame` judges more closely."
+    "are no mistake, and a mistake need not lose points. With up to seven tiles in the bag, "
+    "`simctl preendgame` weighs more moves, and can prove their chances."
+)
+_A_GAME = (
+    "Chance lost a game adds up a player's mistakes, so it can pass 100%. In the figures for a "
+    "game, turns that a record hides are taken to be like those that it shows."
 )
 
 
@@ -64,6 +69,8 @@ def legend(document: Reviewed) -> list[str]:
     turns = (turn for game in document["games"] for turn in game["turns"])
     lines += [_BOUNDS] * any(turn["method"] == BOUNDS for turn in turns)
     lines[1:1] = [_CHANCES] * any(has_chances(game["turns"]) for game in document["games"])
+    is_season = len(document["games"]) > 1
+    lines += [_A_GAME] * (is_season and any(player["mistakes"] for player in document["players"]))
     lines += [_LATE] * (document["player"] == PLAYER)
     if any(player["draws_rough"] for player in document["players"]):
         return [*lines, _ROUGH]
@@ -171,7 +178,7 @@ def game_verdict(game: ReviewedGame) -> list[str]:
             luck += _part(player["draws_known"], player["draws"])
         if graded := player["mistakes"]:
             counts = ", ".join(f"{count} {grade}" for grade, count in graded.items() if count)
-            play += f", mistakes were {counts}" if counts else ", no move was a mistake"
+            play += f", with mistakes ({counts})" if counts else ", no move was a mistake"
         lines.append(f"{player['name']} scored {_short(player['score'])}: {play}, and {luck}.")
     thrown = (turn for turn in game["turns"] if turn["best_outcome"] and turn["win_loss"])
     told = {point["turn"]: _turning_point(game, point) for point in game["turning_points"]}

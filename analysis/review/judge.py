@@ -41,7 +41,7 @@ class Judge:
     def verdict(self, played: JudgedTurn) -> Verdict:
         """While the bag holds tiles."""
         choice = self._choice(played.position)
-        best = codes.decode(choice[0], played.position.board, self.tiles)
+        best = self._move_of(choice, played)
         if played.move is None or is_same(played.move, best):
             return Verdict(best, None if played.move is None else 0.0, EQUITY)
         loss = max(choice[2] - self._as_choice(played)[2], 0) / POINT
@@ -51,6 +51,15 @@ class Judge:
         self.engine.set_board(position.board)
         view = view_of(position, self.engine.rules, self.seed)
         return type(self.player).choose(self.engine.state, view, address(self.player.state))
+
+    def _move_of(self, choice: Choice, played: JudgedTurn) -> Move:
+        """An opening play is listed only across, and stands for its mirror image too."""
+        best = codes.decode(choice[0], played.position.board, self.tiles)
+        if played.move and not played.position.board and self.engine.rules.layout.is_symmetric:
+            mirrored = tuple(((column, row), cell) for (row, column), cell in best.placed)
+            if is_same(played.move, replace(best, placed=mirrored)):
+                return played.move
+        return best
 
     def _as_choice(self, played: JudgedTurn) -> Choice:
         """As the search has it: a pass is worth the worst exchange of one tile."""
@@ -81,7 +90,7 @@ class SimulatingJudge(Judge):
 
     def verdict(self, played: JudgedTurn) -> Verdict:
         position, choice = played.position, self._choice(played.position)
-        best: Move = codes.decode(choice[0], position.board, self.tiles)
+        best = self._move_of(choice, played)
         if played.move is None or is_same(played.move, best):
             chance = round(float(self.results(played, [choice])[0, :, 0].mean()), _DECIMALS)
             loss, after = (None, None) if played.move is None else (0.0, chance)

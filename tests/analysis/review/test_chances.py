@@ -11,9 +11,12 @@ from analysis.review.results import players_totals, totals
 from analysis.review.turning_points import turning_points
 from analysis.review.verdicts import JudgedTurn
 from cluster import api
+from sim.formats.cgp import parse_cgp
 from sim.play.outlook import Outlook
+from sim.rules.position import Move, score_play
+from sim.rules.ruleset import thousandths
 from tests.sim.players.test_rollouts import played_out, table, with_bag  # noqa: F401
-from tests.support.helpers import Page, game_of
+from tests.support.helpers import Page, game_of, game_with
 from tests.support.saved_records import some
 
 
@@ -97,3 +100,15 @@ def test_the_static_judge_counts_no_mistakes(saved):
     result = api.review(some(saved, 2), endgame_time=0.01)
     assert result.players["mistakes_per_game"].is_null().all()
     assert [game["turning_points"] for game in result["games"]] == [[], []]
+
+
+def test_an_opening_played_down_is_the_same_move_as_across():
+    game = game_with(player="expert", leaves="none")
+    position = parse_cgp("/".join(["15"] * 15) + " EGHOTTV/ 0/0 0", game.rules)
+    judge = SimulatingJudge(game, game.leaves, Outlook(), np.zeros(8), 0)
+    across = judge.verdict(JudgedTurn(position, None, 0))
+    down = Move(tuple((square[::-1], cell) for square, cell in across.best.placed), True)
+    score = score_play(down, {}, game.rules, thousandths(game.values))
+    verdict = judge.verdict(JudgedTurn(position, down, score))
+    assert (verdict.best, verdict.loss, verdict.win_loss) == (down, 0, 0)
+    assert verdict.chances == (across.chances[0],) * 2

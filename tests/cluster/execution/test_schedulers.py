@@ -24,6 +24,7 @@ EXAMPLES = ROOT / "docs" / "examples"
 # `srun` runs its command here. `ray start --address` refuses to run on loopback, so that one line
 # is parsed by Ray's own command, and its node is started as Ray's test clusters start one.
 # A head would probe cloud metadata addresses but for a file in its HOME, so none starts without.
+# `simctl` waits for the second node, since so brief a run could end before that has joined.
 STAND_INS = {
     "ray": f"""#!/bin/bash
 [[ " $* " != *" --head "* || -f $HOME/ray_bootstrap_config.yaml ]] || exit 9
@@ -34,7 +35,7 @@ while [[ $1 == --* ]]; do shift; done
 PATH=$(dirname "$0")/worker:$PATH exec "$@"
 """,
     "worker/ray": f"""#!{sys.executable}
-import signal, sys
+import pathlib, signal, sys
 from ray._private import node, parameter
 from ray.scripts.scripts import start
 
@@ -42,7 +43,12 @@ given = start.make_context("start", sys.argv[2:]).params
 kept = "num_cpus object_store_memory min_worker_port max_worker_port dashboard_agent_listen_port"
 settings = {{name: given[name] for name in kept.split()}}
 node.Node(parameter.RayParams(gcs_address=given["address"], **settings), head=False)
+pathlib.Path(__file__).with_name("joined").touch()
 signal.pause()
+""",
+    "simctl": f"""#!/bin/bash
+until [[ ${{SLURM_JOB_NUM_NODES:-1}} == 1 || -f $(dirname "$0")/worker/joined ]]; do sleep 0.1; done
+exec {Path(sys.executable).with_name("simctl")} "$@"
 """,
 }
 
