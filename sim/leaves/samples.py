@@ -25,4 +25,4 @@ def joined(parts: Iterable[Samples]) -> Samples:
 
 
 def no_forecasts(kinds: int) -> Forecasts:
-    return np.full(table_size(kinds, RACK_SIZE) - table_size(kinds, LEAVE_SIZE), 0, dtype=np.int16)
+    return np.zeros(table_size(kinds, RACK_SIZE) - table_size(kinds, LEAVE_SIZE), dtype=np.int16)

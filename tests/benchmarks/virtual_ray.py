@@ -70,9 +70,13 @@ def measure_costs(usual_probe):
         ray.get(references)
         return put - began, sent - own, time.thread_time() - sent, time.perf_counter() - put
 
-    cases = (0, 0), (_FULL, 0), *((0, size) for size in _STORED), (_MOST, 0)
-    rounds = [np.array([once(*case) for case in cases]) * usual_probe / probe() for _ in range(200)]
-    put, call, reply, whole = np.apply_along_axis(statistics.median, 0, rounds).T
+    def medians(*cases):
+        rounds = [np.array([once(*c) for c in cases]) * usual_probe / probe() for _ in range(200)]
+        return np.apply_along_axis(statistics.median, 0, rounds)
+
+    usual = medians((0, 0), (_FULL, 0), *((0, size) for size in _STORED))
+    # The longest parcel is timed apart, since it slows the calls that follow it.
+    put, call, reply, whole = np.vstack([usual, medians((_MOST, 0))]).T
     ray.kill(actor)
     ways = whole - call - reply
     return Costs(
