@@ -26,6 +26,7 @@ class Carried(Generic[StateType]):
     work: int
     error: float | None
     lines: list[str]
+    state_work: int | None = None  # `ActiveExperiment.state_work`, so that the driver is spared it
 
 
 class ActiveExperiment(Generic[StateType]):
@@ -52,7 +53,7 @@ class ActiveExperiment(Generic[StateType]):
         self.error: float | None = None  # of the latest bids, where they are followed
         self._played, self._watcher = played, watcher
         self._ended_games = self._ended_work = 0
-        self._work_left: int | None = None  # of its state, once someone has asked
+        self._state_work: int | None = None  # once someone has asked
 
     @property
     def is_done(self) -> bool:
@@ -73,10 +74,15 @@ class ActiveExperiment(Generic[StateType]):
         return self._ended_work + sum(map(_work, self.jobs))
 
     @property
+    def state_work(self) -> int:
+        """What is left from the beginning of its state's batches."""
+        if self._state_work is None:
+            self._state_work = 0 if self.is_done else self.experiment.work_left(self.state)
+        return self._state_work
+
+    @property
     def work_left(self) -> int:
-        if self._work_left is None:
-            self._work_left = 0 if self.is_done else self.experiment.work_left(self.state)
-        return max(0, self._work_left - sum(map(_work, self.jobs)))
+        return max(0, self.state_work - sum(map(_work, self.jobs)))
 
     @property
     def label(self) -> str:
@@ -85,8 +91,9 @@ class ActiveExperiment(Generic[StateType]):
     @property
     def is_at_rest(self) -> bool:
         """Whether its state and its first job's `played` hold all that workers were asked for."""
-        is_begun = any(job.arrived for job in self.jobs[1:])
-        return not (self.stint or is_begun) and all(job.is_at_rest for job in self.jobs)
+        if self.stint or any(job.arrived for job in self.jobs[1:]):
+            return False
+        return all(job.is_at_rest for job in self.jobs)
 
     @property
     def patience(self) -> float:
@@ -118,7 +125,7 @@ class ActiveExperiment(Generic[StateType]):
         if not self.is_done:
             self.jobs = [self._job(batch, earlier) for batch in experiment.batches(state)]
             self.likely = [self._job(batch, earlier) for batch in experiment.likely_batches(state)]
-        self._work_left = None
+        self._state_work = None
         for job in earlier:
             job.withdraw()
             if job in counted:
@@ -167,6 +174,7 @@ class ActiveExperiment(Generic[StateType]):
         self._start_from(
             carried.state, self.new_games + carried.games, self.new_work + carried.work
         )
+        self._state_work = carried.state_work
         return [f"{self.name} {line}" for line in carried.lines]
 
     def hurry(self) -> None:

@@ -79,10 +79,10 @@ class Driver:
             try:
                 while True:
                     is_late, has_grown = time.monotonic() > self._deadline, False
-                    while not is_late and self._wants_more and (active := next(waiting, None)):
+                    if not is_late and self._wants_more and (active := next(waiting, None)):
                         self._begin(active, writer)
                         has_grown = True
-                    if not self._active and not self._closing:
+                    if not (self._active or self._closing or has_grown):
                         break
                     self.executor.step(self, may_wait=not has_grown)
                     self._show(overseer)
@@ -154,9 +154,9 @@ class Driver:
             return None
         if (work := _STINT_PART * self._left / actors) < _SHORTEST_STINT * room.games:
             return None
-        for active in sorted(self._active, key=lambda one: one.new_games > 0):  # new ones first
-            seconds = min(active.patience, self._deadline - time.monotonic())
-            if active.is_at_rest and active.job and seconds > 0:
+        resting = (active for active in self._active if active.is_at_rest and active.job)
+        for active in sorted(resting, key=lambda one: one.new_games > 0):  # new ones first
+            if (seconds := min(active.patience, self._deadline - time.monotonic())) > 0:
                 terms = room.threads, min(work, _LONGEST_STINT * room.games), seconds
                 return stint_of(active, *terms)
         return None

@@ -88,6 +88,11 @@ class Job:
         return self._table.games == self._end and self._is_fitting and self._fitted is None
 
     @property
+    def has_many_samples(self) -> bool:
+        """That still wait to be fitted."""
+        return sum(part.nbytes for part in self._samples) > _CARRIED_BYTES
+
+    @property
     def is_at_rest(self) -> bool:
         """Whether `played` holds all that has been asked of workers."""
         return self._issued == self._table.games and all(t.is_settled for t in self._tasks)
@@ -113,7 +118,7 @@ class Job:
         is_due = 0 < self._sampled <= self._table.games and not (self._is_fitting or self._fitted)
         if is_due and (is_in or not batch.read or self._sampled in self._waves):
             self._is_fitting, samples = True, tuple(self._samples)
-            if sum(part.nbytes for part in samples) > _CARRIED_BYTES:
+            if self.has_many_samples:
                 samples = self._tables.share(samples)
             args = batch.model, self.classes, self.rules.tiles, samples, batch.forgetting
             if batch.read and is_in:

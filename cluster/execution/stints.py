@@ -54,7 +54,9 @@ def _carry(
         nonlocal asked
         if task := next(filter(None, (job.next_calculation() for job in active.jobs)), None):
             return task
-        if asked and (asked >= work or time.monotonic() > deadline):
+        # It goes on to a large fit, so that the driver need not take and commit those samples.
+        is_enough = asked >= work and not any(job.has_many_samples for job in active.jobs)
+        if asked and (is_enough or time.monotonic() > deadline):
             if active.is_at_rest:
                 return None
             if len(active.jobs) == 1:  # of several, only the first can be kept in part
@@ -77,4 +79,5 @@ def _carry(
                     task.is_settled = True
                     task.deliver(future.result())
     played = active.job.played if active.job else None
-    return Carried(active.state, played, active.new_games, active.new_work, active.error, lines)
+    done = active.new_games, active.new_work
+    return Carried(active.state, played, *done, active.error, lines, active.state_work)

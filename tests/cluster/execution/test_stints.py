@@ -55,6 +55,18 @@ def test_stints_of_any_length_play_each_game_once(finished, threads, seconds, mo
     np.testing.assert_equal(ours, read_arrays(finished / "state.npz"))
 
 
+def test_a_stint_that_has_done_its_work_goes_on_to_a_large_fit(finished, monkeypatch):
+    monkeypatch.setattr("cluster.execution.jobs._CARRIED_BYTES", 0)
+    search = search_in(finished)
+    (active := ActiveExperiment(search, search.start(), name="cell")).begin(Tables())
+    task = stint_of(active, 1, 1, 60)
+    task.deliver(Worker().work(task.function, *task.args))
+    active.tend(Lines())
+    assert active.state.progress > 0
+    assert not active.job.played.samples
+    assert active.state_work == search.work_left(active.state)
+
+
 def grid(save, cells):
     """Every cell is `helpers.BRIEF`, with a limit that it does not reach."""
     lines = [f"{name} = {str(value)!r}" for name, value in BRIEF_SETTINGS.items()]
