@@ -9,6 +9,8 @@ A *block* is the multisets of one size whose last tile lies in a range. They too
 and threads can work on different blocks.
 """
 
+import functools
+
 import numpy as np
 
 from sim.constants import MAX_KINDS, RACK_SIZE
@@ -31,10 +33,13 @@ SECOND, FIRST = (np.array(tiles, dtype=np.uint8) for tiles in np.tril_indices(MA
 
 def new_walk(kinds: int) -> Struct:
     walk = new_struct(WALK)
-    walk["steps"] = rank_steps(kinds)
-    walk["starts"] = [table_size(kinds, size - 1) for size in range(RACK_SIZE + 2)]
-    walk["kinds"] = kinds
+    walk["steps"], walk["starts"], walk["kinds"] = rank_steps(kinds), _starts(kinds), kinds
     return walk
+
+
+@functools.cache
+def _starts(kinds: int) -> Array:
+    return np.array([table_size(kinds, size - 1) for size in range(RACK_SIZE + 2)])
 
 
 @inline

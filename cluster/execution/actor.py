@@ -141,7 +141,7 @@ class Worker:
     ) -> tuple[LeaveTable, Forecasts]:
         """Each actor works these out for itself, since they are forty times the model's size."""
         make = functools.partial(expand, model, classes.arrays["classes"], tiles, self.crew.each)
-        key = digest(model.weights), classes.key, tiles.counts, tiles.dealt
+        key = model.key, classes.key, tiles.counts, tiles.dealt
         tables: tuple[LeaveTable, Forecasts] = self._expanded.get(key, make)
         return tables
 

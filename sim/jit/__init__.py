@@ -100,7 +100,7 @@ def new_struct(dtype: np.dtype[np.void]) -> Struct:
     """A zeroed struct that starts on a cache line."""
     memory = np.zeros(dtype.itemsize + _CACHE_LINE, dtype=np.uint8)
     skip = -memory.ctypes.data % _CACHE_LINE
-    return memory[skip : skip + dtype.itemsize].view(dtype)[0]
+    return np.ndarray(1, dtype, memory, skip)[0]
 
 
 def address(table: NDArray[Any] | np.void) -> int:

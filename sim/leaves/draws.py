@@ -25,7 +25,7 @@ from sim.rules.tiles import TileSet
 def average_over_draws(tiles: TileSet, table: NDArray[np.float32], each: Each = map) -> None:
     """`table` goes by rank, and has the full racks' values. Each smaller multiset gets the mean
     over the next tile drawn. Where blanks are dealt, those held did not come from the bag."""
-    walk, bag = new_walk(tiles.kinds), np.array(tiles.bag)
+    bag, in_bag = np.array(tiles.bag), sum(tiles.bag)
     left = np.maximum(bag[:, None] - np.arange(RACK_SIZE), 0).astype(np.float32)  # by tiles held
     if tiles.dealt:
         left[tiles.blank] = bag[tiles.blank]
@@ -38,10 +38,12 @@ def average_over_draws(tiles: TileSet, table: NDArray[np.float32], each: Each = 
             do_all(functools.partial(add_block, size + 1), blocks(tiles.kinds, size + 1), each)
         else:
             table[0] = math.fsum(table[1 : 1 + tiles.kinds] * left[:, 0])
-        start = walk["starts"][size]
-        for blanks in range(size + 1):  # those with fewer blanks come first
+        start = table_size(tiles.kinds, size - 1)
+        if not tiles.dealt:
+            table[start : table_size(tiles.kinds, size)] /= in_bag - size
+        for blanks in range(size + 1) if tiles.dealt else ():  # those with fewer come first
             stop = start + table_size(tiles.blank - 1, size - blanks)
-            table[start:stop] /= sum(tiles.bag) - size + (blanks if tiles.dealt else 0)
+            table[start:stop] /= in_bag - size + blanks
             start = stop
 
 

@@ -20,6 +20,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.cache import digest
 from sim.constants import MAX_KINDS, MAX_VALUE, POINT, RACK_SIZE
 from sim.jit import Array, Struct, entry, inline, new_struct, struct_type
 from sim.jit.pairs import (
@@ -76,6 +77,11 @@ class RackModel:
 
     weights: Weights
     doubts: Weights
+
+    @functools.cached_property
+    def key(self) -> str:
+        """A hash of its weights."""
+        return digest(self.weights)
 
     @staticmethod
     def untrained(kinds: int) -> "RackModel":

@@ -85,6 +85,8 @@ def embedded_environment(home: Path) -> dict[str, str]:
         "RAY_task_events_report_interval_ms": "0",
         # The actors' own threads fill the cores.
         "OPENBLAS_NUM_THREADS": "1",
+        # glibc would keep a heap for each thread, and in each the tables that it has freed.
+        "MALLOC_ARENA_MAX": "2",
     }
 
 
