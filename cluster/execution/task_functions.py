@@ -7,7 +7,7 @@ from typing import Any
 
 from cluster.execution.actor import Errand, Pieces, Shared, Worker
 from cluster.execution.shard_groups import Shard, Sum, summed
-from sim.leaves import model as rack_model
+from sim.leaves import fitting
 from sim.leaves.model import RackModel
 from sim.leaves.samples import Samples, joined, no_forecasts
 from sim.multisets import LeaveTable
@@ -65,7 +65,7 @@ def fit(
     forgetting: float,
 ) -> RackModel:
     terms = joined(samples), classes.arrays["classes"], tiles, forgetting
-    return rack_model.fit(model, *terms, worker.crew.each)
+    return fitting.fit(model, *terms, worker.crew.each)
 
 
 def fit_and_read(worker: Worker, read: Callable[[RackModel], Any], *terms: Any) -> Any:

@@ -16,7 +16,7 @@ from tests.support.helpers import ROOT
 
 LEDGER, ENDING = "sim/selfplay/recorders/ledger.py", "sim/selfplay/recorders/second_ending.py"
 GHOSTS, MODEL = "sim/selfplay/recorders/ghosts.py", "sim/leaves/model.py"
-PROSPECTS = "sim/selfplay/recorders/prospects.py"
+PROSPECTS, FITTING = "sim/selfplay/recorders/prospects.py", "sim/leaves/fitting.py"
 BIDS, CERTIFICATE = "analysis/measure/bids.py", "analysis/fair/certificate.py"
 STUDY, BATCHES = "analysis/fair/search.py", "analysis/play/batches.py"
 ESTIMATES = (
@@ -60,8 +60,8 @@ FAULTS = {
     "uncounted-checks": (STUDY, "(state), state.checks, look)", "(state), 1, look)", CHECKS),
     "any-iteration": (STUDY, "if is_check and self", "if self", CHECKS),
     "stale-games": (BATCHES, "seed, label, self.spread_sd", 'seed, "", self.spread_sd', CHECKS),
-    "never-forgets": (MODEL, "np.float32(forgetting)", "np.float32(0)", LEAVES),
-    "never-sure": (MODEL, "pairs[:, 1] / priors", "np.ones_like(priors)", LEAVES),
+    "never-forgets": (FITTING, "np.float32(forgetting)", "np.float32(0)", LEAVES),
+    "never-sure": (FITTING, "pairs[:, 1] / priors", "np.ones_like(priors)", LEAVES),
     "with-replacement": (DRAWS, " - np.arange(RACK_SIZE)", " - np.zeros(RACK_SIZE)", LEAVES),
     "shift-backwards": (MODEL, "len(gains)] += gains", "len(gains)] -= gains", LEAVES),
 }

@@ -17,7 +17,8 @@ from cluster.execution.placement import Placement
 from cluster.store.directory import Directory
 from cluster.store.results import leaves_file, run_result
 from sim.leaves.classes import rack_classes
-from sim.leaves.model import expand, fit
+from sim.leaves.fitting import fit
+from sim.leaves.model import expand
 from sim.search.engine import engine_for
 from sim.selfplay.shard import Extras, RackTables, SelfPlay
 from tests.benchmarks.virtual_time import probe

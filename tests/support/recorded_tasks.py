@@ -16,7 +16,8 @@ import numpy as np
 
 from cluster.execution import actor, task_functions
 from sim.cache import digest
-from sim.leaves import model as rack_model
+from sim.leaves import fitting
+from sim.leaves.model import RackModel
 from sim.leaves.samples import SAMPLE
 from sim.selfplay.shard import ShardResult
 from sim.selfplay.tally import Tally
@@ -91,9 +92,9 @@ class Replay:
         def listed(part):
             Clock.wait(self.costs["listing"] * len(part))
 
-        for part, _ in rack_model.listed_ahead(listed, len(samples), each):
+        for part, _ in fitting.listed_ahead(listed, len(samples), each):
             Clock.wait(self.costs["learning"] * len(part))
-        return rack_model.RackModel(model.weights + np.float32(random.random()), model.doubts)
+        return RackModel(model.weights + np.float32(random.random()), model.doubts)
 
     def recorded(self, *key):
         probes, result = self.record.get(*key)
@@ -112,7 +113,7 @@ def replaying(folder):
     """From now on, this process plays no real game."""
     replay = Replay(folder)
     task_functions.SelfPlay, actor.expand = replay.selfplay, replay.expand
-    rack_model.fit, actor.Engine = replay.fit, lambda *terms: None
+    fitting.fit, actor.Engine = replay.fit, lambda *terms: None
     return replay
 
 

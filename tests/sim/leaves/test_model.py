@@ -8,7 +8,8 @@ import pytest
 from sim import multisets
 from sim.formats.leaves import leaves_bytes, read_leaves
 from sim.leaves.classes import CLASSES, rack_classes
-from sim.leaves.model import RackModel, _priors, expand, fit
+from sim.leaves.fitting import fit
+from sim.leaves.model import RackModel, expand, priors_of
 from sim.leaves.samples import SAMPLE
 from sim.rules.ruleset import Rules
 from sim.rules.tiles import ENGLISH
@@ -80,7 +81,7 @@ def test_the_fit_recovers_tiles_and_pairs(classes, fitted):
 def naive_fit(samples, classes):
     """From nothing, in double precision, with each weight found by its name."""
     racks = {rank(m) - FULL: m for m in itertools.combinations_with_replacement(range(6), 7)}
-    variances = _priors(6).astype(float)
+    variances = priors_of(6).astype(float)
     weights, start, states = np.zeros(len(variances)), multisets.table_size(6, 4), []
     subsets = {
         number: [rank(one) for size in range(5) for one in itertools.combinations(rack, size)]
@@ -99,7 +100,7 @@ def naive_fit(samples, classes):
                 variances[due] -= variances[due] ** 2 / variance
                 left[due] -= 1
         states.append(weights.copy())
-    return np.mean(states[12:], axis=0), variances / _priors(6)
+    return np.mean(states[12:], axis=0), variances / priors_of(6)
 
 
 @pytest.mark.parametrize("count", [0, 5, 1500, 2000])
