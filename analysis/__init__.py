@@ -1,3 +1,3 @@
 """What the games mean, and the options that describe them. It knows no Ray."""
 
-VERSION = "0.3.0"  # of simctl
+VERSION = "0.4.0"  # of simctl

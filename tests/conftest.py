@@ -40,6 +40,13 @@ def pytest_collection_modifyitems(items):
         item.add_marker(pytest.mark.xdist_group(group(item)))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _outside_the_checkout(tmp_path_factory):
+    """As users are, so that nothing is found only because it lies in the working folder."""
+    with contextlib.chdir(tmp_path_factory.mktemp("work")):
+        yield
+
+
 class Nodes:
     def __init__(self):
         from ray.cluster_utils import Cluster

@@ -6,10 +6,8 @@ import shlex
 
 import pytest
 
-from cluster import api
-from cluster.commands.parsing import parse
 from docs.tables import tables
-from tests.support.helpers import ROOT
+from tests.support.helpers import ROOT, parsed
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -28,9 +26,8 @@ def test_the_python_examples(page, tmp_path, monkeypatch):
 def test_every_command_line_is_valid():
     text = "\n".join(page.read_text("utf-8") for page in PAGES).replace("\\\n", " ")
     lines = re.findall(r"(?m)^(?:\$ )?simctl (\w+ .*)", "".join(text.split("```")[1::2]))
-    for name, *words in (shlex.split(line, comments=True) for line in lines):
-        given = parse(function := getattr(api, name), words)
-        function.options(**{key: value for key, value in given.items() if key != "json"})
+    for line in lines:
+        parsed(*shlex.split(line, comments=True))
     assert len(lines) > 40
 
 

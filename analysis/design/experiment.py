@@ -93,8 +93,7 @@ class Design(Experiment[DesignState]):
         size = self.settings.games
         games, pairs = fewer_if_slow(_EVALUATION * size, game.player), _PAIRS * size
         if state.is_hurried:
-            games = min(games, fewer_if_slow(_HURRIED_GAMES, game.player))
-            pairs = min(pairs, _HURRIED_GAMES)
+            games, pairs = min(_EVALUATION * size, _HURRIED_GAMES), min(pairs, _HURRIED_GAMES)
         kind = Evaluation if game is self.game else _FinalEvaluation
         return kind(game, max(games, 2), self.settings.seed, most_warm_up=size, match_games=pairs)
 
@@ -117,7 +116,7 @@ class Design(Experiment[DesignState]):
             figures[separation_key(pair)] = (one := after["skill"][pair]) and one["separation"]
         for tally in finalist.evaluation.tallies[1 + len(PAIRS) :]:
             figures[LEXICON_STUCK] = Measurement(tally, self.space.tiles).stuck_rate
-        limits = limits_of(self.settings, self.before(state), self.space.length(plan), after)
+        limits = limits_of(self.space, plan, self.before(state), after)
         return [limit for limit in limits if figures.get(limit.key) is not None], figures
 
     def miss(self, state: DesignState, finalist: Finalist) -> float:
@@ -208,7 +207,7 @@ class Design(Experiment[DesignState]):
             return state
         learned = state.trials[state.finalists[-1].number].learner if state.finalists else None
         warmed = WarmUpState(learned or evaluated.warm_up.learner, warm_up_length(None))
-        return self._with_evaluated(state, EvaluationState(warmed))
+        return self._with_evaluated(state, EvaluationState(warmed, is_hurried=True))
 
     def work_left(self, state: DesignState) -> int:
         evaluation = self._evaluation(state, self.game_of(state))

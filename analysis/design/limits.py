@@ -7,9 +7,10 @@ from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
+from analysis.design.space import Plan, Space
+from analysis.measure.health import is_overfull
 from analysis.measure.results import Evaluated
 from analysis.measure.skill import JUDGED, separation_of
-from analysis.options.design import DesignSettings
 
 ZEROS, LEXICON_STUCK = "zero_share", "whole_lexicon_stuck_rate"
 # By default exchanges may grow by a quarter, and by one in five games. So may the stuck games of a
@@ -59,11 +60,20 @@ def zero_share(counts: tuple[int, ...], values: Any) -> Any:
     return (np.asarray(values)[..., :-1] <= 0) @ counts[:-1] / sum(counts[:-1])
 
 
+def _most_stuck(space: Space, before: Evaluated) -> float:
+    """Games that a full board has left stuck say nothing of what her words allow."""
+    if space.settings.max_stuck is not None:
+        return space.settings.max_stuck
+    if not before["vocabulary"] or is_overfull(space.old_rules):
+        return _MOST_STUCK
+    return max(_MOST_STUCK, _GROWTH * (before["stuck_game_rate"] or 0) + _MORE_STUCK)
+
+
 def limits_of(
-    settings: DesignSettings, before: Evaluated, size: float, after: Evaluated | None = None
+    space: Space, plan: Plan, before: Evaluated, after: Evaluated | None = None
 ) -> list[Limit]:
-    """For a set whose games are `size` times as long. With the games
-    `after`, a pair's limit allows for the noise of both."""
+    """With the games `after`, a pair's limit allows for the noise of both."""
+    settings, size = space.settings, space.length(plan)
     bingos, exchanges = (
         size * before[key] for key in ("bingos_per_player", "exchanges_per_player")
     )
@@ -71,9 +81,7 @@ def limits_of(
         exchanges = _GROWTH * exchanges + _MORE_EXCHANGES
     else:
         exchanges = settings.max_exchanges
-    own_stuck = _GROWTH * (before["stuck_game_rate"] or 0) + _MORE_STUCK
-    stuck = max(_MOST_STUCK, own_stuck if before["vocabulary"] else 0)
-    stuck = stuck if settings.max_stuck is None else settings.max_stuck
+    stuck = _most_stuck(space, before)
     most_bingos = settings.max_bingos or max(1.15, settings.min_bingos + 0.35)
     ends = settings.min_bingos * bingos, most_bingos * bingos
     limits = [

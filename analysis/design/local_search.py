@@ -42,7 +42,7 @@ class LocalSearch:
         return self.root if number < 0 else self.trials[number]
 
     def limits(self, plan: Plan) -> list[Limit]:
-        return limits_of(self.space.settings, self.before, self.space.length(plan))
+        return limits_of(self.space, plan, self.before)
 
     def judge(self, number: int) -> Judge:
         return self.at(number).judge(self.space, self.limits(self.at(number).plan))

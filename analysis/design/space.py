@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.fair.constraints import Constraints, constraints_of
+from analysis.measure.health import open_squares, room_on
 from analysis.options.design import DesignSettings
 from analysis.options.run import ValueLimits
 from analysis.options.tile_terms import tie_of
-from sim.constants import MAX_BLANKS, MAX_TILES, MAX_VALUE, RACK_SIZE
+from sim.constants import MAX_BLANKS, MAX_TILES, MAX_VALUE
 from sim.defaults import BAG, DEALT
 from sim.errors import InputError
 from sim.game import Game
-from sim.rules.layout import BLOCKED
 from sim.rules.ruleset import Floats, Rules
 from sim.rules.tiles import apportioned
 
@@ -23,8 +23,7 @@ Counts = NDArray[np.int64]
 _PLAYERS = 2  # and so the blanks that dealing takes
 _BONUS_STEP = 5  # a bonus is a round number, unless it is the old one or the end of a range
 _MOST_GROWTH = 2  # of a letter's count
-# Shares of the board's squares. Games with so many tiles seldom get stuck, and none lays more.
-_ROOM, _FULL = 0.55, 0.65
+_FULL = 0.65  # of the board's squares. No game lays more tiles
 
 
 @dataclass(frozen=True)
@@ -52,8 +51,7 @@ class Space:
         self.start = Plan(self.tiles.counts, tuple(map(float, game.values)))
         self.sizes = settings.bag_size or (self.tiles.total, self.tiles.total)
         self.counts = self._scaled(int(np.clip(self.tiles.total, *self.sizes)))
-        self._squares = sum(len(row) - row.count(BLOCKED) for row in game.rules.layout.rows)
-        self.room = max(round(_ROOM * self._squares), 3 * RACK_SIZE)
+        self._squares, self.room = open_squares(game.rules.layout), room_on(game.rules.layout)
         self.bonuses = self._bonuses(game.rules.bingo_bonus)
         self.penalties = settings.blank_penalty or (0, max(0, game.rules.bingo_bonus))
         self.dealings = {BAG: [False], DEALT: [True], None: [False, True]}[settings.blanks]

@@ -77,14 +77,14 @@ class ValueSearch(Experiment[State]):
     def extended(self, state: State, tolerance: float, has_begun: bool = False) -> State:
         """On its way to another tolerance. It keeps its leaves, its belief and its count of checks,
         so that all its certificates together stay within the one risk. If the batch at hand
-        `has_begun` and is a check, that is given up, and its share of the risk is spent."""
+        `has_begun`, that is given up."""
         outcome = state.outcome if self.is_done(state) else None
         stood = outcome, len(state.rounds), state.checks, state.total_games
         state = replace(state, extensions=(*state.extensions, Extension(tolerance, *stood)))
         if not state.rounds:  # so far nothing has depended on the tolerance
             return state
-        is_check = state.phase in ("search", "final") and state.step.purpose != "iteration"
-        state = replace(state, checks=state.checks + (is_check and has_begun))
+        if has_begun:
+            state = self.given_up(state)
         assert state.belief is not None
         step, belief = self._next_step(state, state.belief, state.rounds[-1])
         ahead = belief.moved(step.values, state.learner.spread_sd)
@@ -93,6 +93,12 @@ class ValueSearch(Experiment[State]):
         learner = state.learner.shifted(gains, shares(self.tiles))
         state = replace(state, phase="search", progress=0, step=step, belief=ahead, learner=learner)
         return replace(state, candidates=(), final=None, outcome=None, matches={})
+
+    def given_up(self, state: State) -> State:
+        """After a part of the batch at hand was played for nothing. A check has spent its share of
+        the risk all the same."""
+        is_check = state.phase in ("search", "final") and state.step.purpose != "iteration"
+        return replace(state, checks=state.checks + 1) if is_check else state
 
     def measure(self, tally: Tally) -> Measurement:
         return _measured(tally, self.tiles, bag_only=True)
@@ -109,7 +115,8 @@ class ValueSearch(Experiment[State]):
         again = f" (extension {len(state.extensions)})" if state.extensions else ""
 
         def batch(learner: Learner, label: str, values: Floats, games: int, player: str) -> Batch:
-            return learner.batch(label, values, self.settings.seed, games, self.game.leaves, player)
+            terms = label, values, self.settings.seed, games, self.game.leaves
+            return learner.batch(*terms, player, self.game.effort)
 
         if state.phase == "warm-up":
             return self._warm_up.next_batch(WarmUpState(learner, state.progress))
@@ -197,9 +204,12 @@ class ValueSearch(Experiment[State]):
         matches = closing.games_left(state.phase, settings.games)
         if state.phase == "candidates":
             left = len(state.candidates) - state.progress // _CANDIDATE_BATCHES
-            return left * step.games // 2 + work_of(step.games, self.game.player) + matches
+            check = work_of(step.games, self.game.player, settings.effort)
+            return left * step.games // 2 + check + matches
+        if state.phase == "final":
+            return work_of(step.games, step.player, settings.effort) + matches
         if state.phase not in ("warm-up", "search"):
-            return work_of(step.games, step.player) * (state.phase == "final") + matches
+            return matches
         noise = guessed_noise(state.learner.spread_sd)
         if state.rounds:
             noise = steps.game_sd(self.measure(state.rounds[-1].tally), settings)

@@ -24,8 +24,9 @@ def work_ahead(settings: RunSettings, step: Step, noise: Floats, check: int, lef
     ahead = 0 if step.purpose != "iteration" else size * (left > 1)
     if step.player != player:  # she has an iteration of her own before her check
         ahead += settings.games or size // _TAKING_OVER
-    whole_sets = settings.integer * (2 * size + work_of(size, player))
-    return work_of(step.games, step.player) + work_of(ahead, player) + whole_sets
+    effort = settings.effort
+    whole_sets = 2 * size + work_of(size, player, effort) if settings.integer else 0
+    return work_of(step.games, step.player, effort) + work_of(ahead, player, effort) + whole_sets
 
 
 def guessed_work(settings: RunSettings) -> int:

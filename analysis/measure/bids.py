@@ -208,10 +208,16 @@ class WinRate(TypedDict):
     win_rate_se: float
 
 
+def least_variance(pairs: int) -> float:
+    """Of a pair's result, as a share of the most. In a short match every pair may end alike by
+    chance, so it is taken to be at least what two pairs that ended otherwise would give."""
+    return min(2 / pairs, 1.0)
+
+
 def match_result(tally: Tally) -> WinRate:
     """The first table's share of wins. The error comes from pairs, which share a deal."""
     pairs = tally.games // 2
     lead = float(tally.sums["pair_wins"]) / pairs
-    variance = max(float(tally.sums["pair_wins_squared"]) / pairs - lead**2, 0.0)
+    variance = max(float(tally.sums["pair_wins_squared"]) / pairs - lead**2, least_variance(pairs))
     se = math.sqrt(variance / max(pairs - 1, 1)) / 2
     return {"games": tally.games, "win_rate": 0.5 + lead / 2, "win_rate_se": se}

@@ -75,6 +75,11 @@ def who_plays(game: Game) -> WhoPlays:
     }
 
 
+def has_no_leaves(game: Game) -> bool:
+    """Then the match of leaves against none is of a player against herself, and exactly even."""
+    return game.leaves is not None and not game.leaves.any()
+
+
 def evaluated(
     game: Game,
     measured: Measurement,
@@ -85,6 +90,8 @@ def evaluated(
     """`matches` are those of leaves against none, and of the unequal players."""
     figures, rows = figures_of(measured, objective), letter_table(measured, game.values).to_dicts()
     skill, better = (tally and match_result(tally) for tally in matches)
+    if skill and has_no_leaves(game):
+        skill["win_rate_se"] = 0.0
     is_paid = bool(game.rules.leftovers(game.values).min() < 0)
     return {
         **who_plays(game),
@@ -94,7 +101,7 @@ def evaluated(
         "better_player_win_rate": better["win_rate"] if better else None,
         "better_player_win_rate_se": better["win_rate_se"] if better else None,
         "leftover": game.rules.leftover,
-        "warnings": game_warnings(figures, usual_turns, is_paid),
+        "warnings": game_warnings(figures, usual_turns, is_paid, game.rules),
         "player_games": int(measured.tally.sums["replays"]) or measured.games,
         "tiles": {row.pop("letter"): row for row in rows},
         "stages": stage_bids(measured),

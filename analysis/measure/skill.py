@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import TypedDict
 
-from analysis.measure.bids import match_result
+from analysis.measure.bids import least_variance, match_result
 from sim.selfplay.tally import SPREAD, Tally
 
 # What the better player of each pair does better.
@@ -29,6 +29,7 @@ class PairResult(TypedDict):
 
 
 Panel = Mapping[str, PairResult | None]
+EVEN_PAIR = PairResult(win_rate=0.5, win_rate_se=0.0, separation=0.0, separation_se=0.0)
 
 
 def pair_result(tally: Tally) -> PairResult:
@@ -39,7 +40,8 @@ def pair_result(tally: Tally) -> PairResult:
     if not math.isnan(mean):
         separation = error = 0.0
     if variance > 0:  # the mean's error comes from pairs of games, which share a deal
-        of_pairs = max(float(sums["pair_spread_squared"]) / (2 * games) - mean**2, 0.0)
+        of_pairs = float(sums["pair_spread_squared"]) / (2 * games) - mean**2
+        of_pairs = max(of_pairs, variance * least_variance(games // 2))
         separation = mean / math.sqrt(variance)
         error = math.sqrt((2 * of_pairs / variance + separation**2 / 2) / games)
     rates = wins["win_rate"], wins["win_rate_se"]

@@ -133,7 +133,7 @@ class EvaluateOptions(_PageOptions, GameOptions, SeedOptions, WorkOptions):
         "What a lucky tile raises.", OBJECTIVE, "win", "win; spread with --records"
     )
     match_games: int | None = option(
-        "The games of each pair of unequal players.", whole(2), usually="up to 10,000"
+        "The games of each pair of unequal players.", whole(2), usually="up to 10,000 or 20,000"
     )
     endgame_depth: int = option("Search so many turns once the bag is empty.", whole(0, 6), 0)
     save_games: _NewFile = option("Write the first games there as GCG.", _FOLDER)

@@ -10,8 +10,8 @@ holds checked values. Nothing here imports numpy, so that `simctl --help` answer
 import copy
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from inspect import Parameter, Signature, isfunction
-from typing import Any, ClassVar, Protocol, Self, TypeVar, dataclass_transform
+from inspect import Parameter, Signature, get_annotations, isfunction
+from typing import Any, ClassVar, Protocol, Self, TypeVar, dataclass_transform, get_args, get_origin
 
 from analysis.options.kinds import SWITCH, Kind, as_json
 from sim.errors import InputError, naming, shown
@@ -37,6 +37,16 @@ class Option:
     key: str | None = None  # in a manifest, if that is not its name
     panel: str | None = None  # its heading in `--help`
     is_argument: bool = False
+    hint: Any = None  # the type that Python may give for it
+
+    @property
+    def meaning(self) -> str:
+        """Its help, with its default where there is something to say of that."""
+        if self.usually:
+            return f"{self.help} Default: {self.usually}."
+        if self.kind is SWITCH or self.default in (None, REQUIRED, (), ""):
+            return self.help
+        return f"{self.help} Default: {self.kind.texts(self.default)[0]}."
 
 
 option: Callable[..., Any] = Option
@@ -51,6 +61,10 @@ def flag(name: str) -> str:
     return name.replace("_", "-")
 
 
+def _given(annotation: Any) -> Any:
+    return get_args(annotation)[0] if get_origin(annotation) is Parsed else annotation
+
+
 @dataclass_transform(kw_only_default=True, field_specifiers=(argument,))
 class Options:
     """Raises InputError, naming the first option that is wrong. None is as good as not given."""
@@ -60,7 +74,10 @@ class Options:
 
     def __init_subclass__(cls, panel: str | None = None) -> None:
         own = {name: one for name, one in vars(cls).items() if isinstance(one, Option)}
-        cls.declared = {name: replace(one, panel=one.panel or panel) for name, one in own.items()}
+        cls.declared = {
+            name: replace(one, panel=one.panel or panel, hint=_given(get_annotations(cls)[name]))
+            for name, one in own.items()
+        }
         for base in cls.__bases__:
             cls.declared |= {n: o for n, o in vars(base)["declared"].items() if n not in own}
 
@@ -85,6 +102,7 @@ class Options:
                 name,
                 Parameter.POSITIONAL_OR_KEYWORD if one.is_argument else Parameter.KEYWORD_ONLY,
                 default=None if isfunction(one.default) else one.default,
+                annotation=one.hint,
             )
             for name, one in cls.declared.items()
         )

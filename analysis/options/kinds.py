@@ -33,12 +33,14 @@ def _texts(value: Any) -> list[str]:
 @dataclass(frozen=True, eq=False)
 class Kind:
     """`parse` takes what is typed, what Python gives, and its own result as JSON. `texts` writes
-    that result as it could be typed. `metavar` stands for it in `--help`."""
+    that result as it could be typed. `metavar` stands for it in `--help`, and a shell offers
+    its `words`."""
 
     parse: Callable[[Any], Any]
     metavar: str
     texts: Callable[[Any], list[str]] = _texts
     is_repeatable: bool = False
+    words: tuple[str, ...] = ()
 
 
 def _typed(given: Any) -> str:
@@ -72,7 +74,11 @@ def whole(least: float = -math.inf, most: float = math.inf) -> Kind:
 def limit(least: int, most: int) -> Kind:
     """A whole number, or the word for no limit."""
     counted = whole(least, most).parse
-    return Kind(lambda given: ANY if _typed(given).lower() == ANY else counted(given), f"N|{ANY}")
+    return Kind(
+        lambda given: ANY if _typed(given).lower() == ANY else counted(given),
+        f"N|{ANY}",
+        words=(ANY,),
+    )
 
 
 def choice(*names: str) -> Kind:
@@ -81,7 +87,7 @@ def choice(*names: str) -> Kind:
             raise InputError(f"{shown(str(given))} is not {', '.join(names[:-1])} or {names[-1]}")
         return name
 
-    return Kind(parse, "|".join(names) if len(names) == 2 else "NAME")
+    return Kind(parse, "|".join(names) if len(names) == 2 else "NAME", words=names)
 
 
 def word_or_whole(names: tuple[str, ...], least: int, most: int) -> Kind:
@@ -89,6 +95,7 @@ def word_or_whole(names: tuple[str, ...], least: int, most: int) -> Kind:
     return Kind(
         lambda given: named(given) if _typed(given)[:1].isalpha() else counted(given),
         "|".join([*names, "N"]),
+        words=names,
     )
 
 

@@ -57,7 +57,7 @@ def _temporary_folder() -> Any:
 
 def _saved(words: Iterable[Any]) -> Path:
     """The words as a file in the cache, so that a run can copy it and a command can name it."""
-    from sim.cache import cache_root, can_cache, digest, write_atomically
+    from sim.cache import cache_root
 
     lines = ["number\tword"]
     for number, word in enumerate(words, 1):
@@ -67,7 +67,15 @@ def _saved(words: Iterable[Any]) -> Path:
     if len(lines) == 1:
         raise InputError("the list holds no words")
     table = "\n".join(lines)
-    root = cache_root() if can_cache() else Path(_temporary_folder().name)
+    try:
+        return _written(table, cache_root())
+    except OSError:  # it is read-only, or its disk is full
+        return _written(table, Path(_temporary_folder().name))
+
+
+def _written(table: str, root: Path) -> Path:
+    from sim.cache import digest, write_atomically
+
     (folder := root / f"list-{digest(table)[:16]}").mkdir(exist_ok=True)
     write_atomically(folder / "words.txt", table.encode())
     return folder / "words.txt"

@@ -11,8 +11,13 @@ class Stamp(TypedDict):
     command: str
 
 
+def command_line(*words: object) -> str:
+    """As it must be typed in a shell."""
+    return shlex.join(["simctl", *map(str, words)])
+
+
 def stamp(*commands: list[str]) -> Stamp:
-    lines = (shlex.join(["simctl", *words]) for words in commands)
+    lines = (command_line(*words) for words in commands)
     return {"version": VERSION, "command": " && ".join(lines)}
 
 

@@ -84,6 +84,7 @@ class Learner:
         games: int,
         given: LeaveTable | None,
         player: str,
+        effort: float = 1.0,
     ) -> Batch:
         """Self-play with the `given` leaves, or else the model's. The label picks the games."""
         conditions = Conditions(
@@ -91,6 +92,7 @@ class Learner:
             players=(player, player),
             outlook=self.outlook,
             replayed_share=_replayed_share(games, player),
+            effort=effort,
         )
         return Batch(label, conditions, games, self.model if given is None else given, self.model)
 
@@ -120,10 +122,11 @@ def _replayed_share(games: int, player: str) -> float:
     return share if share <= MEAN_SHARE else 0.0
 
 
-def work_of(games: int, player: str) -> int:
+def work_of(games: int, player: str, effort: float) -> int:
     """That of a batch of her self-play (`Batch.work`)."""
-    share = _replayed_share(games, player)
-    return games * Conditions((), 0, "", players=(player, player), replayed_share=share).slowness
+    players, share = (player, player), _replayed_share(games, player)
+    conditions = Conditions((), 0, "", players=players, replayed_share=share, effort=effort)
+    return games * conditions.slowness
 
 
 def match_batch(
@@ -134,9 +137,10 @@ def match_batch(
     first: LeaveSource,
     second: LeaveSource,
     players: tuple[str, str],
+    effort: float = 1.0,
 ) -> Batch:
     """Paired games: their number is rounded up to an even one."""
-    conditions = Conditions(tuple(map(float, values)), seed, label, players=players)
+    conditions = Conditions(tuple(map(float, values)), seed, label, players=players, effort=effort)
     return Batch(label, conditions, games + games % 2, first, rival=second)
 
 

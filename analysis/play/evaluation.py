@@ -5,8 +5,8 @@ from typing import cast
 
 from analysis.measure.bids import Measurement
 from analysis.measure.health import usual_turns
-from analysis.measure.results import Evaluated, evaluated
-from analysis.measure.skill import PAIRS, pair_result
+from analysis.measure.results import Evaluated, evaluated, has_no_leaves
+from analysis.measure.skill import EVEN_PAIR, PAIRS, pair_result
 from analysis.options.run import Objective
 from analysis.play.batches import Batch, Learner, match_batch, unequal_match
 from analysis.play.experiment import Experiment
@@ -35,6 +35,7 @@ def fewer_if_slow(games: int, *players: str) -> int:
 class EvaluationState:
     warm_up: WarmUpState
     tallies: tuple[Tally, ...] = ()  # of the batches played since
+    is_hurried: bool = False  # then a slow player's stand-in plays all her games
 
 
 @dataclass(eq=False)
@@ -48,20 +49,21 @@ class Evaluation(Experiment[EvaluationState]):
     endgame_depth: int = 0
     extras: Extras = field(default_factory=Extras)
     most_warm_up: int | None = None  # games in a generation
-    match_games: int | None = None  # of each unequal pair
+    match_games: int | None = None  # of each pair of the panel
 
     def _after_warm_up(self, learner: Learner) -> list[Batch]:
         game, seed, games, quick = self.game, self.seed, self.games, stand_in(self.game.player)
-        batch = learner.batch("evaluation", game.values, seed, games, game.leaves, game.player)
+        terms = "evaluation", game.values, seed, games, game.leaves
+        batch = learner.batch(*terms, game.player, game.effort)
         conditions = replace(batch.conditions, endgame_depth=self.endgame_depth)
         if self.extras.rows:  # the rows are the games behind the bids, and all the player's own
             conditions = replace(conditions, replayed_share=0.0)
-        skill = "skill", game.values, seed, min(games, _SKILL_GAMES), batch.leaves
+        skill = "skill", game.values, seed, self.match_games or min(games, _SKILL_GAMES)
         size = self.match_games or min(games, _UNEQUAL_GAMES)
         labels = {"finding": "better player", "words": "words pair", "board": "board pair"}
         return [
             replace(batch, conditions=conditions, extras=self.extras),
-            match_batch(*skill, no_leaves(game.rules.tiles), (quick, quick)),
+            match_batch(*skill, batch.leaves, no_leaves(game.rules.tiles), (quick, quick)),
             *(
                 unequal_match(labels[pair], game.values, seed, size, batch.leaves, pair)
                 for pair in _MATCHES[1:]
@@ -73,7 +75,9 @@ class Evaluation(Experiment[EvaluationState]):
         return WarmUp(self.game, self.seed, most_games=self.most_warm_up)
 
     def _ahead(self, state: EvaluationState) -> list[Batch]:
-        return self._after_warm_up(state.warm_up.learner)[len(state.tallies) :]
+        player = stand_in(self.game.player) if state.is_hurried else self.game.player
+        played = replace(self, game=replace(self.game, player=player))
+        return played._after_warm_up(state.warm_up.learner)[len(state.tallies) :]
 
     def start(self) -> EvaluationState:
         return EvaluationState(self._warm_up.start())
@@ -105,11 +109,14 @@ class Evaluation(Experiment[EvaluationState]):
 
     def result(self, state: EvaluationState, turns_before: float | None = None) -> Evaluated:
         usual, matches = turns_before or usual_turns(self.game), matches_of(state)
-        terms = self.objective, usual, (matches["leaves"], matches["finding"])
+        terms = self.objective, usual, (matches.get("leaves"), matches.get("finding"))
+        result = evaluated(self.game, self.measured(state), *terms)
+        if state.is_hurried and stand_in(self.game.player) != self.game.player:
+            result["player_games"] = 0
         skill = {pair: pair_result(matches[pair]) if pair in matches else None for pair in PAIRS}
-        return cast(
-            Evaluated, {**evaluated(self.game, self.measured(state), *terms), "skill": skill}
-        )
+        if skill["leaves"] and has_no_leaves(self.game):
+            skill["leaves"] = EVEN_PAIR.copy()
+        return cast(Evaluated, {**result, "skill": skill})
 
 
 def matches_of(state: EvaluationState) -> dict[str, Tally]:

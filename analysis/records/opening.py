@@ -107,6 +107,9 @@ def check_lexicon(stated: FileRules, game: Game, source: object, is_given: bool)
     name = game.lexicon.name
     if not stated.lexicon or not stated.names_other_words(name, game.lexicon.digest):
         return
+    if name == stated.lexicon == BUILT_IN:
+        log.warning("the game was played with an earlier built-in word list than today's")
+        return
     if not is_given:
         cause = f"was played with other words than those of {shown(name)}, which its lexicon's name"
         raise BadRecordError(f"{source} {cause} leads to: give its own with --lexicon", NO_LEXICON)

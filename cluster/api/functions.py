@@ -26,6 +26,17 @@ _Options = TypeVar("_Options", bound=commands.CommandOptions)
 _Result = TypeVar("_Result")
 
 
+def _describe(call: Any, options: Any) -> None:
+    """So that `help` and a notebook show each option's type and meaning."""
+    returned = call.__wrapped__.__annotations__["return"]
+    signature = options.signature().replace(return_annotation=returned)
+    hints = {name: parameter.annotation for name, parameter in signature.parameters.items()}
+    meanings = (f"    {name}: {options.declared[name].meaning}" for name in hints)
+    call.options, call.summary = options, call.__doc__
+    call.__doc__ = "\n".join([call.summary, "", "Args:", *meanings])
+    call.__signature__, call.__annotations__ = signature, hints | {"return": returned}
+
+
 def public(
     kind: Callable[_Given, _Options],
 ) -> Callable[[Callable[[_Options], _Result]], Callable[_Given, _Result]]:
@@ -41,8 +52,7 @@ def public(
             except OSError as error:
                 raise RunError(str(error)) from error
 
-        declared: Any = kind
-        vars(call).update(options=kind, __signature__=declared.signature())
+        _describe(call, kind)
         return call
 
     return wrap

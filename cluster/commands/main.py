@@ -8,23 +8,17 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from analysis import VERSION
+import typer
+
 from cluster import api
 from cluster.commands import games, odds, positions, records, runs
-from cluster.commands.parsing import parse, unknown
+from cluster.commands.parsing import application
 from cluster.console import signals
-from cluster.console.terminal import forgive_lost_errors, print_json, reporting, say
+from cluster.console.terminal import forgive_lost_errors, print_json, reporting
 from sim.errors import InputError, RunError
 
-_HEAD = """usage: simctl COMMAND [options]
-
-What should each Scrabble tile be worth, so that drawing it is neither lucky
-nor unlucky? `simctl COMMAND --help` lists a command's options, and
-`simctl --version` prints the version.
-
-example: simctl launch --workers 8"""
 # Each API function, and what shows its result, under the headings of `simctl --help`.
-_PANELS: dict[str, dict[Callable[..., object], Callable[[Any], None]]] = {
+PANELS: dict[str, dict[Callable[..., object], Callable[[Any], None]]] = {
     "Fair values": {
         api.launch: runs.show_work,
         api.design: runs.show_work,
@@ -50,28 +44,20 @@ _PANELS: dict[str, dict[Callable[..., object], Callable[[Any], None]]] = {
         api.review: records.show_review,
     },
 }
-_SHOWS = {function.__name__: show for panel in _PANELS.values() for function, show in panel.items()}
+_SHOWS = {function: show for panel in PANELS.values() for function, show in panel.items()}
 
 log = logging.getLogger(__name__)
 
 
-def _command(name: str = "--help", *words: str) -> int:
-    if name == "--version":
-        say(f"simctl {VERSION}")
-    elif name in ("-h", "--help"):
-        print(_HEAD)
-        for panel, functions in _PANELS.items():
-            say("", f"{panel}:", *(f"  {one.__name__:<11} {one.__doc__}" for one in functions))
-    elif name not in _SHOWS:
-        raise unknown(name, "a command", _SHOWS)
+def _call_and_show(function: Any, given: dict[str, Any], is_json: bool) -> int:
+    result = function(**given)
+    if is_json:
+        print_json(result.to_dict())
+        runs.print_verdict(result)
     else:
-        given = parse(function := getattr(api, name), list(words))
-        is_json, result = given.pop("json"), function(**given)
-        if is_json:
-            print_json(result.to_dict())
-        (runs.print_verdict if is_json else _SHOWS[name])(result)
-        return int(result.has_failures)
-    return 0
+        _SHOWS[function](result)
+    sys.stdout.flush()  # typer ends quietly if the pipe has closed, as in `simctl prob 7 | head`
+    return int(result.has_failures)
 
 
 def run(arguments: list[str]) -> int:
@@ -81,23 +67,20 @@ def run(arguments: list[str]) -> int:
 
 
 def _run(arguments: list[str]) -> int:
+    app = application(PANELS, _call_and_show)
     try:
-        status = _command(*arguments)
-        sys.stdout.flush()
-    except SystemExit:  # after a command's help
-        return 0
+        return int(app(arguments or ["--help"], prog_name="simctl", standalone_mode=False))
+    except typer.TyperException as error:
+        log.error(error.format_message())
+        return 2
     except InputError as error:
         log.error(error)
         return 2
-    except BrokenPipeError:  # as in `simctl prob 7 | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
     except (RunError, OSError) as error:
         log.error(error)
         return 1
     except signals.Interrupted as interruption:
         return interruption.status
-    return status
 
 
 def main() -> None:

@@ -1,64 +1,92 @@
-"""A command's line, split into its options. The options' own kinds read each value."""
+"""typer's commands, made from the API's functions and the options that those declare.
 
-import argparse
-import difflib
-import functools
+typer splits a line, and leaves each value as it was typed. The option's own kind then reads it, as
+it does for Python and for sweep files.
+"""
+
 import re
-from collections.abc import Iterable
-from typing import Any, NoReturn
+from collections.abc import Callable, Iterable, Mapping
+from inspect import Parameter, Signature
+from typing import Annotated, Any
 
+import typer
+
+from analysis import VERSION
 from analysis.options.declaration import REQUIRED, Option, flag
 from analysis.options.kinds import SWITCH
-from sim.errors import InputError, shown
+from sim.errors import InputError
 
+# Is given an API function, its arguments, and whether JSON is wanted. Returns the exit status.
+Action = Callable[[Any, dict[str, Any], bool], int]
+
+_HEAD = "What should each Scrabble tile be worth, so that drawing it is neither lucky nor unlucky?"
 _JSON = Option("Print one JSON document.", SWITCH, False)
 
 
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise InputError(message)
+def application(panels: Mapping[str, Iterable[Any]], action: Action) -> typer.Typer:
+    """`panels` has the API's functions under the headings of `simctl --help`."""
+    app = typer.Typer(
+        help=f"{_HEAD}\n\nExample: simctl launch --workers 8",
+        context_settings={"help_option_names": ["--help", "-h"]},
+        pretty_exceptions_enable=False,
+    )
+    app.callback()(_common_options)
+    for panel, functions in panels.items():
+        for function in functions:
+            name = function.__name__
+            text = f"{function.summary}\n\nExample: simctl {name} {function.options.example}"
+            app.command(name, help=text, rich_help_panel=panel)(_command(function, action))
+    return app
 
 
-def unknown(word: str, what: str, known: Iterable[str]) -> InputError:
-    near = (f": did you mean {name}?" for name in difflib.get_close_matches(word, list(known), 1))
-    return InputError(f"{shown(word)} is not {what}" + "".join(near))
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"simctl {VERSION}")
+        raise typer.Exit
 
 
-def parse(function: Any, words: list[str]) -> dict[str, Any]:
-    """The arguments for an API function, and `json`. Exits after `--help`."""
-    name = f"simctl {function.__name__}"
-    text = f"{function.__doc__}\n\nexample: {name} {function.options.example}"
-    style = argparse.RawDescriptionHelpFormatter
-    parser = _Parser(name, description=text, formatter_class=style, allow_abbrev=False)
-    group, usage = functools.cache(parser.add_argument_group), [name]
-    declared = {n: one for n, one in function.options.declared.items() if n != "progress"}
-    for key, option in (declared | {"json": _JSON}).items():
-        home = group(option.panel) if option.panel else parser
-        details = _details(option)
-        home.add_argument(key if option.is_argument else f"--{flag(key)}", **details)
-        if option.is_argument:
-            text = details["metavar"] + "..." * option.kind.is_repeatable
-            usage.append(text if option.default is REQUIRED else f"[{text}]")
-    parser.usage = " ".join([*usage, "[options]"])
-    # argparse takes -3 for a value, but -0,5 and -1e3 for options, unless they hold a space.
-    words = [f"{word} " if re.fullmatch(r"-[\d.,e+-]*\d", word) else word for word in words]
-    given, rest = parser.parse_known_intermixed_args(words)
-    if rest:
-        raise unknown(rest[0], f"an option of {name}", (f"--{flag(key)}" for key in declared))
-    return vars(given)
+def _common_options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version)
+    ] = False,
+) -> None:
+    pass
 
 
-def _details(option: Option) -> dict[str, Any]:
-    kind, is_required = option.kind, option.default is REQUIRED
+def _command(function: Any, action: Action) -> Callable[..., int]:
+    def command(json: bool | None, **given: Any) -> int:
+        _refuse_missing_values(given)
+        return action(function, given, bool(json))
+
+    declared = {name: one for name, one in function.options.declared.items() if name != "progress"}
+    parameters = [_parameter(name, one) for name, one in (declared | {"json": _JSON}).items()]
+    vars(command)["__signature__"] = Signature(parameters)
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return command
+
+
+def _parameter(name: str, option: Option) -> Parameter:
+    """One that is not given is None, so that the API applies its default."""
+    kind, default = option.kind, ... if option.default is REQUIRED else None
+    details: dict[str, Any] = {"help": option.meaning, "metavar": kind.metavar}
+    details["show_default"] = False  # the help says it
     if kind is SWITCH:  # one that is off by default needs no `--no-` form
-        action: Any = argparse.BooleanOptionalAction if option.default else "store_true"
-        return {"help": option.help.replace("%", "%%"), "action": action, "default": None}
-    is_plain = option.default in (None, REQUIRED, (), "")
-    usually = option.usually or ("" if is_plain else kind.texts(option.default)[0])
-    text = option.help + f" Default: {usually}." * bool(usually)
-    details = {"help": text.replace("%", "%%"), "metavar": kind.metavar}
-    if not option.is_argument:
-        action = "append" if kind.is_repeatable else "store"
-        return details | {"action": action, "required": is_required}
-    many, one = ("+", None) if is_required else ("*", "?")
-    return details | {"nargs": many if kind.is_repeatable else one, "default": None}
+        names = f"--{flag(name)}/--no-{flag(name)}" if option.default else f"--{flag(name)}"
+        info = typer.Option(None, names, rich_help_panel=option.panel, **details)
+        return Parameter(name, Parameter.KEYWORD_ONLY, default=info, annotation=bool)
+    if kind.words:
+        details["autocompletion"] = lambda: kind.words
+    if option.is_argument:
+        info = typer.Argument(default, **details)
+    else:
+        info = typer.Option(default, f"--{flag(name)}", rich_help_panel=option.panel, **details)
+    hint = list[str] if kind.is_repeatable else str
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=info, annotation=hint)
+
+
+def _refuse_missing_values(given: Mapping[str, Any]) -> None:
+    """typer would take `--out --json` for a directory called --json."""
+    for name, value in given.items():
+        for text in value if isinstance(value, list) else [value]:
+            if isinstance(text, str) and re.fullmatch(r"--[a-z-]+(=.*)?", text):
+                raise InputError(f"--{flag(name)} needs a value, and is followed by {text}")

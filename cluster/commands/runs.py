@@ -1,9 +1,9 @@
 """How runs, designs and sweeps are shown."""
 
 import functools
-import shlex
 from typing import TYPE_CHECKING, Any
 
+from analysis.options.stamp import command_line
 from analysis.report.numbers import BID_LEGEND, about
 from analysis.report.status_wording import status_line
 from cluster.api import DesignResult, DirectoryResult, Result, RunResult, SweepResult
@@ -75,11 +75,11 @@ def _show_design(result: DesignResult) -> None:
     )
     say(*design_verdict(summary), "")
     print_table(("tile", "old value", "new value", "old count", "new count"), rows)
-    command = ["simctl", "evaluate", "--tiles", str(path / "tiles.csv"), *summary["options"]]
+    command = command_line("evaluate", "--tiles", path / "tiles.csv", *summary["options"])
     say(
         "",
         f"Results are in {path}: print tiles.pdf, and open report.html. To play the set:",
-        f"  {shlex.join(command)}",
+        f"  {command}",
         *_export_lines(summary["exports"]),
     )
 
@@ -100,8 +100,9 @@ def _show_sweep(sweep: SweepResult) -> None:
     say("", *warnings, f"The values are in {path / 'comparison.csv'} and {path / 'report.html'}.")
     if late := sum(row[1] in ("stopped", "waiting") for row in rows):
         say(
-            f"Time ran out before {late} of the cells had finished. `simctl resume {path}` goes "
-            "on, and gives the sweep and each cell its time afresh."
+            f"Time ran out before {late} of the cells had finished. "
+            f"`{command_line('resume', path)}` goes on, and gives the sweep and each cell its "
+            "time afresh."
         )
 
 

@@ -9,6 +9,7 @@ import re
 import sys
 import threading
 from collections.abc import Iterable, Iterator, Sequence
+from contextvars import ContextVar
 from typing import Any, ClassVar
 
 from rich import box
@@ -17,6 +18,7 @@ from rich.table import Table
 from rich.text import Text
 
 LOGGERS = [logging.getLogger(package) for package in ("sim", "analysis", "cluster")]
+_IS_MUTED = ContextVar("is_muted", default=False)
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -47,12 +49,24 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+@contextlib.contextmanager
+def muted() -> Iterator[None]:
+    """Within this, the terminal shows nothing that this thread logs."""
+    token = _IS_MUTED.set(True)
+    try:
+        yield
+    finally:
+        _IS_MUTED.reset(token)
+
+
 class _Lines(logging.Handler):
     def __init__(self) -> None:
         super().__init__()
         self._warned: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
+        if _IS_MUTED.get():
+            return
         line = printable(record.getMessage())
         if record.levelno < logging.WARNING:
             errors.print(line)

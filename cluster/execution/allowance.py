@@ -1,6 +1,6 @@
 """How much of this machine the process may use, within its cgroup's and Slurm's limits.
 
-`python -m cluster.execution.allowance` prints the number of workers that fit, for `ray start`.
+`python -P -m cluster.execution.allowance` prints the number of workers that fit, for `ray start`.
 """
 
 import contextlib

@@ -188,7 +188,7 @@ class Job:
     def _terms(self) -> tuple[Any, ...]:
         batch, names = self.batch, {self.game.player: self.game.played_as}
         first, second = (names.get(name) or name for name in batch.conditions.players)
-        conditions = replace(batch.conditions, players=(first, second), effort=self.game.effort)
+        conditions = replace(batch.conditions, players=(first, second))
         others = batch.rival_words and self._tables.words(batch.rival_words, self.rules.tiles.blank)
         sources = map(self._share, (batch.leaves, batch.model, batch.rival))
         return self.words, self.classes, *sources, others, self.rules, conditions, batch.extras

@@ -13,6 +13,7 @@ from typing import Any
 
 import numba
 
+from cluster import HOME
 from cluster.execution.allowance import usable_cpus
 from sim.cache import CACHE_VARIABLE, cache_root, can_cache
 from sim.jit import KERNEL_CACHE
@@ -28,7 +29,8 @@ def precompiling() -> Iterator[None]:
     if is_compiled or usable_cpus() < 2 or not can_cache():
         yield
         return
-    settings = {CACHE_VARIABLE: str(cache_root()), "PYTHONPATH": os.pathsep.join(sys.path)}
+    path = os.pathsep.join([str(HOME), *sys.path])  # a user's `sim` may lie on the rest
+    settings = {CACHE_VARIABLE: str(cache_root()), "PYTHONPATH": path}
     with subprocess.Popen(
         [sys.executable, "-P", __file__],
         env=os.environ | settings,

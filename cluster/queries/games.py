@@ -8,6 +8,7 @@ from dataclasses import replace
 import polars as pl
 
 from analysis.measure.game_rows import FRAMES
+from analysis.measure.health import refuse_no_game
 from analysis.measure.results import Evaluated, Vocabulary, WhoPlays, who_plays
 from analysis.measure.skill import PairResult, pair_result
 from analysis.options import commands
@@ -29,8 +30,9 @@ from cluster.execution.driver import Driver, conduct, driver_for
 from cluster.execution.local import LocalExecutor
 from cluster.execution.placement import Placement
 from cluster.queries.learned import learning_key, leaves_of, outlook_for
+from cluster.store.directory import json_file
 from cluster.store.outputs import make_room, removed_on_failure, write_new
-from cluster.store.parquet import SavedRows, data_paths, read_data
+from cluster.store.parquet import EVALUATION, SavedRows, data_paths, read_data
 from sim.defaults import PLAYER
 from sim.errors import InputError
 from sim.formats.gcg_header import gcg_header
@@ -70,10 +72,11 @@ def evaluate(
     if options.report or options.hidden_racks:
         raise InputError("--report and --hidden-racks go with --records")
     game, placement, data = load_game(options), Placement.of(options), options.save_data
+    refuse_no_game(game)
     games, folder = options.games or fewer_if_slow(commands.GAMES, game.player), options.save_games
     saved = range(1, min(options.sample, games) + 1)
     records = [folder / f"game-{number:04}.gcg" for number in saved] if folder else []
-    make_room([*records, *(data_paths(data).values() if data else ())])
+    make_room([*records, *([*data_paths(data).values(), data / EVALUATION] if data else ())])
     extras = Extras(rows=data is not None, transcripts=len(records))
     goal, depth = options.objective, options.endgame_depth
     experiment = Evaluation(
@@ -90,14 +93,15 @@ def evaluate(
                 saved_rows.add(shard)
 
         state = conduct(experiment, placement, save)
+        result: EvaluationSummary = {**options.stamp(), **experiment.result(state)}
         with removed_on_failure() as named:
             for path, text in zip(records, texts, strict=True):
                 write_new(path, (header + text).encode(), named)
-            if saved_rows:
+            if data and saved_rows:
+                write_new(data / EVALUATION, json_file(result), named)
                 saved_rows.write()
     rows = functools.partial(_rows_again, experiment, state)
     rows = functools.partial(read_data, data.absolute()) if data else rows
-    result: EvaluationSummary = {**options.stamp(), **experiment.result(state)}
     return result, experiment.measured(state).outcomes, rows
 
 
@@ -119,6 +123,7 @@ def learn_leaves(options: commands.LeavesOptions) -> LearnedLeaves:
     if (path := options.out).suffix.lower() not in WRITABLE:
         raise InputError(f"{path}: a leave table is written as {' or '.join(WRITABLE)}")
     game, placement = load_game(options), Placement.of(options)
+    refuse_no_game(game)
     make_room([path])
     with signals.outliving_terminal():
         state = conduct(warm_up := WarmUp(game, options.seed, options.games), placement)
@@ -138,6 +143,8 @@ def match(options: commands.MatchOptions) -> PlayedMatch:
         for name, leaves in zip(names, given, strict=True)
         for known in [options.vocabulary if name in limited else None]
     ]
+    for side in sides:
+        refuse_no_game(side)
     games, seed = options.games or fewer_if_slow(commands.GAMES, *names), options.seed
     with driver_for(first, Placement.of(options)) as driver:
         learned: dict[str, LeaveTable] = {}
@@ -145,7 +152,8 @@ def match(options: commands.MatchOptions) -> PlayedMatch:
             if side.leaves is None and (key := learning_key(side)) not in learned:
                 learned[key] = (warm_up := WarmUp(side, seed)).tables(driver.complete(warm_up))[0]
         tables = [learned[learning_key(s)] if s.leaves is None else s.leaves for s in sides]
-        batch = match_batch("match", first.values, seed, games, tables[0], tables[1], names)
+        terms = "match", first.values, seed, games, tables[0], tables[1]
+        batch = match_batch(*terms, names, first.effort)
         if second.words.digest != first.words.digest:
             batch = replace(batch, rival_words=second.words)
         for seat in [seat for seat in range(2) if PLAYERS[names[seat]].has_outlook][:1]:
@@ -166,10 +174,16 @@ def match(options: commands.MatchOptions) -> PlayedMatch:
 def bench(options: commands.BenchOptions) -> Benchmark:
     """All that an actor does is on the clock."""
     game, executor = load_game(options.changed(leaves=options.leaves)), LocalExecutor()
+    refuse_no_game(game)
     games = options.games or fewer_if_slow(commands.BENCH_GAMES, game.player)
     leaves = leaves_of(game)
-    conditions = Conditions(game.values, options.seed, "bench", players=(game.player,) * 2)
-    conditions = replace(conditions, is_plain=options.plain, outlook=outlook_for(game, leaves))
+    conditions = Conditions(
+        *(game.values, options.seed, "bench"),
+        players=(game.player, game.player),
+        outlook=outlook_for(game, leaves),
+        is_plain=options.plain,
+        effort=game.effort,
+    )
     batch = Batch("bench", conditions, games, leaves, extras=Extras(samples=True))
     with Progress() as progress:
         driver = Driver(executor, progress)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import polars as pl
 
 from analysis.measure.bids import Measurement
+from analysis.measure.health import refuse_no_game
 from analysis.options.commands import GAMES, EvaluateOptions
 from analysis.options.loading import load_game, located
 from analysis.play.evaluation import Evaluation, fewer_if_slow
@@ -37,6 +38,7 @@ def evaluate(options: EvaluateOptions) -> tuple[RecordBids, pl.DataFrame]:
     if options.games or page:
         game = load_game(opening.with_named_lexicon(example.options, example.stated))
         opening.check_lexicon(example.stated, game, example.record.path, is_given=True)
+        refuse_no_game(game)
         games = options.games or fewer_if_slow(GAMES, game.player)
         game = replace(game, values=recorded.values)
         experiment = Evaluation(game, games, options.seed, options.objective)

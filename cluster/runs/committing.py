@@ -20,6 +20,7 @@ from cluster.execution.driver import driver_for
 from cluster.execution.placement import Placement
 from cluster.execution.tables import Tables
 from cluster.runs.watching import STATUS_SECONDS, LivePage, pace_of
+from cluster.store import inputs
 from cluster.store.checkpoint import Checkpoint, commit, last_commit
 from cluster.store.directory import Directory, Status
 
@@ -82,8 +83,23 @@ class CommittingExperiment(ActiveExperiment[_State], ABC, Generic[_State, _Summa
     def begin(self, tables: Tables, writer: ThreadPoolExecutor | None = None) -> None:
         assert writer is not None
         self._writer, self._began, self._committed = writer, time.monotonic(), time.monotonic()
+        if not self.is_done and inputs.has_new_words(self.directory, self.experiment.game):
+            self._adopt_words()
         super().begin(tables)
         self.status = self._status(self.status)
+
+    def _adopt_words(self) -> None:
+        """A check whose games were played with two word lists would certify neither's values."""
+        self._drop_batch()
+        self.commit()
+        inputs.adopt_words(self.directory, self.experiment.game)
+        log.warning(
+            "this began with an earlier built-in word list, and goes on with today's. It keeps all "
+            "its work but the batch of games that was under way"
+        )
+
+    def _drop_batch(self) -> None:
+        self._played = None
 
     @property
     def patience(self) -> float:

@@ -5,6 +5,7 @@ from typing import Any
 
 from analysis.design.experiment import Design, DesignState
 from analysis.design.summary import DesignSummary, trial_line
+from analysis.measure.health import refuse_no_game
 from analysis.options.loading import load_game
 from cluster.execution.placement import Placement
 from cluster.runs.committing import CommittingExperiment
@@ -44,7 +45,8 @@ def check(manifest: Stored) -> None:
     from analysis.report.sheets import font_families
 
     settings = inputs.settings_of(manifest)
-    font_families(Design(settings, load_game(settings)).game.rules.tiles)
+    refuse_no_game(game := load_game(settings))
+    font_families(Design(settings, game).game.rules.tiles)
 
 
 def carry_on(directory: Directory, placement: Placement, seconds: float) -> Any:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from analysis.options.commands import DirectoryOptions, ResumeOptions, StartOptions
-from analysis.options.stamp import Stamp
+from analysis.options.stamp import Stamp, command_line
 from cluster.console import signals
 from cluster.execution.placement import Placement
 from cluster.runs import design, run, sweep
@@ -103,7 +103,7 @@ def _carry_on(
     tolerance: float | None = None,
 ) -> Any:
     """The work outlives its terminal, keeps its mirror up to date, and says how to go on."""
-    hint = f"continue with `simctl resume {directory.path}`"
+    hint = f"continue with `{command_line('resume', directory.path)}`"
     following = mirror.following(directory) if mirror else contextlib.nullcontext()
     with signals.outliving_terminal(), following:
         try:

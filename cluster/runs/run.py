@@ -9,7 +9,9 @@ from typing import Any
 from analysis.fair.search import ValueSearch
 from analysis.fair.state import State
 from analysis.fair.summary import RunSummary
+from analysis.measure.health import refuse_no_game
 from analysis.options.loading import load_game
+from analysis.options.stamp import command_line
 from analysis.play.batches import LeaveSource
 from cluster.execution.actor import Shared, Worker
 from cluster.execution.placement import Placement
@@ -60,6 +62,11 @@ class Run(CommittingExperiment[State, RunSummary]):
             kept = sum(bool(extension.outcome) for extension in self.state.extensions)
             results.keep_results(self.directory, kept + 1)
             self._turn_to(self.experiment.extended(self.state, goal))
+
+    def _drop_batch(self) -> None:
+        if self._unfinished_games:
+            self.state = self.experiment.given_up(self.state)
+        super()._drop_batch()
 
     def _turn_to(self, state: State) -> None:
         self.state = state
@@ -133,7 +140,8 @@ def _leaves_file(
 
 def check(manifest: Stored) -> None:
     settings = inputs.settings_of(manifest)
-    ValueSearch(settings, load_game(settings))
+    refuse_no_game(game := load_game(settings))
+    ValueSearch(settings, game)
 
 
 def carry_on(directory: Directory, placement: Placement, seconds: float) -> RunSummary:
@@ -149,7 +157,7 @@ def carry_on(directory: Directory, placement: Placement, seconds: float) -> RunS
     directory.write_status(directory.status(is_live=False) | {"state": "stopped", "goal": goal})
     log.warning(
         f"time ran out before the run could turn to tolerance {goal:g}, so this result is at "
-        f"{summary['tolerance']:g}; `simctl resume {directory.path}` goes on to {goal:g}"
+        f"{summary['tolerance']:g}; `{command_line('resume', directory.path)}` goes on to {goal:g}"
     )
     return summary
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from analysis.options.commands import SweepOptions
-from analysis.options.stamp import resumed_stamp
+from analysis.options.stamp import command_line, resumed_stamp
 from analysis.sweep.comparison import Cell, ComparedCell, PlannedSweep, SweepSummary, comparison_csv
 from analysis.sweep.grid import read_grid
 from analysis.sweep.scale import scale_of
@@ -17,7 +17,16 @@ from cluster.execution.placement import Placement
 from cluster.runs import run
 from cluster.runs.overview import Overview
 from cluster.store.checkpoint import LostStateError, last_commit
-from cluster.store.directory import COMPARISON, REPORT, STATES, SUMMARY, Directory, Stored
+from cluster.store.directory import (
+    COMPARISON,
+    REPORT,
+    STATES,
+    SUMMARY,
+    Directory,
+    Stored,
+    json_file,
+)
+from cluster.store.edits import replace_results
 from cluster.store.inputs import check_originals, plan_of, settings_of
 from cluster.store.results import read_summary
 from sim.errors import InputError, RunError, naming
@@ -85,7 +94,7 @@ def carry_on(directory: Directory, placement: Placement, seconds: float) -> Swee
     if short := goal and sum(map(is_short, cells)):
         log.warning(
             f"time ran out before {short} of the cells could turn to tolerance {goal:g}; "
-            f"`simctl resume {directory.path}` goes on to it"
+            f"`{command_line('resume', directory.path)}` goes on to it"
         )
     is_finished = states == {"finished"} and not short
     state = "finished" if is_finished else "failed" if "failed" in states else "stopped"
@@ -188,7 +197,10 @@ def write_report(directory: Directory) -> SweepSummary:
         )
     stamp = resumed_stamp(["sweep", manifest.get("file", "FILE")], manifest.get("goals", []))
     summary: SweepSummary = {**stamp, "cells": cells}
-    directory.write(COMPARISON, comparison_csv(cells))
-    directory.write(REPORT, sweep_report(summary, manifest["axes"]))
-    directory.write_json(SUMMARY, summary)
+    files = {
+        COMPARISON: comparison_csv(cells).encode(),
+        REPORT: sweep_report(summary, manifest["axes"]).encode(),
+        SUMMARY: json_file(summary),
+    }
+    replace_results(directory, files)
     return summary

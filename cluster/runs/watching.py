@@ -12,11 +12,11 @@ from analysis.report.status_wording import status_line
 from cluster.console.progress import Progress
 from cluster.console.terminal import errors, is_reporting, printable
 from cluster.store.directory import REPORT, Directory, Status
+from cluster.store.edits import IN_PROGRESS, replace_results
 
 STATUS_SECONDS = 2.0  # as fresh as anyone who watches needs
 _PAGE_SECONDS, _PLAIN_SECONDS = 5, 10
 _ASKED_SECONDS = 60  # for which a page that `simctl report` has written is left alone
-_MARK = "simctl, in progress"
 
 log = logging.getLogger(__name__)
 
@@ -48,14 +48,15 @@ class LivePage:
         if (is_first and status["state"] != "running") or self._was_asked_for():
             return
         shown = {"kind": self._kind, "status": status, "updated": time.strftime("%F %T %Z")}
-        terms = {"line": status_line, "mark": _MARK, "seconds": _PAGE_SECONDS}
-        self._directory.write(REPORT, render("progress.html", **shown, **terms, **details))
+        terms = {"line": status_line, "mark": IN_PROGRESS, "seconds": _PAGE_SECONDS}
+        page = render("progress.html", **shown, **terms, **details)
+        replace_results(self._directory, {REPORT: page.encode()})
 
     def _was_asked_for(self) -> bool:
         with contextlib.suppress(OSError):
             written = (self._directory.path / REPORT).stat().st_mtime
             is_new = written > max(self._began, time.time() - _ASKED_SECONDS)
-            return is_new and _MARK.encode() not in (self._directory.read(REPORT) or b"")
+            return is_new and IN_PROGRESS.encode() not in (self._directory.read(REPORT) or b"")
         return False
 
 

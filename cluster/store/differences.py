@@ -40,7 +40,8 @@ def _differences(stored: Stored, given: Stored) -> Iterator[str]:
 def _setting_differences(stored: Stored, given: Stored, ignored: str = "") -> Iterator[str]:
     old, new = settings_of(stored), settings_of(given)
     # The line that began work under an earlier default still goes on with it.
-    inherited = set(stored.get("inherited", ())) - set(given.get("given", new.declared))
+    not_given = new.declared.keys() - stored.get("given", new.declared)
+    inherited = {*not_given, *stored.get("inherited", ())} - set(given.get("given", new.declared))
     for name in (name for name in new.declared if name not in {ignored, *inherited}):
         there, here = (settings.texts(name) or ["not set"] for settings in (old, new))
         if all(files := [plan.get("inputs", {}).get(name) for plan in (stored, given)]):

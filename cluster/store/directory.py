@@ -2,6 +2,7 @@
 
 import contextlib
 import datetime
+import errno
 import hashlib
 import itertools
 import json
@@ -28,17 +29,20 @@ SPARE_MANIFEST, STATE, SPARE_STATE = "manifest.spare.json", "state.npz", "state.
 MANIFESTS, STATES = (MANIFEST, SPARE_MANIFEST), (STATE, SPARE_STATE)
 VALUES, LEAVES, HISTORY = "values.csv", "leaves.klv2", "history.parquet"
 TILES, SHEETS, COMPARISON = "tiles.csv", "tiles.pdf", "comparison.csv"
+WRITTEN = ".simctl-results.json"  # see `cluster.store.edits`
 CELLS, INPUTS, EARLIER = "cells", "inputs", "earlier"
 _CHARTED = "bids", "convergence", "paths", "counts_before", "counts_after", "interactions"
 CHARTS = {name: f"figures/{name}.svg" for name in _CHARTED}
 RUN_RESULTS = (VALUES, *FILE_NAMES.values(), LEAVES, HISTORY, *CHARTS.values(), REPORT, SUMMARY)
 DESIGN_RESULTS = (TILES, SHEETS, *FILE_NAMES.values(), LEAVES, REPORT, SUMMARY)
+DERIVED_RUN_RESULTS = (TILES, *RUN_RESULTS)  # with `--tiles auto`
 SWEEP_RESULTS = (COMPARISON, REPORT, SUMMARY)
 # What new work would overwrite. Every other file in a directory is the user's, and is left alone.
 RESERVED = (*MANIFESTS, *STATES, *RUN_RESULTS, COMPARISON, STATUS)
-_WRITTEN = "|".join(re.escape(Path(name).name) for name in (*RESERVED, *DESIGN_RESULTS))
-_SCRATCH = re.compile(rf"\.({_WRITTEN})\.\d+\.tmp")  # of `write_atomically`
+_OURS = "|".join(re.escape(Path(name).name) for name in (*RESERVED, *DESIGN_RESULTS, WRITTEN))
+_SCRATCH = re.compile(rf"\.({_OURS})\.\d+\.tmp")  # of `write_atomically`
 
+_UNWRITABLE = errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOENT, errno.ENOTDIR, errno.EEXIST
 _OF_POOL = "workers", "busy", "seconds_left"
 
 Stored = dict[str, Any]  # a manifest, or a part of one
@@ -80,9 +84,7 @@ def local_path(path: Path) -> Path:
 
 
 def result_names(manifest: Stored) -> tuple[str, ...]:
-    run = (
-        (TILES, *RUN_RESULTS) if manifest.get("settings", {}).get("tiles") == AUTO else RUN_RESULTS
-    )
+    run = DERIVED_RUN_RESULTS if manifest.get("settings", {}).get("tiles") == AUTO else RUN_RESULTS
     return {"design": DESIGN_RESULTS, "sweep": SWEEP_RESULTS}.get(manifest["kind"], run)
 
 
@@ -96,6 +98,10 @@ def check_version(version: object, what: object) -> None:
             f"{what} has format version {version}, and this simctl reads versions up to "
             f"{FORMAT_VERSION}: upgrade simctl"
         )
+
+
+def json_file(document: object) -> bytes:
+    return (json.dumps(document, indent=1, allow_nan=False) + "\n").encode()
 
 
 def parse_json(data: bytes | None) -> Stored | None:
@@ -128,7 +134,7 @@ def parse_manifest(data: bytes | None, where: object) -> Stored | None:
 
 def earlier_names(number: int) -> list[str]:
     """The files of a run's result before it was carried on for the `number`-th time."""
-    return [f"{EARLIER}/{number}/{name}" for name in RUN_RESULTS]
+    return [f"{EARLIER}/{number}/{name}" for name in DERIVED_RUN_RESULTS]
 
 
 class Directory:
@@ -140,7 +146,7 @@ class Directory:
         write_atomically(self.path / name, data.encode() if isinstance(data, str) else data)
 
     def write_json(self, name: str, document: object) -> None:
-        self.write(name, json.dumps(document, indent=1, allow_nan=False) + "\n")
+        self.write(name, json_file(document))
 
     def read(self, name: str) -> bytes | None:
         with contextlib.suppress(OSError):
@@ -249,13 +255,13 @@ class Directory:
                 held.enter_context(lock.held(self.path))
             except Timeout:
                 raise InputError(f"{self.path} is in use by another simctl") from None
-            except (
-                NotADirectoryError,
-                FileExistsError,
-                FileNotFoundError,
-                PermissionError,
-            ) as error:
-                raise InputError(f"{self.path}: {str(error.strerror).lower()}") from None
+            except OSError as error:
+                if error.errno not in _UNWRITABLE:
+                    raise
+                advice = "give --out a directory that can be written"
+                if self.has_manifest:
+                    advice = "copy it to where it can be written, and resume the copy"
+                raise InputError(f"{self.path}: {str(error.strerror).lower()}; {advice}") from None
             for path in [*self.path.glob(".*.tmp"), *self.path.glob("figures/.*.tmp")]:
                 if _SCRATCH.fullmatch(path.name):  # left by a driver that was killed
                     path.unlink()

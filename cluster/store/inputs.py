@@ -17,6 +17,7 @@ from analysis.options.game import GameOptions
 from analysis.options.loading import files_of, located
 from analysis.options.run import RunSettings
 from analysis.options.stamp import Stamp, resumed_stamp, stamp
+from cluster.console.terminal import muted
 from cluster.store.directory import INPUTS, MANIFEST, Directory, Stored
 from cluster.store.migrations.manifests import game_as_it_began
 from sim.defaults import AUTO
@@ -25,6 +26,7 @@ from sim.formats.text import LARGE_FILE, read_bytes
 from sim.formats.tilesets import parse_tiles, tiles_csv
 from sim.game import Game
 from sim.lexicon.derived import derived_tiles
+from sim.lexicon.words import Lexicon
 
 
 def settings_of(plan: Stored) -> Any:
@@ -74,8 +76,20 @@ def lay_out(directory: Directory, manifest: Stored) -> None:
     for entry in manifest["inputs"].values():
         if (source := _intact(directory, entry)[0]) != directory.path / entry["copy"]:
             directory.write(entry["copy"], read_bytes(source, LARGE_FILE))
-    lexicon = {"name": words.name, "words": len(words.words), "sha256": words.digest}
-    directory.write_manifest(manifest | {"engine": engine_version(), "lexicon": lexicon})
+    directory.write_manifest(manifest | {"engine": engine_version(), "lexicon": _entry_of(words)})
+
+
+def _entry_of(words: Lexicon) -> Stored:
+    return {"name": words.name, "words": len(words.words), "sha256": words.digest}
+
+
+def has_new_words(directory: Directory, game: Game) -> bool:
+    """Whether the built-in list has changed since the last games there were played."""
+    return bool(directory.manifest()["lexicon"]["sha256"] != game.lexicon.digest)
+
+
+def adopt_words(directory: Directory, game: Game) -> None:
+    directory.write_manifest(directory.manifest() | {"lexicon": _entry_of(game.lexicon)})
 
 
 def check_originals(directory: Directory) -> None:
@@ -89,26 +103,28 @@ def check_originals(directory: Directory) -> None:
 
 
 def load(directory: Directory) -> tuple[Any, Game]:
-    """Its settings and its game."""
+    """Its settings and its game. The built-in list has no copy there, and is always today's."""
     manifest = directory.manifest()
     try:
         settings, words = settings_of(manifest), manifest["lexicon"]["sha256"]
         game = _game(directory, manifest, settings)
     except (KeyError, TypeError, AttributeError):
         raise InputError(f"{directory.path / MANIFEST}: damaged") from None
-    if game.lexicon.digest != words:
+    if game.lexicon.digest != words and "lexicon" in manifest["inputs"]:
         raise InputError(f"{directory.path}: the lexicon's hash has changed since the run began")
     return settings, game
 
 
 def _game(directory: Directory, plan: Stored, settings: Options) -> Game:
-    """Its word lists go by their own names, and not by their copies'."""
+    """Its word lists go by their own names, and not by their copies'. Whatever there is to say of
+    its files was said when the work was checked."""
     given = GameOptions.within(settings)
     files = {role: _intact(directory, entry)[0] for role, entry in plan["inputs"].items()}
     options = given.changed(**files)
     if table := plan.get("derived_tiles"):
         options = options.changed(tiles=parse_tiles(table, directory.path / MANIFEST))
-    game = game_as_it_began(plan, options)
+    with muted():
+        game = game_as_it_began(plan, options)
     game = replace(game, lexicon=replace(game.lexicon, name=Path(given.lexicon).name))
     if game.vocabulary and "vocabulary" in files:
         return replace(game, vocabulary=replace(game.vocabulary, name=given.vocabulary.name))

@@ -15,6 +15,8 @@ from sim.errors import InputError, RunError
 from sim.rules.tiles import TileSet
 from sim.selfplay.shard import ShardResult
 
+EVALUATION = "evaluation.json"  # beside the tables: their result, with its version and command
+
 
 def read_frame(path: Path) -> pl.DataFrame:
     try:

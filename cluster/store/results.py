@@ -22,7 +22,8 @@ from analysis.report.design_wording import game_title, rules_lines
 from cluster.store import directory as names
 from cluster.store import inputs
 from cluster.store.checkpoint import last_commit
-from cluster.store.directory import Directory, Stored
+from cluster.store.directory import Directory, Stored, json_file
+from cluster.store.edits import replace_results
 from cluster.store.migrations import results as migrations
 from cluster.store.parquet import read_frame
 from sim.errors import InputError
@@ -33,6 +34,8 @@ from sim.game import Game
 from sim.leaves.classes import rack_classes
 from sim.leaves.model import RackModel, expand
 from sim.rules.ruleset import Values
+
+Files = dict[str, bytes | None]  # by their names. None is for one that is to go
 
 log = logging.getLogger(__name__)
 
@@ -75,7 +78,7 @@ def write_run(
     result = made.get("result") or run_result(directory.manifest(), search, state)
     result.history.write_parquet(parquet := io.BytesIO())
     leaves = made.get("leaves", search.leaves(state))
-    files = {
+    files: Files = {
         names.VALUES: values_csv(state.final.values, search.tiles).encode(),
         names.LEAVES: leaves if isinstance(leaves, bytes) else leaves_file(search.game, leaves),
         names.HISTORY: parquet.getvalue(),
@@ -83,10 +86,25 @@ def write_run(
     if names.TILES in directory.own_results():
         files[names.TILES] = tiles_csv(search.tiles, state.final.values).encode()
     files |= _report_files(directory.manifest(), result, made)
-    _export(directory, search.game, state.final.values)
+    files |= _exports(directory, search.game, state.final.values)
+    return cast(RunSummary, _conclude(directory, search.game, files, result.summary))
+
+
+def _conclude(directory: Directory, game: Game, files: Files, summary: Any) -> Any:
+    """The summary comes last, since it vouches for the rest. Work that finished with other words
+    than today's would not be written as it was, so it gets only the files that it lacks."""
+    files = files | {names.SUMMARY: json_file(summary)}
+    is_finished = directory.status(is_live=False)["state"] == "finished"
+    is_frozen = is_finished and inputs.has_new_words(directory, game)
+    if is_frozen and (stored := read_summary(directory)):
+        log.warning(
+            f"{directory.path} finished with an earlier built-in word list, so its files are left "
+            "as they are"
+        )
+        files = {name: files[name] for name in files if not (directory.path / name).exists()}
+        summary = stored
     _write_files(directory, files)
-    directory.write_json(names.SUMMARY, result.summary)
-    return result.summary
+    return summary
 
 
 def rewrite_run_report(directory: Directory) -> None:
@@ -103,7 +121,7 @@ def rewrite_run_report(directory: Directory) -> None:
     return _write_files(directory, _report_files(manifest, result, {}))
 
 
-def _report_files(manifest: Stored, result: RunResult, made: dict[str, Any]) -> dict[str, bytes]:
+def _report_files(manifest: Stored, result: RunResult, made: dict[str, Any]) -> Files:
     from analysis.report.pages import run_report
 
     charts = {name: made.get(name) or draw() for name, draw in result.charts().items()}
@@ -111,19 +129,17 @@ def _report_files(manifest: Stored, result: RunResult, made: dict[str, Any]) -> 
     return {names.CHARTS[name]: chart for name, chart in charts.items()} | {names.REPORT: page}
 
 
-def _write_files(directory: Directory, files: dict[str, bytes]) -> None:
+def _write_files(directory: Directory, files: Files) -> None:
     own = directory.own_results()
-    for name, data in files.items():
-        if name in own:
-            directory.write(name, data)
-        else:
-            log.warning(f"{directory.path / name} is not simctl's, so that chart is not written")
+    for name in (name for name in files if name not in own):
+        log.warning(f"{directory.path / name} is not simctl's, so that chart is not written")
+    replace_results(directory, {name: files[name] for name in files if name in own})
 
 
 def keep_results(directory: Directory, number: int) -> None:
     """Copy a run's result, before it is carried on for the `number`-th time. Its exports are
     moved, since the next result may have none."""
-    pairs = zip(names.earlier_names(number), names.RUN_RESULTS, strict=True)
+    pairs = zip(names.earlier_names(number), names.DERIVED_RUN_RESULTS, strict=True)
     own = directory.own_results()
     copies = {copy: data for copy, name in pairs if name in own and (data := directory.read(name))}
     for copy, data in copies.items():
@@ -136,6 +152,7 @@ def keep_results(directory: Directory, number: int) -> None:
 
 
 def write_design(directory: Directory, design: Design, state: DesignState) -> DesignSummary:
+    from analysis.report.pages import design_report
     from analysis.report.sheets import tiles_pdf
 
     before = GameOptions.within(design.settings).changed(**inputs.current_files(directory))
@@ -144,40 +161,43 @@ def write_design(directory: Directory, design: Design, state: DesignState) -> De
     if winner.evaluation.tallies[3:] or not result or result["stop_reason"] != "finished":
         result = design_summary(design, state, before, inputs.stamp_of(directory.manifest()))
     game = design.game_after(state, winner)
-    directory.write(names.TILES, tiles_csv(game.rules.tiles, game.values))
     bonus = f"The bonus for playing all seven tiles is {result['bingo_bonus']:g}."
     notes = [*[bonus] * (result["bingo_bonus"] == result["old_bingo_bonus"]), *rules_lines(result)]
     size, title = design.settings.tile_size, game_title(design.settings, result["lexicon"])
     title = f"New tiles for {title}"
-    directory.write(names.SHEETS, tiles_pdf(game.rules.tiles, size, title, notes))
-    _export(directory, game, game.values)
-    directory.write(names.LEAVES, leaves_file(game, winner.evaluation.warm_up.learner.model))
-    write_design_report(directory, result)
-    directory.write_json(names.SUMMARY, result)
-    return cast(DesignSummary, result)
+    files: Files = {
+        names.TILES: tiles_csv(game.rules.tiles, game.values).encode(),
+        names.SHEETS: tiles_pdf(game.rules.tiles, size, title, notes),
+        names.LEAVES: leaves_file(game, winner.evaluation.warm_up.learner.model),
+        names.REPORT: design_report(result, directory.manifest()).encode(),
+        **_exports(directory, game, game.values),
+    }
+    return cast(DesignSummary, _conclude(directory, design.game, files, result))
 
 
-def write_design_report(directory: Directory, result: DesignSummary | None = None) -> None:
+def write_design_report(directory: Directory) -> None:
     from analysis.report.pages import design_report
 
-    if not (result := result or read_summary(directory)):
+    if not (result := read_summary(directory)):
         raise InputError(
             f"{directory.path}: the design has no result yet, and so no report. For the best set "
             "so far, stop it and run `simctl resume` with --max-time 1s"
         )
-    directory.write(names.REPORT, design_report(result, directory.manifest()))
+    _write_files(directory, {names.REPORT: design_report(result, directory.manifest()).encode()})
 
 
-def _export(directory: Directory, game: Game, values: Values) -> None:
+def _exports(directory: Directory, game: Game, values: Values) -> Files:
     """The files that other programs read. One that an earlier result left, of other values, would
-    pass for this one's."""
-    tiles, styles = game.rules.tiles, styles_for(game.rules, values)
+    pass for this one's, and is removed."""
+    files: Files = {}
+    styles = styles_for(game.rules, values)
     for style, name in FILE_NAMES.items():
-        text = tiles_text(tiles, values, style)
+        data = tiles_text(game.rules.tiles, values, style).encode()
         if style in styles:
-            directory.write(name, text)
-        elif directory.read(name) != text.encode():
-            (directory.path / name).unlink(missing_ok=True)
+            files[name] = data
+        elif directory.read(name) not in (None, data):
+            files[name] = None
+    return files
 
 
 def leaves_file(game: Game, leaves: LeaveSource) -> bytes:

@@ -6,7 +6,7 @@ set -euo pipefail
 trap 'kill $(jobs -p) || true; wait' EXIT
 
 # Other users can reach these nodes' ports, so every job has a token of its own.
-RAY_AUTH_TOKEN=$(python -c 'import secrets; print(secrets.token_hex(32))')
+RAY_AUTH_TOKEN=$(python -P -c 'import secrets; print(secrets.token_hex(32))')
 export RAY_AUTH_TOKEN RAY_AUTH_MODE=token RAY_USAGE_STATS_ENABLED=0
 export RAY_USAGE_STATS_REPORT_URL=disabled RAY_enable_worker_prestart=0
 export RAY_TMPDIR=${RAY_TMPDIR:-/tmp/ray-$SLURM_JOB_ID}
@@ -14,7 +14,7 @@ port=$((20000 + SLURM_JOB_ID % 10000))
 address=$SLURMD_NODENAME:$port
 
 # Left alone, Ray would take each whole node, whatever Slurm allows.
-start='exec ray start --block --num-cpus="$(python -m cluster.execution.allowance)" \
+start='exec ray start --block --num-cpus="$(python -P -m cluster.execution.allowance)" \
     --object-store-memory=1000000000 --min-worker-port=0 --max-worker-port=0 \
     --dashboard-agent-listen-port=0 --disable-usage-stats "$@"'
 

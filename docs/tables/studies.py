@@ -105,7 +105,7 @@ class Studies:
             print(line, flush=True)
             if program == "simctl":
                 resumed = ["--resume", "--out", name] * (words[0] in ("launch", "design"))
-                words = ["-m", "cluster.commands.main", *words, *resumed, "--json"]
+                words = ["-P", "-m", "cluster.commands.main", *words, *resumed, "--json"]
             place = {"cwd": self.folder, "env": os.environ | {"PYTHONPATH": str(ROOT)}}
             kept.write_bytes(subprocess.check_output([sys.executable, *words], **place))
         return json.loads(kept.read_text())

@@ -128,7 +128,7 @@ class Solver:
 
     def locate_think(self) -> int:
         """For players, which call the search by its address so that it is compiled only once."""
-        return _locate(self._think)
+        return _locate(_take_whole_last_turns if self.engine.rules.has_last_turns else _think)
 
     def forget(self) -> None:
         """Empty the tables, so that the work of a search owes nothing to earlier ones."""
@@ -234,8 +234,18 @@ def _think(
 def _take_last_turns(
     engine: Struct, solver: Struct, is_new: bool, salt: int, lower: int, upper: int, depth: int
 ) -> bool:
-    last_turns.solve(engine, solver, lower, upper)
-    return bool(solver.ply < 0)  # always, but a literal would be of another type to numba
+    if is_new:
+        last_turns.begin(engine, solver)
+    return last_turns.think(engine, solver, lower, upper, solver.slice)
+
+
+@entry
+def _take_whole_last_turns(
+    engine: Struct, solver: Struct, is_new: bool, salt: int, lower: int, upper: int, depth: int
+) -> bool:
+    """A player solves these turns whatever her budget, since they are seldom large."""
+    last_turns.begin(engine, solver)
+    return last_turns.think(engine, solver, lower, upper, INFINITE)
 
 
 _locate, call_think = interface(ENGINE, SOLVER, np.bool_, *[np.int64] * 4, returns=np.bool_)

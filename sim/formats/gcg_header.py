@@ -14,7 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from sim.defaults import DEALT, EDITION
+from sim.defaults import ANY, DEALT, EDITION
 from sim.errors import naming
 from sim.formats.file_rules import FileRules, field_name
 from sim.formats.layouts import parse_layout
@@ -33,6 +33,12 @@ _PRAGMAS = {
 _OWN = re.compile(rf"{OWN_LINE.replace(' ', ' +')} +([a-z-]+) +(.+)")
 _PLAIN, _ROW = ".", ";"  # a board's plain square, and what parts the rows of a table
 _HASH_LENGTH = 12
+# What a saved game means where it has no line for a rule, if that is not its edition's rule. This
+# belongs to the format, so that a saved game keeps its rules when an edition's are corrected.
+_UNSTATED: dict[str, dict[str, int | str]] = {
+    "wwf": {"exchange_bag": 7},
+    "wordfeud": {"passes": ANY, "scoreless_turns": 6},
+}
 
 
 def gcg_rules(text: str, path: Path, parse_option: Callable[[str, str], Any]) -> FileRules:
@@ -48,6 +54,9 @@ def gcg_rules(text: str, path: Path, parse_option: Callable[[str, str], Any]) ->
                 if (name := found[1].replace("-", "_")) in ("blanks", *SIMPLE_RULES):
                     own["options"] = *own.get("options", ()), (name, parse_option(name, found[2]))
                 own |= _own_rule(name, found[2])
+    if "words" in own:  # simctl saved it
+        unstated = _UNSTATED.get(own.get("tile_set", EDITION), {})
+        own["options"] = tuple((unstated | dict(own.get("options", ()))).items())
     return FileRules(**named | own)
 
 
@@ -69,6 +78,8 @@ def gcg_header(rules: Rules, values: Values, lexicon: str, words_hash: str) -> s
     lexicon = "".join(filter(str.isprintable, lexicon))
     own = {"lexicon": lexicon, "words": words_hash[:_HASH_LENGTH], "edition": edition}
     own |= changes
+    for name in _UNSTATED.get(edition, ()):
+        own[name.replace("_", "-")] = str(getattr(rules, name))
     if tuple(values) != rules.tiles.face_values:
         names, order = rules.tiles.names, rules.tiles.file_order
         own["values"] = " ".join(f"{names[tile]}={format_number(values[tile])}" for tile in order)

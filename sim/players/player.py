@@ -54,6 +54,11 @@ class Player:
         self.struct["state"] = address(self.state)
 
     @classmethod
+    def slowness_at(cls, effort: float) -> int:
+        """Only a slow player searches. With less effort than usual she is not much quicker."""
+        return round(cls.slowness * max(effort, 1)) if cls.slowness > 1 else 1
+
+    @classmethod
     def locate(cls) -> int:
         """The address of its kernel, which is compiled first if need be."""
         return _locate(cls.choose)

@@ -120,13 +120,16 @@ _SPANISH_RULES = Rules(
     scoreless_turns=12,
     scoreless_from=FIRST_PLAY,
 )
-_WWF_RULES = Rules(_WWF, _WWF_BOARD, 35, scoreless_turns=3, scoreless_from=FIRST_PLAY)
+_WWF_RULES = Rules(
+    _WWF, _WWF_BOARD, 35, exchange_bag=1, scoreless_turns=3, scoreless_from=FIRST_PLAY
+)
+_WORDFEUD_RULES = Rules(_WORDFEUD, _WORDFEUD_BOARD, 40, passes=3, scoreless_turns=ANY)
 
 # By `sim.defaults.EDITION_NAMES`.
 EDITIONS = {
     "scrabble": Edition("English Scrabble", "English", Rules()),
     "wwf": Edition("Words With Friends", "English", _WWF_RULES),
-    "wordfeud": Edition("Wordfeud", "English", Rules(_WORDFEUD, _WORDFEUD_BOARD, 40)),
+    "wordfeud": Edition("Wordfeud", "English", _WORDFEUD_RULES),
     "crossplay": Edition("Crossplay", "English", _CROSSPLAY_RULES),
     "french": Edition("French Scrabble", "French", Rules(_FRENCH), "àâæçéèêëîïôöœùûüÿ"),
     "german": Edition("German Scrabble", "German", replace(_BY_PASSES, tiles=_GERMAN), "é"),

@@ -49,7 +49,7 @@ class Conditions:
     @cached_property
     def slowness(self) -> int:
         """About how many static games take as long as one of these."""
-        own = (PLAYERS[name].slowness for name in self.players)
+        own = (PLAYERS[name].slowness_at(self.effort) for name in self.players)
         slowest = max(*own, search_slowness(self.endgame_depth))
         return 1 + round(slowest * self.replayed_share) if self.replayed_share else slowest
 

@@ -149,14 +149,14 @@ class VirtualRay:
 
     def remote(self, **options):
         def start(kind):
-            worker, process = kind(), Process()
+            actor, process = kind(), Process()
 
             def call(method, *parts):
-                return self._call(process, worker.crew, method, parts)
+                return self._call(process, actor.worker.crew, method, parts)
 
             return SimpleNamespace(
-                answer=SimpleNamespace(remote=lambda *parts: [call(worker.answer, *parts)]),
-                version=SimpleNamespace(remote=lambda: call(lambda: [worker.version()])),
+                answer=SimpleNamespace(remote=lambda *parts: [call(actor.answer, *parts)]),
+                version=SimpleNamespace(remote=lambda: call(lambda: [actor.version()])),
             )
 
         return lambda kind: SimpleNamespace(

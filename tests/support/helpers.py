@@ -4,6 +4,7 @@ import functools
 import html.parser
 import io
 import json
+import shutil
 import socket
 import subprocess
 import sys
@@ -17,7 +18,8 @@ import pytest
 from analysis.fair.search import ValueSearch
 from analysis.options.game import GameOptions
 from analysis.options.loading import load_game
-from cluster.commands.main import run
+from cluster.commands.main import PANELS, run
+from cluster.commands.parsing import application
 from cluster.store import inputs
 from cluster.store.checkpoint import last_commit
 from cluster.store.directory import Directory
@@ -31,6 +33,7 @@ from sim.rules.tiles import ENGLISH
 from sim.search.engine import engine_for
 
 ROOT = Path(__file__).parents[2]
+SIMCTL = Path(sys.executable).with_name("simctl")
 DATA = ROOT / "tests" / "data"
 # Forty tiles of eleven letters on a 9 by 9 board: games and tables that take no time.
 SMALL_GAME = {"tiles": DATA / "small_tiles.csv", "board": DATA / "small_board.txt"}
@@ -64,6 +67,12 @@ def game_with(**options):
     return load_game(GameOptions(**{"leaves": "none"} | options))
 
 
+def unpacked(archive, folder):
+    """The directory in one of `DATA`'s archives."""
+    shutil.unpack_archive(DATA / f"{archive}.tar.xz", folder)
+    return folder / archive.partition("-")[0]
+
+
 def search_in(run):
     return ValueSearch(*inputs.load(Directory(run)))
 
@@ -85,6 +94,14 @@ def simctl_json(*args, status=0):
     return json.loads(simctl(*args, "--json", status=status)[0])
 
 
+def parsed(*words):
+    """The options of a command line, which is checked but not run."""
+    found = []
+    app = application(PANELS, lambda function, given, _: found.append(function.options(**given)))
+    app(list(words), standalone_mode=False)
+    return found[0]
+
+
 def refusal(*args):
     """The one line with which a command refuses its input."""
     out, err = simctl(*args, status=2)
@@ -98,7 +115,7 @@ def refusal(*args):
 
 
 def spawn(*args, **options):
-    command = [sys.executable, "-m", "cluster.commands.main", *map(str, args)]
+    command = [SIMCTL, *map(str, args)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     return subprocess.Popen(command, text=True, **pipes | options)
 
@@ -107,7 +124,7 @@ def python(script, *args, **options):
     """Run a script in a new process. Returns its standard output and its standard error."""
     command = [sys.executable, "-c", script, *map(str, args)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    return finish(subprocess.Popen(command, text=True, **pipes, **{"cwd": ROOT} | options))
+    return finish(subprocess.Popen(command, text=True, **pipes, **options))
 
 
 def finish(process, status=0):

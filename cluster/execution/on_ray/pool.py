@@ -1,9 +1,7 @@
 """The executor on Ray: an elastic pool of actors, with a thread for each CPU that it holds."""
 
-import gc
 import logging
 import math
-import sys
 import time
 from collections import Counter, deque
 from dataclasses import dataclass, field
@@ -14,9 +12,10 @@ from ray.exceptions import RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from cluster.console import signals
-from cluster.execution.actor import MOST_THREADS, SWITCH_SECONDS, Worker, engine_version
+from cluster.execution.actor import MOST_THREADS, engine_version
 from cluster.execution.on_ray.demand import Reservation
-from cluster.execution.on_ray.parcels import PIECES, packed, unpacked
+from cluster.execution.on_ray.parcels import packed, unpacked
+from cluster.execution.on_ray.remote_worker import SimctlWorker
 from cluster.execution.tasks import Room, Source, Task
 from sim.errors import RunError
 
@@ -66,21 +65,6 @@ class _Call:
     usual: float = _UNKNOWN_SECONDS
     allowed: float = _UNKNOWN_SECONDS  # with the calls that were there before it
     is_overdue: bool = False
-
-
-class SimctlWorker(Worker):
-    def __init__(self) -> None:
-        super().__init__()
-        sys.setswitchinterval(SWITCH_SECONDS)
-        gc.freeze()  # the libraries' objects, over which a collection would hold up every thread
-
-    @ray.method(num_returns=PIECES)
-    def answer(self, pieces: int, *parts: Any) -> list[bytes]:
-        """The parts are a parcel's pieces, and then the shared values that it leaves places for."""
-        threads, function, args, places = unpacked(parts[:pieces])
-        for place, shared in zip(places, parts[pieces:], strict=True):
-            args[place] = shared
-        return packed(self.serve(threads, function, *args), PIECES, PIECES)
 
 
 def _refuse_without_ray() -> None:

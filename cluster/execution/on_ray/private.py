@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from ray._private import ray_constants
 from ray._private.node import Node
 from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
+from ray.job_config import JobConfig
+
+from cluster.launcher import holds_simctl
 
 # Ray settles this as it is imported. Asking `ray.util.get_node_ip_address` would leave loopback.
 IS_NETWORK_ON: bool = ray_constants.ENABLE_RAY_CLUSTER
@@ -25,3 +28,12 @@ def without_unused_services() -> Iterator[None]:
             stack.callback(setattr, Node, name, getattr(Node, name))
             setattr(Node, name, lambda *args, **kwargs: None)
         yield
+
+
+class WithoutUsersFolders(JobConfig):
+    """Ray puts the driver's working folder and its script's first on every worker's path, where
+    any file of the user's would stand in for the module of its name."""
+
+    def _serialize(self) -> str:
+        self._py_driver_sys_path = list(filter(holds_simctl, self._py_driver_sys_path))
+        return super()._serialize()

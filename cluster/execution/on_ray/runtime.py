@@ -177,6 +177,7 @@ def _start_embedded(cpus: int, stack: contextlib.ExitStack) -> None:
                 object_store_memory=min(_STORE_BYTES, usable_memory() // 4),
                 log_to_driver=False,
                 logging_level=logging.ERROR,
+                job_config=private.WithoutUsersFolders(),
             )
     entrust()
 
@@ -208,7 +209,14 @@ def _join(address: str, stack: contextlib.ExitStack) -> None:
         with _environment(settings), signals.kept():
             import ray
 
+            from cluster.execution.on_ray import private
+
             stack.callback(ray.shutdown)
-            ray.init(address=address, log_to_driver=False, logging_level=logging.ERROR)
+            ray.init(
+                address=address,
+                log_to_driver=False,
+                logging_level=logging.ERROR,
+                job_config=private.WithoutUsersFolders(),
+            )
     except Exception as error:
         raise RunError(f"cannot join the Ray cluster at {address}: {error}") from error

@@ -20,6 +20,7 @@ from cluster.store import checkpoint
 from cluster.store import directory as files
 from cluster.store.differences import refuse_other_work
 from cluster.store.directory import CELLS, MANIFESTS, STATES, STATUS, Directory, Stored, parse_json
+from cluster.store.edits import replace_results
 from cluster.store.inputs import is_intact
 from cluster.store.mirror.lease import LEASE, UNCLAIMED, Lease
 from cluster.store.mirror.remote import RefusalError, Remote
@@ -163,10 +164,10 @@ class Mirror:
         return copies[best], reaches[best]
 
     def _fetch(self, folder: str, place: Directory, names: Iterable[str]) -> None:
-        for name in names:
-            if (data := self._remote.get(folder + name)) is not None:
-                place.write(name, data)
-                self._note_sent([place.path / name])
+        fetched = {name: self._remote.get(folder + name) for name in names}
+        fetched = {name: data for name, data in fetched.items() if data is not None}
+        replace_results(place, fetched)
+        self._note_sent(place.path / name for name in fetched)
 
     def _note_sent(self, paths: Iterable[Path]) -> None:
         self._sent |= {path: _version(path) for path in paths if path.is_file()}

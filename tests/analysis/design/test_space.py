@@ -81,7 +81,8 @@ def test_changes_are_counted_as_a_designer_would():
 def test_the_limits_hold_whatever_the_set_before_was_like():
     before = {"bingos_per_player": 2, "exchanges_per_player": 0.2, "stuck_game_rate": 0.75}
     before |= {"vocabulary": None, "skill": dict.fromkeys(PAIRS)}
-    limits = {limit.key: limit for limit in limits_of(DesignSettings.of({}), before, 1)}
+    space = space_of()
+    limits = {limit.key: limit for limit in limits_of(space, space.start, before)}
     most = {"luck_share": 0.05, "zero_share": 0.06, "stuck_game_rate": 0.05}
     assert {key: limits[key].most for key in most} == most
     assert (limits["bingos_per_player"].least, limits["bingos_per_player"].most) == (1.6, 2.3)

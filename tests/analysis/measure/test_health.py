@@ -1,6 +1,7 @@
 """What a result says of a game that goes wrong."""
 
 import json
+import re
 
 import pytest
 
@@ -12,7 +13,9 @@ from tests.support.helpers import (
     SMALL_GAME,
     Page,
     english_words,
+    refusal,
     simctl,
+    simctl_json,
 )
 
 pytestmark = pytest.mark.usefixtures("in_process")
@@ -22,6 +25,9 @@ USUAL = {
     "turns": 22,
     "stuck_game_rate": 0.001,
     "exchanges_per_player": 0.1,
+    "mean_score": 450,
+    "first_player_win_rate": 0.56,
+    "games": 1000,
 }
 
 
@@ -34,6 +40,12 @@ USUAL = {
         ({"stuck_game_rate": None, "leftover": "signed"}, "did not count them"),
         ({"exchanges_per_player": 2.2}, "20% of all turns are exchanges"),
         ({"turns": 30}, "takes 30 turns, where 22 are usual"),
+        ({"turns": 8}, "takes 8 turns, where 22 are usual"),
+        ({"mean_score": 0}, "score nothing"),
+        ({"mean_score": -14}, "ends with -14 points"),
+        ({"first_player_win_rate": 0.9}, "The first player wins 90%"),
+        ({"first_player_win_rate": 0.1}, "The second player wins 90%"),
+        ({"first_player_win_rate": 0.9, "games": 10}, ""),
     ],
 )
 def test_what_counts_as_gone_wrong(figures, said):
@@ -69,3 +81,44 @@ def test_a_converged_run_whose_games_stall_does_not_read_as_a_success(save, tmp_
 def test_a_sound_game_gets_no_warning():
     result = api.evaluate(games=500, leaves="none", workers=0)
     assert result["warnings"] == []
+
+
+def warnings_of(*options):
+    result = simctl_json("evaluate", *options, "--games", 400, "--leaves", "none")
+    return " ".join(result["warnings"])
+
+
+def test_a_short_game_and_one_without_points_are_seen():
+    short = warnings_of(*SMALL, "--ending", 25)
+    assert "only 3.0 turns" in short
+    assert "A lower --ending than 25" in short
+    zeros = ",".join(f"{letter}=0" for letter in "ADEINORSTVZ")
+    assert "score nothing" in warnings_of(*SMALL, "--values", zeros, "--bingo-bonus", 0)
+
+
+def test_the_remedy_for_too_large_a_bag_works():
+    crowded = *SMALL, "--counts", "A=20,E=20,S=10,T=10"
+    [remedy] = re.findall(r"are stuck.* give (--ending \d+)", warnings_of(*crowded))
+    assert warnings_of(*crowded, *remedy.split()) == ""
+
+
+@pytest.mark.parametrize(
+    "command", ["launch", "design", "evaluate", "bench", "match none none", "leaves --out a.csv"]
+)
+def test_rules_that_leave_no_game_are_refused(command, save, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    line = command.split()
+    for ending in (86, 100):
+        assert f"--ending {ending} leaves no game" in refusal(*line, "--ending", ending)
+    for words in ("abandonment\nquestionable", "pizzazz\nzzzz"):
+        assert "no word can be played" in refusal(*line, "--lexicon", save(words))
+    walled = save("1,1\n # \n# #\n # \n", "board.txt")
+    assert "start square is blocked" in refusal(*line, "--board", walled)
+    narrow = "--board", save("0,0\n  #\n###\n   \n", "board.txt"), "--lexicon", save("cat\ndog")
+    assert "at most 2 letters" in refusal(*line, *narrow)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["board.txt", "file.txt"]
+
+
+def test_a_sweep_names_the_cell_that_has_no_game(save):
+    grid = save("[grid]\nending = [20, 100]", "grid.toml")
+    assert re.search("cell .*100.* leaves no game", refusal("sweep", grid, "--dry-run"))

@@ -74,3 +74,17 @@ def test_evaluate_reports_the_panel():
     assert result["skill"]["leaves"]["win_rate"] == 0.5  # both have none
     assert result["skill"]["finding"]["win_rate"] == result["better_player_win_rate"]
     assert all(label in simctl(*line)[0] for label in PAIRS.values())
+
+
+@pytest.mark.usefixtures("in_process")
+def test_match_games_are_those_of_every_pair():
+    result = simctl_json("evaluate", *SMALL, "--games", 10, "--match-games", 2000)
+    assert all(0 < pair["win_rate_se"] < 0.015 for pair in result["skill"].values())
+
+
+@pytest.mark.usefixtures("in_process")
+@pytest.mark.parametrize("count", [2, 20])
+def test_a_short_match_whose_pairs_all_end_alike_is_not_certain(count):
+    result = simctl_json("match", "none", "none", *SMALL, "--games", count)
+    assert (result["win_rate"], result["separation"]) == (0.5, 0)
+    assert min(result["win_rate_se"], result["separation_se"]) > 1 / count - 1e-9

@@ -1,11 +1,13 @@
 """Inputs that need no file give what the file would have given."""
 
+import errno
 import shutil
 
 import polars as pl
 import pytest
 
 from cluster import api
+from sim import cache
 from sim.formats.values import values_csv
 from sim.rules.tiles import ENGLISH
 from tests.support.helpers import DATA, SMALL_GAME, game_with, refusal, simctl_json
@@ -108,3 +110,15 @@ def test_a_run_keeps_inputs_that_had_no_file(tmp_path):
     assert again.tiles["old_value"].equals(run.tiles["value"], check_names=False)
     shutil.rmtree(api.launch.options(lexicon=brief["lexicon"]).lexicon.parent)
     assert simctl_json("resume", run.path) == run.to_dict()
+
+
+def test_a_list_of_words_needs_no_room_in_the_cache(monkeypatch):
+    write = cache.write_atomically
+
+    def full(path, data):
+        if path.is_relative_to(cache.cache_root()):
+            raise OSError(errno.ENOSPC, "No space left on device")
+        write(path, data)
+
+    monkeypatch.setattr(cache, "write_atomically", full)
+    assert len(game_with(lexicon=["FULL", "DISK"]).lexicon.words) == 2

@@ -1,10 +1,12 @@
 """A saved game carries its rules and its words, and a record under other rules is refused."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
 from analysis.options.game import GameOptions
+from analysis.records.opening import open_record
 from cluster import api
 from sim.formats.gcg_header import gcg_header, gcg_rules
 from sim.rules.editions import EDITIONS
@@ -107,6 +109,27 @@ def test_a_saved_game_is_judged_only_with_its_own_words(save, tmp_path, monkeypa
     assert simctl_json(*line)["lexicon"] == "mine.txt"
     words.write_text("\n".join(english_words()[1::3]))
     assert "was played with other words" in refusal(*line)
+
+
+@pytest.mark.parametrize(
+    ("edition", "then"),
+    [("wwf", {"exchange_bag": 7}), ("wordfeud", {"passes": "any", "scoreless_turns": 6})],
+)
+def test_a_saved_game_keeps_its_rules_after_its_edition_is_corrected(edition, then, save):
+    now = EDITIONS[edition].rules
+    stored = f"#description simctl words f7f4b2bfb838\n#description simctl edition {edition}\n"
+    assert open_record(save(stored + "#player1 a A"), GameOptions()).rules == replace(now, **then)
+    for rules in (now, replace(now, **then)):
+        header = gcg_header(rules, rules.tiles.face_values, "built-in", "0" * 32)
+        assert open_record(save(header), GameOptions()).rules == rules
+
+
+def test_a_game_with_an_earlier_built_in_list_is_judged_with_todays(save):
+    header = "#description simctl lexicon built-in\n#description simctl words f7f4b2bfb838\n"
+    game = save(header + ">a: AEHORST 8D HAROSET +78 78", "game.gcg")
+    out, err = simctl("moves", game, "--turn", 0, "--leaves", "none", "--top", 1)
+    assert "8D HAROSET" in out
+    assert "an earlier built-in word list" in err
 
 
 def test_a_game_that_version_0_2_saved_is_read_under_its_own_rule(save, tmp_path):

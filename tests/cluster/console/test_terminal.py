@@ -12,6 +12,7 @@ import pytest
 from cluster.store import checkpoint
 from tests.support.helpers import (
     BRIEF,
+    SIMCTL,
     SMALL,
     assert_same_results,
     finish,
@@ -34,7 +35,7 @@ def test_a_run_outlives_its_terminal(undisturbed, tmp_path):
     """With an embedded Ray, whose processes get the SIGHUP too."""
     window, terminal = pty.openpty()
     variables = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
-    command = [sys.executable, "-m", "cluster.commands.main", *map(str, BRIEF), "--out", tmp_path]
+    command = [SIMCTL, *map(str, BRIEF), "--out", tmp_path]
     streams = {"stdin": terminal, "stderr": terminal, "stdout": subprocess.PIPE}
     driver = subprocess.Popen(command, env=variables, text=True, start_new_session=True, **streams)
     os.close(terminal)

@@ -25,6 +25,7 @@ from tests.support.helpers import (
     spawn,
     wait_for,
 )
+from tests.support.namesakes import PACKAGES, folder_with, have_run
 
 LOOPBACK = {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
 
@@ -94,6 +95,8 @@ def test_an_embedded_ray_keeps_to_loopback_and_leaves_nothing(undisturbed, tmp_p
 
 @pytest.mark.slow
 def test_a_job_on_a_head(undisturbed, tmp_path):
+    """Ray puts the folder that goes with a job on the path of its driver and of its actors."""
+    work = folder_with(tmp_path / "work", dict.fromkeys(PACKAGES, "file"))
     ray, dashboard = Path(sys.executable).with_name("ray"), free_port()
     options = (
         "--head --block --node-ip-address=127.0.0.1 --dashboard-host=127.0.0.1 "
@@ -112,7 +115,7 @@ def test_a_job_on_a_head(undisturbed, tmp_path):
                     "--workers",
                     "64",
                     "--out",
-                    tmp_path,
+                    tmp_path / "run",
                 ]
                 submit = [
                     ray,
@@ -120,6 +123,7 @@ def test_a_job_on_a_head(undisturbed, tmp_path):
                     "submit",
                     "--address",
                     f"http://127.0.0.1:{dashboard}",
+                    f"--working-dir={work}",
                     "--",
                     *job,
                 ]
@@ -130,7 +134,8 @@ def test_a_job_on_a_head(undisturbed, tmp_path):
                 for process in psutil.wait_procs(family, timeout=5)[1]:
                     process.kill()
     assert "Using 2 workers" in output
-    assert_same_results(undisturbed, tmp_path)
+    assert not have_run(work)
+    assert_same_results(undisturbed, tmp_path / "run")
 
 
 @pytest.mark.slow

@@ -14,11 +14,9 @@ import ray
 import yaml
 from botocore.validate import validate_parameters
 
-from cluster import api
-from cluster.commands.parsing import parse
 from cluster.execution import allowance
 from cluster.execution.on_ray import runtime
-from tests.support.helpers import BRIEF, ROOT, assert_same_results, finish
+from tests.support.helpers import BRIEF, ROOT, assert_same_results, finish, parsed
 
 EXAMPLES = ROOT / "docs" / "examples"
 # `srun` runs its command here. `ray start --address` refuses to run on loopback, so that one line
@@ -86,9 +84,9 @@ def test_slurm_on_several_nodes(undisturbed, tmp_path):
 
 def assert_can_be_retried(line):
     assert line[:2] == ["simctl", "launch"]
-    given = parse(api.launch, line[2:])
-    assert given["resume"]
-    assert given["mirror"]
+    given = parsed(*line[1:])
+    assert given.resume
+    assert given.mirror
 
 
 def test_the_ray_job():

@@ -21,6 +21,7 @@ from cluster.execution.tables import Tables
 from cluster.store import checkpoint, inputs
 from cluster.store.directory import Directory
 from sim.formats.tilesets import read_tiles
+from sim.players.expert import ExpertPlayer
 from sim.rules.editions import EDITIONS
 from tests.support.helpers import (
     DATA,
@@ -201,6 +202,27 @@ def test_more_tiles_than_the_board_can_take_make_a_game_that_ends(tmp_path):
     assert sum(tile["count"] for tile in design["tiles"].values()) == 80
     assert max(design["after"]["stuck_game_rate"], again["stuck_game_rate"]) < 0.05
     assert f"down to {design['ending']} tiles" in Page(tmp_path / "report.html").text
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("player", ["static", "club"])
+def test_a_set_that_was_too_large_for_its_board_ends_early_for_any_player(player, tmp_path):
+    crowded = {"board": SMALL_GAME["board"], "games": 100, "trials": 2, "player": player}
+    design = api.design(out=tmp_path, workers=0, **crowded)
+    assert design["before"]["stuck_game_rate"] > 0.9
+    assert (design["ending"], design["limits"]["stuck_game_rate"]["most"]) == (100 - 45, 0.05)
+    assert design["after"]["stuck_game_rate"] < 0.2
+
+
+@pytest.mark.slow
+def test_out_of_time_a_slow_player_plays_no_game(tmp_path, monkeypatch):
+    """One of hers would take seconds."""
+    monkeypatch.setattr(ExpertPlayer, "__init__", lambda *_: pytest.fail("she was seated"))
+    slow = {"player": "expert", "effort": 100, "max_time": 0.001}
+    design = api.design(out=tmp_path, workers=0, **QUICK | slow)
+    assert design["before"]["player_games"] == design["after"]["player_games"] == 0
+    assert design["after"]["games"] == 1500
+    assert "these figures are the static player's" in Page(tmp_path / "report.html").text
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,9 @@
 """`launch --resume`, and `resume --tolerance`."""
 
+import errno
 import json
+import os
+import shlex
 import shutil
 from dataclasses import replace
 
@@ -17,6 +20,7 @@ from tests.support.helpers import (
     Page,
     assert_same_results,
     commit_in,
+    english_words,
     refusal,
     search_in,
     simctl,
@@ -160,3 +164,30 @@ def test_an_extension_plays_no_game_twice(undisturbed):
         for phase in ("candidates", "final", "leave check", "skill")
     ]
     assert len(set(labels)) == 8
+
+
+def test_the_command_that_goes_on_can_be_pasted(tmp_path, monkeypatch):
+    def fail(*_):
+        raise OSError("the disk has gone")
+
+    monkeypatch.setattr("cluster.runs.run.carry_on", fail)
+    _, err = simctl(*BRIEF, "--out", run := tmp_path / "my run; it's $HOME", status=1)
+    assert shlex.split(err.split("`")[1]) == ["simctl", "resume", str(run)]
+
+
+@pytest.mark.parametrize("cause", [errno.EACCES, errno.EROFS])
+def test_a_folder_that_cannot_be_written_suggests_another(cause, begun, monkeypatch):
+    def refuse(*_):
+        raise OSError(cause, os.strerror(cause))
+
+    monkeypatch.setattr("cluster.store.lock.held", refuse)
+    assert "give --out a directory that can be written" in refusal(*BRIEF)
+    assert "resume the copy" in refusal("resume", begun)
+
+
+def test_a_word_list_is_warned_of_once(save, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    save("\n".join([*english_words()[::2], "AA", "AA"]), "words.txt")
+    _, err = simctl(*BRIEF, "--lexicon", "words.txt", "--max-time", "0.001s", "--out", "run")
+    [warning] = [line for line in err.splitlines() if "repeated" in line]
+    assert warning.startswith("warning: words.txt: ")

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,10 +12,15 @@ from analysis.measure.figures import figures_of
 from analysis.options.game import GameOptions
 from analysis.play.evaluation import OneBatch
 from cluster import api
+from cluster.console.progress import Progress
 from cluster.execution.driver import conduct
+from cluster.execution.jobs import Played
 from cluster.execution.placement import Placement
+from cluster.execution.tables import Tables
+from cluster.runs.run import Run
+from cluster.runs.watching import LivePage
 from cluster.store import checkpoint, schema
-from cluster.store.directory import FORMAT_VERSION, Directory
+from cluster.store.directory import FORMAT_VERSION, RUN_RESULTS, Directory
 from cluster.store.inputs import sha256
 from cluster.store.migrations.readers import read_as_in_format_4, read_as_in_format_7
 from cluster.store.results import read_summary
@@ -34,6 +41,7 @@ from tests.support.helpers import (
     simctl,
     simctl_json,
     spell_words,
+    unpacked,
     words_in,
 )
 
@@ -42,11 +50,6 @@ pytestmark = pytest.mark.usefixtures("in_process")
 
 def read(path):
     return json.loads(path.read_text())
-
-
-def unpacked(name, folder):
-    shutil.unpack_archive(DATA / f"{name}.tar.xz", folder)
-    return folder / name.partition("-")[0]
 
 
 @pytest.mark.slow
@@ -99,6 +102,76 @@ def test_a_half_finished_sweep_keeps_all_its_work_and_goes_on(tmp_path, version)
             assert abs(tile["value"] - other["value"]) <= tile["value_noise"] + 1
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("archive", sorted(p.name.split(".")[0] for p in DATA.glob("*.tar.xz")))
+def test_every_archive_resumes_with_its_status_and_page_written_at_each_step(
+    archive, tmp_path, monkeypatch
+):
+    """As after a slow start."""
+    pages, write = [], LivePage.write
+    for module in ("committing", "overview"):
+        monkeypatch.setattr(f"cluster.runs.{module}.STATUS_SECONDS", -1)
+    monkeypatch.setattr(Progress, "is_due", True)
+    monkeypatch.setattr(LivePage, "is_due", True)
+    monkeypatch.setattr(LivePage, "write", lambda *a, **k: pages.append(write(*a, **k)))
+    simctl("resume", folder := unpacked(archive, tmp_path))
+    assert simctl_json("status", folder)["state"] == "finished"
+    assert pages or archive.endswith("finished")
+
+
+def files_in(folder):
+    results = (path for path in folder.iterdir() if path.name in RUN_RESULTS)
+    return {path.name: path.read_bytes() for path in results}
+
+
+@pytest.mark.slow
+def test_work_with_an_earlier_built_in_list(tmp_path):
+    done, cut, _ = sorted((unpacked("sweep-format-8", tmp_path) / "cells").iterdir())
+    stored, words = files_in(done), read(done / "manifest.json")["lexicon"]
+    out, err = simctl("resume", done, "--json")
+    assert "finished with an earlier built-in word list" in err
+    assert json.loads(out) == json.loads(stored["summary.json"])
+    assert (files_in(done), read(done / "manifest.json")["lexicon"]) == (stored, words)
+
+    assert commit_in(cut).played.tally.games
+    rounds = commit_in(cut).state.rounds
+    assert "goes on with today's" in simctl("resume", cut, "--max-time", "0.001s")[1]
+    assert len(commit_in(cut).state.rounds) == len(rounds)
+    assert read(cut / "manifest.json")["lexicon"]["words"] < words["words"]
+    assert "word list" not in simctl("resume", cut, "--max-time", "1h")[1]
+
+
+def test_a_check_that_is_cut_short_by_new_words_spends_its_risk(begun, tmp_path):
+    run = Run(Directory(shutil.copytree(begun, tmp_path / "run")))
+    step, tally = replace(run.state.step, purpose="check"), Tally()
+    tally.sums["games"] = 100
+    checking = replace(run.state, phase="search", step=step)
+    checkpoint.commit(run.directory, checkpoint.Checkpoint(checking, Played(tally)))
+    manifest = run.directory.manifest()
+    run.directory.write_manifest(manifest | {"lexicon": manifest["lexicon"] | {"sha256": "0"}})
+    with ThreadPoolExecutor(1) as writer:
+        Run(run.directory).begin(Tables(), writer)
+    saved = commit_in(run.directory.path)
+    assert (saved.state.checks, saved.played) == (1, None)
+
+
+@pytest.mark.parametrize(
+    ("edition", "then"),
+    [("wwf", {"exchange_bag": 7}), ("wordfeud", {"passes": "any", "scoreless_turns": 6})],
+)
+def test_the_line_that_began_a_run_goes_on_after_its_edition_is_corrected(edition, then, tmp_path):
+    line = *BRIEF, "--games", 100, "--iterations", 1, "--edition", edition, "--out", tmp_path
+    simctl(*line, "--max-time", "0.001s")
+    directory = Directory(tmp_path)
+    manifest = directory.manifest()
+    now = {name: manifest["settings"][name] for name in then}
+    directory.write_manifest(manifest | {"settings": manifest["settings"] | then})
+    name, rule = next(iter(now.items()))
+    assert "other work" in refusal(*line, "--resume", f"--{name.replace('_', '-')}", rule)
+    simctl(*line, "--resume")
+    assert {name: getattr(search_in(tmp_path).game.rules, name) for name in then} == then
+
+
 def as_format(version, run):
     """A run of format 5 to 7 differs only in its manifest, which names fewer rules."""
     later = ["exchange_bag", "exchanges", "passes", "scoreless_turns", "scoreless_from", "ending"]
@@ -112,7 +185,7 @@ def as_format(version, run):
 @pytest.mark.slow
 def test_an_earlier_run_of_an_edition_goes_on_under_english_rules(tmp_path):
     line = *BRIEF, "--iterations", 1, "--edition", "wwf"
-    then = "--scoreless-turns", 6, "--scoreless-from", "start"
+    then = "--scoreless-turns", 6, "--scoreless-from", "start", "--exchange-bag", 7
     expected = simctl_json(*line, *then, "--out", tmp_path / "whole")
     assert expected["tiles"] != simctl_json(*line, "--out", tmp_path / "now")["tiles"]
     simctl(*line, *then, "--max-time", "0.1s", "--out", run := tmp_path / "run")

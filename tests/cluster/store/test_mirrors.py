@@ -167,7 +167,7 @@ def test_only_simctls_own_files_travel(undisturbed, tmp_path):
         path.write_text("mine")
     simctl("resume", here, "--mirror", there)
     assert all((here / name).read_text() == "mine" for name in hers)
-    ours = files_in(undisturbed).keys() - {".lock"}
+    ours = files_in(undisturbed).keys() - {".lock", ".simctl-results.json"}
     assert files_in(there).keys() == {*ours, "theirs.txt", lease.LEASE}
     assert not (here / "theirs.txt").exists()
 

@@ -40,7 +40,7 @@ def test_after_a_full_disk(last, tmp_path, monkeypatch):
         assert "No space" in simctl(*line(tmp_path), "--games", 50, status=1)[1]
     assert not list(tmp_path.iterdir())
     simctl(*line(tmp_path), "--games", 50)
-    assert len(list(tmp_path.iterdir())) == 23
+    assert len(list(tmp_path.iterdir())) == 24
 
 
 def test_the_scratch_folder_of_a_killed_writer_goes_and_a_live_ones_stays(tmp_path):

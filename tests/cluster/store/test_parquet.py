@@ -1,5 +1,6 @@
 """`evaluate --save-data`, checked against the command's own figures and the games' records."""
 
+import json
 import re
 from collections import Counter
 
@@ -7,6 +8,7 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
+from analysis import VERSION
 from cluster import api
 from cluster.store.outputs import new_file
 from cluster.store.parquet import read_data
@@ -32,10 +34,18 @@ def saved(folder):
     return api.evaluate(save_data=folder, save_games=folder / "gcg", **OPTIONS)
 
 
+def test_the_folder_says_what_made_it(saved, folder):
+    said = json.loads((folder / "evaluation.json").read_text())
+    assert said == saved.to_dict()
+    assert said["version"] == VERSION
+    assert said["command"].startswith("simctl evaluate --games 1500 ")
+
+
 def test_the_games_add_up_to_the_figures(saved, folder):
     games, spread = saved.games, pl.col("first_score") - pl.col("second_score")
     assert sorted(path.name for path in folder.iterdir()) == [
         "draws.parquet",
+        "evaluation.json",
         "games.parquet",
         "gcg",
         "moves.parquet",

@@ -77,7 +77,7 @@ def dawg(words, version):
 
 
 def test_the_built_in_lexicon():
-    assert len(set(english_words())) == 269_870
+    assert len(set(english_words())) == 269_517
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -6,7 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from analysis.play.batches import Learner
+from analysis.play.evaluation import Evaluation
 from cluster import api
+from cluster.execution.shard_groups import shards_of
 from sim.endgame.solver import after
 from sim.formats.leaves import no_leaves
 from sim.jit import entry, new_struct
@@ -19,7 +22,7 @@ from sim.rules.position import without
 from sim.search.codes import decode, tiles_of
 from tests.sim.endgame.test_solver import minimax, small_endgames
 from tests.support import games
-from tests.support.helpers import SMALL, refusal, simctl, simctl_json
+from tests.support.helpers import SMALL, SMALL_GAME, game_with, refusal, simctl, simctl_json
 from tests.support.oracle import Oracle, board_of, play_of
 
 QUIZ = "15/15/15/15/15/15/15/5QUIZ6/15/15/15/15/15/15/15 AEHORTT/{} {} 0"
@@ -202,3 +205,15 @@ def test_moves_are_weighed_by_simulation():
         "3 more turns" in simctl("moves", QUIZ.format("", "0/0"), "--simulate", 1, "--plies", 3)[0]
     )
     assert "goes with --simulate" in refusal("moves", QUIZ.format("", "0/0"), "--plies", 2)
+
+
+def test_effort_counts_in_the_cost_of_a_game_and_so_in_the_size_of_tasks():
+    def batch(player, effort):
+        game = game_with(player=player, effort=effort, **SMALL_GAME)
+        learner = Learner.untrained(game.rules.tiles.kinds)
+        return Evaluation(game, 50_000, 0)._after_warm_up(learner)[0]
+
+    assert batch("expert", 100).work == 100 * batch("expert", 1).work
+    assert batch("static", 100).work == 50_000
+    sizes = [len(next(shards_of(batch("strong", effort), 0)).games) for effort in (1, 100)]
+    assert sizes[0] > sizes[1] == 2

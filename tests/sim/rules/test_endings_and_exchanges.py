@@ -32,7 +32,8 @@ RULES = {
     "spanish": (1, 99, 4, (24, 12)),
     "german": (7, 99, 4, (24, 24)),
     "polish": (7, 3, 4, (24, 24)),
-    "wwf": (7, 99, 99, (24, 3)),
+    "wwf": (1, 99, 99, (24, 3)),
+    "wordfeud": (7, 99, 3, (24, 24)),
     "crossplay": (7, 99, 4, (24, 24)),
     "early": (9, 99, 99, (6, 6)),  # Scrabble's, with --ending 8
 }
@@ -104,7 +105,7 @@ def test_games_agree_with_a_naive_referee(edition, tmp_path):
             endings.add(is_ended)
             exchanges += [p.bag_size(rules.tiles) for p, move, _ in played if move.returned]
     assert endings == {True, False}
-    assert (min(exchanges) < 7) == (edition == "spanish")
+    assert (min(exchanges) < 7) == (edition in ("spanish", "wwf"))
 
 
 @pytest.mark.slow
@@ -115,7 +116,7 @@ def test_endgames_equal_brute_force(edition, seed):
     rules, solver = selfplay.engine.rules, Solver(selfplay.engine, table_bits=12)
     for number, sizes in enumerate([(2, 2), (3, 2), (1, 4), (3, 1), (2, 3), (2, 1)]):
         position = games.turns(selfplay, number)[-1][0]
-        passes = number % (2 if edition == "crossplay" else 3 if edition == "wwf" else 4)
+        passes = number % {"crossplay": 2, "wwf": 3, "wordfeud": 3}.get(edition, 4)
         sizes = (7, 5) if edition == "crossplay" else sizes
         position = replace(
             position,
@@ -135,6 +136,21 @@ def test_endgames_equal_brute_force(edition, seed):
         assert solution.scores[0] - solution.scores[1] == lead + value
         for margin in (-1, 0, 1):
             assert solver.outcome(replace(position, scores=(margin - value, 0))) == margin
+
+
+@pytest.mark.slow
+def test_last_turns_can_be_stopped_and_their_bounds_hold():
+    selfplay, _ = small_game("crossplay", 0)
+    solver, stopped = Solver(selfplay.engine, table_bits=12, slice_nodes=1), 0
+    for number in range(20):
+        position = games.turns(selfplay, number)[-2][0]
+        if position.turns_left == 2 and not position.bag_size(selfplay.engine.rules.tiles):
+            whole, brief = solver.solve(position), solver.solve(position, seconds=0)
+            assert whole.is_exact
+            assert brief.lower == brief.value <= whole.value <= brief.upper
+            assert solver.prove(position, -(10**6), 10**6, work=0).lower == brief.lower
+            stopped += not brief.is_exact
+    assert stopped > 5
 
 
 @pytest.mark.slow

@@ -74,14 +74,14 @@ def test_every_turn_equals_the_naive_generator(name, count):
 @pytest.mark.parametrize(
     ("name", "lexicon", "values", "leaves"),
     [
-        ("default", None, None, "CSW24"),
-        ("default_signed", None, "reference/signed_values.csv", "CSW24"),
+        ("default", "lexica/letterpress.txt", None, "CSW24"),
+        ("default_signed", "lexica/letterpress.txt", "reference/signed_values.csv", "CSW24"),
         ("nwl23", "lexica/nwl23.dawg", None, "NWL23"),
     ],
 )
 def test_reference_moves(name, lexicon, values, leaves):
     game = game_with(
-        lexicon=lexicon and shared(lexicon),
+        lexicon=shared(lexicon),
         values=str(shared(values)) if values else "standard",
         leaves=str(shared(f"leaves/{leaves}.klv2")),
         leftover="signed",  # as in MAGPIE, which listed them

@@ -15,14 +15,14 @@ from sim.search.engine import engine_for
 from sim.selfplay.shard import Conditions, Extras, RackTables, SelfPlay
 from tests.support.helpers import DATA, SMALL_GAME, finish, game_with, python, simctl_json, spawn
 
-MOVES = "5c47f3066a4573d3"
-NEGATIVE_MOVES = {"zero": "28c64b5554e304d5", "signed": "57850f459f9ef095"}
+MOVES = "15c170ae524adb46"
+NEGATIVE_MOVES = {"zero": "083d60e9bef96b93", "signed": "4a9bde3b0258506e"}
 PLAYERS_MOVES = {
-    "careless": "38d67a5ef7eae0bc",
-    "casual": "4c16bdec655389cb",
-    "club": "52529439557090cd",
-    "earlier casual": "6652d771d6391bb3",
-    "earlier club": "6ca3873db4b14442",
+    "careless": "06dcb017bf48a99e",
+    "casual": "5b579ecf087d1a9e",
+    "club": "052dde514fd9a352",
+    "earlier casual": "3b1540bf9cb0e0f8",
+    "earlier club": "463343420ee3fe00",
     "earlier strong": "1be7682cc975f6aa",
     "earlier expert": "4330afc465a70823",
     "unlearned": "1754198e9a6f8de3",
@@ -31,7 +31,7 @@ PLAYERS_MOVES = {
     "strong": "1f47132e1044fd34",
     "expert": "5ec5883a40736f1c",
 }
-LEAVES = "169e58c04a815faf"
+LEAVES = "56110853618734d2"
 NEGATIVE_VALUES = tuple((n * 7 % 23 - 9) / 4 for n in range(Rules().tiles.kinds))
 
 
