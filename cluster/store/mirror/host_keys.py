@@ -1,44 +1,33 @@
-"""SFTP's host keys. fsspec would trust any, and so send a password to whoever answers."""
+"""The keys that known_hosts gives for a host, for paramiko to check against.
 
+paramiko's own loader fails on a line that it cannot read, and knows nothing of revoked keys.
+"""
+
+import contextlib
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-_PROTOCOLS = {"sftp", "ssh"}
-_KNOWN_HOSTS = Path("~/.ssh/known_hosts"), Path("/etc/ssh/ssh_known_hosts")
+from paramiko import HostKeys, PKey
+from paramiko.hostkeys import HostKeyEntry
 
-
-class UnknownHostError(Exception):
-    pass
+KNOWN_HOSTS = Path("~/.ssh/known_hosts"), Path("/etc/ssh/ssh_known_hosts")
 
 
-def host_key_options(url: str) -> dict[str, Any]:
-    """For fsspec, by protocol, so that they also reach a link of a chained URL."""
-    protocols = {part.partition("://")[0] for part in url.split("::")}
-    return {name: {"host_key_policy": _known_hosts_only()} for name in protocols & _PROTOCOLS}
-
-
-def _known_hosts_only() -> Any:
-    import paramiko
-
-    class Policy(paramiko.MissingHostKeyPolicy):
-        def missing_host_key(self, client: Any, hostname: str, key: paramiko.PKey) -> None:
-            if not _is_known(hostname, key):
-                raise UnknownHostError(
-                    f"the host key of {hostname} ({key.fingerprint}) is not the one in "
-                    f"{_KNOWN_HOSTS[0]}, or none is: connect once with `ssh` to check it"
-                )
-
-    return Policy()
-
-
-def _is_known(hostname: str, key: Any) -> bool:
-    """paramiko's own reader fails on the lines that start with @: authorities and revoked keys."""
-    import paramiko
-
-    files = filter(Path.is_file, map(Path.expanduser, _KNOWN_HOSTS))
+def known_keys(host: str) -> list[PKey]:
+    """`host` is spelled as in the files: `name`, or `[name]:port`."""
+    files = filter(Path.is_file, map(Path.expanduser, KNOWN_HOSTS))
     lines = [line.split() for file in files for line in file.read_text("latin-1").splitlines()]
-    with_key, known = [line for line in lines if key.get_base64() in line], paramiko.HostKeys()
-    for names, *_ in with_key:
-        for name in names.split(",") if not names.startswith(("@", "#")) else ():
-            known.add(name, key.get_name(), key)
-    return known.check(hostname, key) and all(line[0] != "@revoked" for line in with_key)
+    revoked = {word for words in lines if words[:1] == ["@revoked"] for word in words}
+    keys = (key for words in lines for key in _keys_in(words, host))
+    return [key for key in keys if key.get_base64() not in revoked]
+
+
+def _keys_in(words: list[str], host: str) -> Iterator[PKey]:
+    if not words or words[0].startswith(("#", "@")):
+        return
+    with contextlib.suppress(Exception):  # each kind of damage has an error of its own
+        if entry := HostKeyEntry.from_line(" ".join(words)):
+            line = HostKeys()
+            for name in entry.hostnames:
+                line.add(name if name.startswith("|") else name.lower(), words[1], entry.key)
+            yield from line.get(host, {}).values()

@@ -13,13 +13,16 @@ from typing import Any
 import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
-from cluster.store.mirror.host_keys import UnknownHostError, host_key_options
 from cluster.store.mirror.urls import public_url, without_secrets
 from sim.errors import RunError
 
+# The longest that an FTP or SFTP server may be silent. The end of a run waits for it up to six
+# times: an upload under way, the last upload and the lease's release, each behind a lease's beat.
+_TIMEOUT_SECONDS = 20.0
+
 # A store that says one of these is working, and what it was asked for is wrong.
 _REFUSALS = (
-    *(ValueError, ImportError, ftplib.error_perm, UnknownHostError),
+    *(ValueError, ImportError, ftplib.error_perm),
     *(FileNotFoundError, FileExistsError, NotADirectoryError, IsADirectoryError, PermissionError),
 )
 
@@ -29,8 +32,34 @@ class RefusalError(RunError):
 
 
 def _is_refusal(error: Exception) -> bool:
-    """paramiko may not be installed, so its error for a wrong password goes by name."""
-    return isinstance(error, _REFUSALS) or type(error).__name__ == "AuthenticationException"
+    """fsspec reports an FTP download that was cut short as a missing file."""
+    return isinstance(error, _REFUSALS) and not isinstance(error.__cause__, ftplib.error_temp)
+
+
+def _connect(url: str) -> tuple[Any, str]:
+    # Options go by protocol, so that they also reach a link of a chained URL. No others are
+    # passed, because some back ends hand unknown ones on to their clients.
+    links, options = [], {}
+    for link in url.split("::"):
+        protocol, separator, rest = link.partition("://")
+        if separator and protocol in ("ftp", "sftp", "ssh"):
+            if protocol != "ftp":
+                from cluster.store.mirror import sftp  # paramiko is an extra
+
+                protocol = sftp.PROTOCOL
+            options[protocol] = {"timeout": _TIMEOUT_SECONDS}
+        links.append(protocol + separator + rest)
+    store, root = fsspec.core.url_to_fs("::".join(links), skip_instance_cache=True, **options)
+    store.dircache.use_listings_cache = False  # other machines write here too
+    return store, root.rstrip("/")
+
+
+def _kind(store: Any, path: str) -> str | None:
+    """fsspec's `exists` and `isfile` would answer no in an outage."""
+    try:
+        return str(store.info(path)["type"])
+    except (FileNotFoundError, NotADirectoryError):
+        return None
 
 
 class Remote:
@@ -41,11 +70,13 @@ class Remote:
 
     @functools.cached_property
     def _place(self) -> tuple[Any, str]:
-        # No other option is passed, because some back ends hand unknown ones on to their clients.
-        options = host_key_options(self._url)
-        store, root = fsspec.core.url_to_fs(self._url, skip_instance_cache=True, **options)
-        store.dircache.use_listings_cache = False  # other machines write here too
-        return store, root.rstrip("/")
+        return _connect(self._url)
+
+    def _disconnect(self) -> None:
+        """The next call connects again."""
+        store, _ = vars(self).pop("_place", (None, ""))
+        if client := getattr(store, "ftp", None):  # FTP's or SFTP's
+            client.close()
 
     @contextlib.contextmanager
     def _at(self, name: str) -> Iterator[tuple[Any, str]]:
@@ -53,7 +84,7 @@ class Remote:
             store, root = self._place
             yield store, f"{root}/{name}"
         except Exception as error:  # each back end has errors of its own
-            vars(self).pop("_place", None)  # the next call connects again
+            self._disconnect()
             # fsspec's ImportError names the package to install.
             kind = "" if isinstance(error, ImportError) else f"{type(error).__name__}: "
             cause = without_secrets(f"{kind}{error}", self._url)
@@ -66,14 +97,14 @@ class Remote:
 
     def has(self, name: str) -> bool:
         with self._at(name) as (store, path):
-            return bool(store.exists(path))
+            return _kind(store, path) is not None
 
     def get(self, name: str) -> bytes | None:
         with self._at(name) as (store, path):
             try:
                 return bytes(store.cat_file(path))
             except FileNotFoundError:
-                if not store.isfile(path):
+                if _kind(store, path) != "file":
                     return None
                 # It has just been written, or FTP has reported another failure in this way.
                 return bytes(store.cat_file(path))
@@ -82,6 +113,8 @@ class Remote:
         with self._at(name) as (store, path):
             try:
                 store.pipe_file(path, data)
+            except (TimeoutError, ConnectionError, EOFError):
+                raise
             except Exception:
                 # Perhaps the store has directories. But asked for one, s3fs and gcsfs would also
                 # make a bucket whose name was mistyped.
