@@ -10,8 +10,9 @@ from cluster import api
 from sim.formats.tilesets import FILE_NAMES, read_tiles, tiles_text
 from sim.formats.values import read_values
 from sim.rules.editions import EDITIONS
+from sim.rules.layout import STANDARD, Layout
 from sim.rules.ruleset import Rules
-from tests.support.helpers import BRIEF, BRIEF_SETTINGS, simctl
+from tests.support.helpers import BRIEF_SETTINGS, simctl
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
@@ -42,6 +43,87 @@ def test_who_plays_a_set(rules, changed, styles):
     assert styles_for(replace(RULES, **rules), tuple(values.values())) == styles
 
 
+def at_face_value(rules):
+    return styles_for(rules, rules.tiles.face_values)
+
+
+@pytest.mark.parametrize(
+    ("edition", "styles", "under_english_rules"),
+    [
+        ("scrabble", ALL, ALL),
+        ("french", ALL, ALL),
+        ("dutch", ALL, ALL),
+        ("catalan", ["magpie", "macondo"], ["magpie", "macondo"]),
+        ("german", [], ALL),
+        ("polish", [], ["macondo", "quackle"]),
+        ("spanish", [], []),
+        ("wordfeud", ["magpie"], ALL),
+        ("wwf", [], ALL),
+        ("crossplay", [], ["quackle"]),
+    ],
+)
+def test_who_plays_an_edition_and_who_its_tiles(edition, styles, under_english_rules):
+    rules = EDITIONS[edition].rules
+    assert at_face_value(rules) == styles
+    assert at_face_value(Rules(rules.tiles)) == under_english_rules
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"exchange_bag": 1},
+        {"exchanges": 3},
+        {"passes": 4},
+        {"scoreless_turns": 12},
+        {"scoreless_turns": "any"},
+        {"scoreless_from": "first-play"},
+        {"ending": "last-turn"},
+        {"ending": 10},
+        {"bingo_bonus": 49.5},
+    ],
+)
+def test_none_can_be_given_another_rule(rule):
+    assert at_face_value(Rules(**rule)) == []
+
+
+@pytest.mark.parametrize(
+    ("letters", "styles"),
+    [
+        ("ABCDEFGHIJKLMNOPQRSTUVWXYÞ", ["quackle"]),
+        ("BACDEFGHIJKLMNOPQRSTUVWXYZ", ["quackle"]),
+        ([*"ABCDEFGHIJKLMNOPQRSTUVWXY", "CH"], []),
+    ],
+)
+def test_only_quackle_takes_another_alphabet(letters, styles):
+    tiles = replace(RULES.tiles, letters=tuple(letters), lower=tuple(map(str.lower, letters)))
+    assert at_face_value(Rules(tiles)) == styles
+
+
+@pytest.mark.parametrize(("blanks", "styles"), [(0, ALL), (2, ALL), (3, ["quackle"])])
+def test_a_word_map_holds_two_blanks(blanks, styles):
+    tiles = replace(RULES.tiles, counts=(*RULES.tiles.counts[:-1], blanks))
+    assert at_face_value(Rules(tiles)) == styles
+
+
+def with_top_row(row):
+    return replace(STANDARD, rows=(row, *STANDARD.rows[1:]))
+
+
+@pytest.mark.parametrize(
+    ("layout", "styles"),
+    [
+        (with_top_row("~" + STANDARD.rows[0][1:]), ["magpie", "quackle"]),
+        (with_top_row("#" + STANDARD.rows[0][1:]), ["magpie"]),
+        (with_top_row(STANDARD.rows[0][:-1] + "~"), ["magpie"]),
+        (replace(STANDARD, start=(11, 11)), ["magpie"]),
+        (Layout(tuple(row[2:13] for row in STANDARD.rows[2:13]), (5, 5)), []),
+    ],
+    ids=["quadruple", "blocked", "lopsided", "off-centre", "small"],
+)
+def test_who_plays_on_a_board(layout, styles):
+    assert at_face_value(Rules(layout=layout)) == styles
+
+
 def test_a_default_run_writes_none_and_makes_no_apology(undisturbed):
     assert exported(undisturbed) == []
     out, _ = simctl("resume", undisturbed)
@@ -52,10 +134,10 @@ def test_a_default_run_writes_none_and_makes_no_apology(undisturbed):
 @pytest.mark.slow
 def test_a_whole_set_is_written_as_it_was_played(tmp_path):
     whole = "--integer", "--pin", "?=0", "--min-value", 0, "--iterations", 1, "--leaves", "none"
-    out, _ = simctl(*BRIEF, *whole, "--out", tmp_path)
+    out, _ = simctl("launch", *whole, "--games", 200, "--out", tmp_path)
     run = api.resume(tmp_path, workers=0)
-    assert exported(tmp_path) == run["exports"] == ["magpie", "quackle"]
-    assert "also written for MAGPIE, Quackle" in out
+    assert exported(tmp_path) == run["exports"] == ALL
+    assert "also written for MAGPIE, Macondo, Quackle" in out
     for style in run["exports"]:
         tiles = read_tiles(tmp_path / FILE_NAMES[style])
         assert dict(zip(tiles.names, tiles.face_values, strict=True)) == {
