@@ -92,11 +92,12 @@ def write_run(
 
 def _conclude(directory: Directory, game: Game, files: Files, summary: Any) -> Any:
     """The summary comes last, since it vouches for the rest. Work that finished with other words
-    than today's would not be written as it was, so it gets only the files that it lacks."""
+    than today's would not be written quite as it was. So it gets only the files that it lacks,
+    unless its summary is so old that it lacks keys."""
     files = files | {names.SUMMARY: json_file(summary)}
     is_finished = directory.status(is_live=False)["state"] == "finished"
     is_frozen = is_finished and inputs.has_new_words(directory, game)
-    if is_frozen and (stored := read_summary(directory)):
+    if is_frozen and (stored := read_summary(directory)) and _has_keys_of(stored, summary):
         log.warning(
             f"{directory.path} finished with an earlier built-in word list, so its files are left "
             "as they are"
@@ -105,6 +106,12 @@ def _conclude(directory: Directory, game: Game, files: Files, summary: Any) -> A
         summary = stored
     _write_files(directory, files)
     return summary
+
+
+def _has_keys_of(stored: Any, other: Any) -> bool:
+    if not (isinstance(stored, dict) and isinstance(other, dict)):
+        return True
+    return all(key in stored and _has_keys_of(stored[key], other[key]) for key in other)
 
 
 def rewrite_run_report(directory: Directory) -> None:

@@ -47,19 +47,6 @@ class _Socket(socket.socket):
             raise EOFError
 
 
-class _Agent(paramiko.Agent):
-    """A forwarded ssh-agent can go silent too."""
-
-    def __init__(self, seconds: float) -> None:
-        self._seconds = seconds
-        super().__init__()
-
-    def _connect(self, conn: Any) -> None:
-        if isinstance(conn, socket.socket):
-            conn.settimeout(self._seconds)
-        super()._connect(conn)  # type: ignore[misc]
-
-
 class _Transport(paramiko.Transport):
     farewell = ""
 
@@ -118,8 +105,6 @@ class _Connection:
         client.set_missing_host_key_policy(_Refuse)
         transport.prefer(keys)
         transport.auth_timeout, transport.banner_timeout = math.inf, math.inf
-        if login.get("allow_agent", True):
-            client._agent = _Agent(self._seconds)  # type: ignore[attr-defined]
         own: dict[str, Any] = {
             "sock": self._socket,
             "transport_factory": lambda *_, **__: transport,

@@ -57,7 +57,7 @@ def at_face_value(rules):
         ("german", [], ALL),
         ("polish", [], ["macondo", "quackle"]),
         ("spanish", [], []),
-        ("wordfeud", ["magpie"], ALL),
+        ("wordfeud", [], ALL),
         ("wwf", [], ALL),
         ("crossplay", [], ["quackle"]),
     ],

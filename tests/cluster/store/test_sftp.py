@@ -272,16 +272,6 @@ def test_a_host_that_never_accepts(ssh, shorten_timeout):
             assert "timed out" in str(outage(Remote(f"sftp://{host}:{port}/night").get, "file"))
 
 
-def test_a_silent_agent(server, ssh, shorten_timeout, monkeypatch):
-    shorten_timeout()
-    monkeypatch.chdir(ssh)  # a socket's path must be short
-    monkeypatch.setenv("SSH_AUTH_SOCK", "agent")
-    with socket.socket(socket.AF_UNIX) as agent:
-        agent.bind("agent")
-        agent.listen()
-        outage(Remote(server.url()).get, "file")
-
-
 def test_an_idle_connection_is_kept(server, shorten_timeout):
     shorten_timeout(1)
     transfer(mirror := Remote(server.url()))

@@ -86,7 +86,8 @@ def test_no_run_of_plays_beats_a_ceiling(seed):
         words = games.words_from(tiles.letters, 6)[:: 1 + seed % 3]
         hands = [(1, 0), (2 - blanks, blanks), (3 - blanks, blanks), (3, 0), (4, 0), (5, 0)]
     else:
-        (rules, words), hands = games.variant("english", random), [(1, 0), (0, 1), (2, 0), (2, 0)]
+        rules, words = games.variant("english", random)
+        hands = [(1, 0), (0, 1), (2, 0), (2, 0), *[(1, 0)] * 20]
     found = list(bests_and_ceilings(rules, words, random, hands))
     assert all(best <= most for best, most in found)
     assert any(0 < best == most for best, most in found)
