@@ -2,7 +2,7 @@
 
 A researcher may well have an `analysis.py` or a `sim/` of her own, and Ray puts her folder on the
 path. So this file is needed before `cluster` can be imported, and uses only the standard library.
-It is installed a second time as `_simctl`, where the command starts, and actors are sent a copy.
+The command runs it by its path (`_simctl.py.in`), and actors are sent a copy.
 """
 
 import importlib

@@ -1,16 +1,23 @@
 """A user's own files are never imported, whatever they are called."""
 
 import os
+import shutil
 import subprocess
 import sys
 
 import pytest
+from hatchling.builders.wheel import WheelBuilder
 
-from tests.support.helpers import BRIEF, assert_same_results, finish, python, spawn
+from tests.support.helpers import BRIEF, ROOT, assert_same_results, finish, python, spawn
 from tests.support.namesakes import PACKAGES, SHAPES, folder_with, have_run
 
 LIBRARIES = "numpy", "numba", "scipy", "polars", "pandas", "pydantic", "ray", "random", "gc"
 EMBEDDED = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
+
+
+def files_in(folder):
+    files = (path for path in folder.rglob("*") if path.is_file() and path.suffix != ".pyc")
+    return {path.relative_to(folder).as_posix() for path in files}
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -20,6 +27,21 @@ def test_the_command_works_even_with_her_folder_on_the_path(shape, tmp_path):
     out, _ = finish(spawn("prob", "ZOOLOGY", cwd=tmp_path, env=variables))
     assert "11,840 of" in out
     assert not have_run(tmp_path)
+
+
+def test_so_does_a_wheel_which_holds_every_file_of_the_packages(tmp_path):
+    [wheel] = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
+    shutil.unpack_archive(wheel, installed := tmp_path / "installed", "zip")
+    for name in PACKAGES:
+        assert files_in(installed / name) == files_in(ROOT / name) - {"_simctl.py.in"}
+    work = folder_with(tmp_path / "work", dict.fromkeys(PACKAGES, "file"))
+    script = "import _simctl, atexit, sys\n"
+    script += "atexit.register(lambda: print(_simctl.__file__, sys.modules['sim'].__file__))\n"
+    variables = os.environ | {"PYTHONPATH": str(installed)}
+    out, _ = python(script + "_simctl.main()", "prob", "ZOOLOGY", cwd=work, env=variables)
+    assert "11,840 of" in out
+    assert out.count(str(installed)) == 2
+    assert not have_run(work)
 
 
 @pytest.mark.parametrize("shape", ["file", "package"])
