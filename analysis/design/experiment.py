@@ -23,6 +23,7 @@ from analysis.design.local_search import LocalSearch
 from analysis.design.space import Space
 from analysis.design.trials import Advanced, Trial
 from analysis.measure.bids import Measurement
+from analysis.measure.health import is_overfull
 from analysis.measure.results import Evaluated
 from analysis.measure.skill import JUDGED, PAIRS
 from analysis.options.design import DesignSettings
@@ -103,7 +104,8 @@ class Design(Experiment[DesignState]):
     def after(self, state: DesignState, finalist: Finalist) -> Evaluated:
         game, plan = self.game_after(state, finalist), state.trials[finalist.number].plan
         turns = self.before(state)["turns"] * self.space.length(plan)
-        return self._evaluation(state, game).result(finalist.evaluation, turns)
+        usual = None if is_overfull(self.game.rules) else turns  # a full board drags a game out
+        return self._evaluation(state, game).result(finalist.evaluation, usual)
 
     def search(self, state: DesignState) -> LocalSearch:
         return LocalSearch(self.space, self.before(state), self._root(state.before), state.trials)

@@ -42,12 +42,7 @@ def is_overfull(rules: Rules) -> bool:
 def refuse_no_game(game: Game) -> None:
     """Before any self-play. A position can be studied under any rules."""
     rules = game.rules
-    if rules.last_bag >= (bag := rules.tiles.total - 2 * RACK_SIZE):
-        raise InputError(
-            f"--ending {rules.ending} leaves no game: the bag holds {bag} tiles once the racks are "
-            "drawn, so the first two turns would be the last. Give the tiles that are to be left "
-            "in the bag, or `out`"
-        )
+    refuse_early_ending(rules, rules.tiles.total)
     longest = min(_opening_squares(rules.layout), RACK_SIZE)
     if longest < 2:
         raise InputError("no word can be played: the board's start square is blocked on all sides")
@@ -55,6 +50,15 @@ def refuse_no_game(game: Game) -> None:
         raise InputError(
             f"no word can be played: the first must have at most {longest} letters, and these "
             f"tiles spell no such word of {game.words.name}"
+        )
+
+
+def refuse_early_ending(rules: Rules, tiles: int) -> None:
+    if rules.last_bag >= (bag := tiles - 2 * RACK_SIZE):
+        raise InputError(
+            f"--ending {rules.ending} leaves no game: the bag holds {bag} tiles once the racks are "
+            "drawn, so the first two turns would be the last. Give the tiles that are to be left "
+            "in the bag, or `out`"
         )
 
 
@@ -105,12 +109,18 @@ def _stuck(share: float | None, is_paid: bool, rules: Rules | None) -> str | Non
     if is_paid:
         line += " Under --leftover signed, a negative tile pays whoever is left holding it."
     if rules and is_overfull(rules):
-        room, total = room_on(rules.layout), rules.tiles.total
-        line += (
-            f" The board has room for about {room} of the {total} tiles: give --ending "
-            f"{total - room} to leave the others in the bag, or use fewer tiles."
-        )
+        line += f" {_making_room(rules)}"
     return line
+
+
+def _making_room(rules: Rules) -> str:
+    room, total = room_on(rules.layout), rules.tiles.total
+    if room * _STATIC_TURNS_A_TILE < _LEAST_TURNS:
+        return "The board is too small for a game: give a larger one."
+    return (
+        f"The board has room for about {room} of the {total} tiles: give --ending {total - room} "
+        "to leave the others in the bag, or use fewer tiles."
+    )
 
 
 def _exchanging(figures: Figures) -> str | None:

@@ -122,7 +122,7 @@ def design_verdict(design: "DesignSummary") -> list[str]:
     lines = [" ".join(["This set misses a limit, and so did every other that was tried.", *missed])]
     lines = [
         *(lines if missed else []),
-        *gone_wrong(design["warnings"]),
+        *(f"{line} Do not print this set as it is." for line in gone_wrong(design["warnings"])),
         *_skill_lines(design),
         f"The luck of single tiles goes from {before['luck_share']:.1%} to "
         f"{after['luck_share']:.1%} of the spread's variance, in {after['games']:,} fresh games.",

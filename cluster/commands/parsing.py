@@ -47,7 +47,8 @@ def _print_version(is_asked: bool) -> None:
 
 def _common_options(
     version: Annotated[
-        bool, typer.Option("--version", help="Print the version.", callback=_print_version)
+        bool,
+        typer.Option("--version", metavar="", help="Print the version.", callback=_print_version),
     ] = False,
 ) -> None:
     pass

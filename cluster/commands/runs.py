@@ -76,9 +76,10 @@ def _show_design(result: DesignResult) -> None:
     say(*design_verdict(summary), "")
     print_table(("tile", "old value", "new value", "old count", "new count"), rows)
     command = command_line("evaluate", "--tiles", path / "tiles.csv", *summary["options"])
+    advice = "open report.html" if summary["warnings"] else "print tiles.pdf, and open report.html"
     say(
         "",
-        f"Results are in {path}: print tiles.pdf, and open report.html. To play the set:",
+        f"Results are in {path}: {advice}. To play the set:",
         f"  {command}",
         *_export_lines(summary["exports"]),
     )

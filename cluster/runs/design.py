@@ -5,7 +5,7 @@ from typing import Any
 
 from analysis.design.experiment import Design, DesignState
 from analysis.design.summary import DesignSummary, trial_line
-from analysis.measure.health import refuse_no_game
+from analysis.measure.health import refuse_early_ending, refuse_no_game
 from analysis.options.loading import load_game
 from cluster.execution.placement import Placement
 from cluster.runs.committing import CommittingExperiment
@@ -46,7 +46,8 @@ def check(manifest: Stored) -> None:
 
     settings = inputs.settings_of(manifest)
     refuse_no_game(game := load_game(settings))
-    font_families(Design(settings, game).game.rules.tiles)
+    refuse_early_ending(game.rules, Design(settings, game).space.sizes[0])
+    font_families(game.rules.tiles)
 
 
 def carry_on(directory: Directory, placement: Placement, seconds: float) -> Any:

@@ -67,7 +67,10 @@ def resume(options: ResumeOptions) -> tuple[str, Any, Path]:
     if "://" in options.source:
         url, path = options.source, local_path(options.out or _fetched_to(options.source))
     elif options.out:
-        raise InputError("--out goes with the URL of a mirror; a directory is resumed in place")
+        raise InputError(
+            "--out goes with the URL of a mirror, such as file:///backup/night; a directory is "
+            "resumed in place"
+        )
     else:
         path = local_path(Path(options.source))
     if not _find(directory := Directory(path), url) and url and not directory.has_manifest:

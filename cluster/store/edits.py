@@ -37,6 +37,12 @@ def replace_results(directory: Directory, files: Mapping[str, bytes | None]) -> 
             directory.write(name, new)
 
 
+def note_copied(directory: Directory, names: list[str]) -> None:
+    """These files are safe elsewhere, so they need not be kept just for want of a record."""
+    hashes = {name: [_hash(directory.read(name) or b"")] for name in names}
+    directory.write_json(WRITTEN, hashes | (directory.read_json(WRITTEN) or {}))
+
+
 def _hash(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 

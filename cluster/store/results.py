@@ -23,7 +23,7 @@ from cluster.store import directory as names
 from cluster.store import inputs
 from cluster.store.checkpoint import last_commit
 from cluster.store.directory import Directory, Stored, json_file
-from cluster.store.edits import replace_results
+from cluster.store.edits import note_copied, replace_results
 from cluster.store.migrations import results as migrations
 from cluster.store.parquet import read_frame
 from sim.errors import InputError
@@ -98,10 +98,7 @@ def _conclude(directory: Directory, game: Game, files: Files, summary: Any) -> A
     is_finished = directory.status(is_live=False)["state"] == "finished"
     is_frozen = is_finished and inputs.has_new_words(directory, game)
     if is_frozen and (stored := read_summary(directory)) and _has_keys_of(stored, summary):
-        log.warning(
-            f"{directory.path} finished with an earlier built-in word list, so its files are left "
-            "as they are"
-        )
+        log.warning(f"the result in {directory.path} is from an earlier built-in word list")
         files = {name: files[name] for name in files if not (directory.path / name).exists()}
         summary = stored
     _write_files(directory, files)
@@ -154,6 +151,7 @@ def keep_results(directory: Directory, number: int) -> None:
             raise InputError(f"{directory.path / copy} would be overwritten: move it away")
     for copy, data in copies.items():
         directory.write(copy, data)
+    note_copied(directory, [name for name in own if directory.read(name)])
     for name in FILE_NAMES.values():
         (directory.path / name).unlink(missing_ok=True)
 

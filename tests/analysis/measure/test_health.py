@@ -96,6 +96,12 @@ def test_a_short_game_and_one_without_points_are_seen():
     assert "score nothing" in warnings_of(*SMALL, "--values", zeros, "--bingo-bonus", 0)
 
 
+def test_no_ending_is_advised_for_a_tiny_board(save):
+    said = warnings_of("--board", save("2,2\n" + "-    \n" * 5))
+    assert "The board is too small" in said
+    assert "--ending" not in said
+
+
 def test_the_remedy_for_too_large_a_bag_works():
     crowded = *SMALL, "--counts", "A=20,E=20,S=10,T=10"
     [remedy] = re.findall(r"are stuck.* give (--ending \d+)", warnings_of(*crowded))

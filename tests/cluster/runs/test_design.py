@@ -212,6 +212,15 @@ def test_a_set_that_was_too_large_for_its_board_ends_early_for_any_player(player
     assert design["before"]["stuck_game_rate"] > 0.9
     assert (design["ending"], design["limits"]["stuck_game_rate"]["most"]) == (100 - 45, 0.05)
     assert design["after"]["stuck_game_rate"] < 0.2
+    assert not any("are usual" in warning for warning in design["warnings"])
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("in_process")
+def test_a_set_whose_game_has_gone_wrong_is_not_for_printing(save, tmp_path):
+    out, _ = simctl(*QUICK_COMMAND, "--lexicon", save("rat\ndot"), "--trials", 1, "--out", tmp_path)
+    assert "Do not print this set as it is." in out
+    assert "print tiles.pdf" not in out
 
 
 @pytest.mark.slow
@@ -237,6 +246,7 @@ def test_out_of_time_a_slow_player_plays_no_game(tmp_path, monkeypatch):
         ("--counts E=90", "at least 115 tiles, and the bag is to hold 100"),
         ("--min-count 4", "at least 104 tiles"),
         ("--bag-size 20", "at least 26 tiles"),
+        ("--bag-size 60 --ending 60", "--ending 60 leaves no game: the bag holds 46"),
         ("--bag-size 300", "outside 15 to 250"),
         ("--counts S=8 --max-swaps 3", "take 4 swaps"),
         ("--bag-size 200 --counts S=2 --max-swaps 3", "take 6 swaps"),

@@ -129,9 +129,12 @@ def test_work_with_an_earlier_built_in_list(tmp_path):
     done, cut, _ = sorted((unpacked("sweep-format-8", tmp_path) / "cells").iterdir())
     stored, words = files_in(done), read(done / "manifest.json")["lexicon"]
     out, err = simctl("resume", done, "--json")
-    assert "finished with an earlier built-in word list" in err
+    assert "is from an earlier built-in word list" in err
     assert json.loads(out) == json.loads(stored["summary.json"])
     assert (files_in(done), read(done / "manifest.json")["lexicon"]) == (stored, words)
+
+    assert "kept" not in simctl("resume", done, "--tolerance", 0.01, "--max-time", "2s")[1]
+    assert files_in(done / "earlier" / "1") == stored
 
     assert commit_in(cut).played.tally.games
     rounds = commit_in(cut).state.rounds
