@@ -177,11 +177,16 @@ class BenchOptions(GameOptions, SeedOptions, CommandOptions):
 
 class _TurnOptions(RuleOptions, CommandOptions):
     turn: int | None = option("In a record: the turns already played.", whole(0), usually="all")
+    play: Parsed[str | Iterable[str], tuple[str, ...]] = option(
+        'Make this move first, as in "8D WINDY". Repeat it to play on.', several(text("MOVE")), ()
+    )
 
 
 class PositionOptions(_TurnOptions, LexiconOptions):
     position: _Text = argument("A CGP string, or a .gcg file.", text("POSITION"), kw_only=False)
-    rack: str | None = option("The mover's rack, with ? for a blank.", text("TILES"))
+    rack: str | None = option(
+        "The mover's rack after any --play, with ? for a blank.", text("TILES")
+    )
 
 
 class MovesOptions(PositionOptions, game.LeaveOptions, SeedOptions):
@@ -218,8 +223,13 @@ class ReplayOptions(_RecordOptions, _TurnOptions):
     )
 
 
-class ReviewOptions(_RecordOptions, _PageOptions, GameOptions, SeedOptions):
+class ReviewOptions(_RecordOptions, _PageOptions, GameOptions, SeedOptions, WorkOptions):
     example = "game.gcg --lexicon NWL23 --report game.html"
+    player: str = replace(  # type: ignore[assignment]
+        GameOptions.declared["player"],
+        help="Who judges. static is quick, and goes by points alone.",
+        default="expert",
+    )
     endgame_time: _Duration = option(
         "The most work for each game's endgame, as a typical core's time.", DURATION, 30.0, "30s"
     )

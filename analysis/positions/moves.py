@@ -25,6 +25,8 @@ class ListedMove(TypedDict):
     win_rate_se: NotRequired[float | None]
     mean_equity: NotRequired[float]
     mean_equity_se: NotRequired[float | None]
+    spread: NotRequired[float]
+    is_proven: NotRequired[bool]
 
 
 class ListedMoves(Stamp, PositionFacts):

@@ -11,7 +11,8 @@ from analysis.records.opening import check_lexicon, open_record, under_own_rules
 from sim.errors import InputError
 from sim.formats.cgp import cgp_rules, format_cgp, game_options
 from sim.game import Game
-from sim.records.positions import is_record, recorded_position, written_position
+from sim.records.positions import Onward, is_record, recorded_position, written_position
+from sim.records.trying import tried
 from sim.rules.position import Position, coordinate
 from sim.rules.ruleset import points
 
@@ -33,6 +34,7 @@ class OpenedPosition:
     position: Position
     turn: int | None = None
     mover: str | None = None
+    tried: tuple[str, ...] = ()  # the moves that were made first
 
     def facts(self) -> PositionFacts:
         rules = self.game.rules
@@ -59,7 +61,9 @@ class OpenedPosition:
         lines = [f"{name:>2} " + " ".join(c.ljust(width) for c in cells) for name, *cells in rows]
         facts, (own, other) = self.facts(), map(points, self.position.scores)
         mover = "The mover"
-        if self.turn:
+        if self.tried:
+            mover = f"After {', '.join(self.tried)}: {self.mover or 'the mover'}"
+        elif self.turn:
             mover = f"Turn {self.turn} (--turn {self.turn - 1}, the turns before it): {self.mover}"
         return [
             *map(str.rstrip, lines),
@@ -74,16 +78,23 @@ def open_position(given: PositionOptions) -> OpenedPosition:
     options, source = GameOptions.within(given), given.position
     if is_record(source):
         opened = open_record(Path(source), options)
-        position = recorded_position(
-            opened.record, opened.rules, opened.values, given.turn, given.rack
-        )
         game = load_game(with_own_lexicon(opened.options, opened.stated, source))
+        game, record = replace(game, values=opened.values), opened.record
+        terms = given.turn, given.rack, _onward(game, given.play)
+        position = recorded_position(record, opened.rules, opened.values, *terms)
         check_lexicon(opened.stated, game, source, "lexicon" in options.given)
-        next_turn = opened.record.next_turn(given.turn)
-        return OpenedPosition(replace(game, values=opened.values), position, *next_turn)
+        turn, mover = record.next_turn(given.turn, len(given.play))
+        return OpenedPosition(game, position, turn, mover, given.play)
     if given.turn is not None:
         raise InputError("--turn goes with a .gcg file")
     own = under_own_rules(options, stated := cgp_rules(source), "CGP")
     game = load_game(with_own_lexicon(own, stated, "the position") if stated.lexicon else own)
     check_lexicon(stated, game, "the position", "lexicon" in options.given)
-    return OpenedPosition(game, written_position(source, game.rules, given.rack))
+    position = written_position(source, game.rules, given.rack, _onward(game, given.play))
+    return OpenedPosition(game, position, tried=given.play)
+
+
+def _onward(game: Game, moves: tuple[str, ...]) -> Onward | None:
+    if not moves:
+        return None
+    return lambda table: tried(table, moves, game.rules, game.values, game.lexicon)

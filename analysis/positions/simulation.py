@@ -1,4 +1,4 @@
-"""One position's best moves as the expert weighs them, for `moves --simulate`."""
+"""One position's best moves by their chance of winning, for `moves --simulate`."""
 
 import time
 
@@ -7,6 +7,7 @@ import numpy as np
 from analysis.options.commands import MovesOptions
 from analysis.positions.moves import SimulatedMoves, move_row
 from analysis.positions.opening import OpenedPosition
+from analysis.preendgame.judge import Judge
 from sim.constants import POINT
 from sim.multisets import LeaveTable
 from sim.play.outlook import Outlook
@@ -55,4 +56,35 @@ def simulated_moves(
         "rollouts": played,
         "plies": plies if bag and plies != TO_THE_END else None,
         "rollouts_per_second": rate,
+    }
+
+
+def judged_moves(
+    opened: OpenedPosition, leaves: LeaveTable, judge: Judge, began: float, options: MovesOptions
+) -> SimulatedMoves:
+    """With the last tiles in the bag. `began` is by `time.perf_counter`."""
+    game, position, best = opened.game, opened.position, judge.ranking()
+    if not 0 < options.top <= len(best):
+        best += judge.others(options.top - len(best) if options.top else None)
+    listed = {one.move: one for one in engine_for(game).moves(position, leaves)}
+    lead = position.scores[0] - position.scores[1]
+    rows = [
+        move_row(listed[one.move], position, game)
+        | {
+            "win_rate": one.estimate.chance,
+            "win_rate_se": one.estimate.error,
+            "mean_equity": (one.estimate.spread - lead) / POINT,
+            "mean_equity_se": one.estimate.spread_error / POINT,
+            "spread": round(one.estimate.spread / POINT, 1) + 0.0,
+            "is_proven": one.estimate.is_proven,
+        }
+        for one in best[: options.top or None]
+    ]
+    return {
+        **options.stamp(),
+        **opened.facts(),
+        "moves": rows,
+        "rollouts": judge.deals,
+        "plies": None,
+        "rollouts_per_second": judge.play_outs / (time.perf_counter() - began),
     }

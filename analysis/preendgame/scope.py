@@ -8,9 +8,10 @@ from dataclasses import dataclass
 
 from analysis.preendgame.tree import Tree, World
 from sim.constants import RACK_SIZE
-from sim.errors import IllegalError, InputError, shown
+from sim.errors import IllegalError, InputError
 from sim.records.positions import lack_of
-from sim.rules.position import Move, Position, holds, move_text, parse_play, without
+from sim.records.trying import typed_move
+from sim.rules.position import Move, Position, holds, move_text, without
 from sim.rules.ruleset import Rules
 from sim.rules.tiles import Rack, TileSet
 
@@ -64,7 +65,9 @@ def parse_scope(
     mine = tuple(dict.fromkeys([position.racks[0], *_racks(racks, tiles)]))
     hers = None if opponent_racks is None else tuple(dict.fromkeys(_racks(opponent_racks, tiles)))
     listed = (
-        None if moves is None else tuple(_move(text, position, rules) for text in _items(moves))
+        None
+        if moves is None
+        else tuple(typed_move(text, position, rules) for text in _items(moves))
     )
     return Scope(mine, hers, listed)
 
@@ -82,15 +85,6 @@ def _racks(text: str | None, tiles: TileSet) -> list[Rack]:
         if len(rack) != RACK_SIZE:
             raise IllegalError(f"the rack {tiles.spell(rack)} does not have {RACK_SIZE} tiles")
     return racks
-
-
-def _move(text: str, position: Position, rules: Rules) -> Move:
-    if text.lower() == "pass":
-        return Move()
-    if len(text.split()) != 2:
-        raise InputError(f"{shown(text)} is not a move such as `8K DITZ` or `pass`")
-    place, word = text.split()
-    return parse_play(place, word, position.board, rules)
 
 
 def deals(tree: Tree, scope: Scope) -> Deals:
@@ -128,6 +122,8 @@ def _check_used(tree: Tree, scope: Scope, worlds: Sequence[World]) -> None:
         raise IllegalError(
             f"the opponent cannot hold {tiles.spell(rack)}: those tiles are not unseen"
         )
+    if any(move.returned for move in scope.moves or ()):
+        raise InputError("--moves takes plays and the pass, but no exchange")
     choices = {world.racks[0]: tree.choices(world.view(0)) for world in worlds}
     for move in scope.moves or ():
         if not any(tree.action(move) in legal for legal in choices.values()):

@@ -1,5 +1,7 @@
 """An equilibrium as the result that `preendgame` prints."""
 
+import math
+import time
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -60,7 +62,7 @@ class SolvedPreendgame(Stamp):
     chances: list[MoveChance]
     scope_value_bounds: list[float]
     value: float | None
-    exploitability: float
+    exploitability: float | None
     exact: bool
     moves: list[MixedMove]
     draws: list[DrawValue]
@@ -90,7 +92,7 @@ def _chance(ends: list[tuple[_Path, Endgame | int]]) -> float:
 def chances_alone(
     chances: list[MoveChance], solved: int, cause: str, lexicon: str, stamp: Stamp
 ) -> SolvedPreendgame:
-    """Where no equilibrium is sought, for this `cause`."""
+    """Where there is no equilibrium, for this `cause`."""
     least = max((2 * move["bounds"][0] - 1 for move in chances), default=-1)
     return {
         **stamp,
@@ -98,9 +100,9 @@ def chances_alone(
         "chances": chances,
         "scope_value_bounds": [round(least, 6), 1],
         "value": None,
-        "exploitability": round(1 - least, 6),
+        "exploitability": None,
         "exact": False,
-        "moves": [{"text": move["text"], "probability": 1} for move in chances[:1]],
+        "moves": [],
         "draws": [],
         "racks": [],
         "replies": [],
@@ -112,9 +114,17 @@ def chances_alone(
 
 
 class EquilibriumSummary:
+    """The search for its lines stops at the `deadline`, by `time.monotonic`."""
+
     def __init__(
-        self, tree: Tree, deals: Deals, results: Results, equilibrium: Equilibrium
+        self,
+        tree: Tree,
+        deals: Deals,
+        results: Results,
+        equilibrium: Equilibrium,
+        deadline: float = math.inf,
     ) -> None:
+        self._deadline = deadline
         self.tree, self.deals, self.results, self.equilibrium = tree, deals, results, equilibrium
         self.strategy: Strategy = equilibrium.strategy
         self.rack, self.spell = tree.position.racks[0], tree.tiles.spell
@@ -183,7 +193,7 @@ class EquilibriumSummary:
         return self.results.get(end) if isinstance(end, Endgame) else end
 
     def _mean(self, ends: list[tuple[_Path, Endgame | int]]) -> float | None:
-        """None if there was no time to solve an endgame that it depends on."""
+        """None if it depends on an endgame that the equilibrium had no need to solve."""
         results = [(path.chance, self._result(end)) for path, end in ends if path.chance]
         if any(result is None for _, result in results):
             return None
@@ -252,7 +262,8 @@ class EquilibriumSummary:
             self.tree.endgame_position(end), scores=(start[end.mover], start[1 - end.mover])
         )
         for seconds, outcome_only in _LINE_SEARCHES:
-            solution = solver.solve(position, seconds, outcome_only)
+            left = self._deadline - time.monotonic()
+            solution = solver.solve(position, min(seconds, left), outcome_only)
             scores = solution.scores[::-1] if end.mover else solution.scores
             # A line found in haste is shown only if it ends as the endgame is proven to.
             if agrees := (scores[0] > scores[1]) - (scores[0] < scores[1]) == self.results[end]:

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from analysis.preendgame.budget import Budget
 from sim.constants import RACK_SIZE
 from sim.formats.leaves import no_leaves
 from sim.rules.position import Move, Position, without
@@ -19,6 +20,7 @@ from sim.search.engine import Engine
 Action = int  # a move's number in `Tree.moves`
 PASS: Action = 0
 History = tuple[Action, ...]
+_VISIT_WORK, _CHOICE_WORK = 15, 25  # of following a move, and of listing one
 
 
 class World(NamedTuple):
@@ -56,7 +58,8 @@ Choices = dict[Action, int]  # each action's score, the highest first
 
 
 class Tree:
-    """`first_moves`, if given, are the only ones that player 0 may open with."""
+    """`first_moves`, if given, are the only ones that player 0 may open with. Walking the tree
+    draws on its `budget`."""
 
     def __init__(
         self, engine: Engine, position: Position, first_moves: Sequence[Move] | None
@@ -69,7 +72,8 @@ class Tree:
         self._leaves = no_leaves(self.tiles)
         self._first = None if first_moves is None else set(map(self.action, first_moves))
         self._choices = functools.cache(self._list_choices)
-        self.outcomes = functools.cache(self._list_outcomes)
+        self._outcomes = functools.cache(self._list_outcomes)
+        self.budget = Budget()
 
     def action(self, move: Move) -> Action:
         """A one-tile play is the same action, whichever way it is written."""
@@ -89,14 +93,19 @@ class Tree:
 
     def _list_choices(self, plays: History, rack: Rack, is_first: bool) -> Choices:
         found = self.engine.moves(Position(self.board(plays), (rack, ())), self._leaves)
+        self.budget.spend(_CHOICE_WORK * len(found))
         ranked = sorted(found, key=lambda ranked: (not ranked.move.placed, -ranked.score))
         choices = {self.action(ranked.move): ranked.score for ranked in ranked}
         if is_first and self._first is not None:
             return {action: score for action, score in choices.items() if action in self._first}
         return choices
 
-    def _list_outcomes(self, world: World, action: Action) -> list[tuple[float, Rack, Outcome]]:
+    def outcomes(self, world: World, action: Action) -> list[tuple[float, Rack, Outcome]]:
         """Each with its chance and the tiles drawn."""
+        self.budget.spend(_VISIT_WORK)
+        return self._outcomes(world, action)
+
+    def _list_outcomes(self, world: World, action: Action) -> list[tuple[float, Rack, Outcome]]:
         turn, history = world.turn, (*world.history, action)
         if action == PASS:
             if to_end := world.passes_to_end - 1:

@@ -2,12 +2,15 @@
 
 import logging
 import re
+from collections.abc import Sequence
 from typing import TypedDict
 
 from analysis.options.stamp import Stamp
 from analysis.records.opening import OpenedRecord
 from sim.formats.cgp import format_cgp, game_options
+from sim.records.positions import table_of
 from sim.records.replay import Replay, own_values, replay
+from sim.records.trying import tried
 from sim.rules.ruleset import points
 
 _IN_CGP = "bingo_bonus", "exchange_bag"
@@ -71,7 +74,9 @@ def flaws_of(path: object, played: Replay, with_scores: bool) -> Flaws:
     }
 
 
-def replayed_game(opened: OpenedRecord, turn: int | None) -> ReplayedGame:
+def replayed_game(
+    opened: OpenedRecord, turn: int | None, moves: Sequence[str] = ()
+) -> ReplayedGame:
     record, rules, stated = opened.record, opened.rules, opened.stated
     unstated = {name for name, _ in stated.options} - {*_IN_CGP, "blanks", "leftover"}
     if turn is not None and any((stated.tiles, stated.layout, unstated, record.values)):
@@ -81,7 +86,8 @@ def replayed_game(opened: OpenedRecord, turn: int | None) -> ReplayedGame:
         )
     recorded = replay(record, rules, own := own_values(record, rules))
     rescored = recorded if opened.values == own else replay(record, rules, opened.values)
-    cgp = format_cgp(rescored.position(turn, record.path), rules)
+    table = tried(table_of(rescored, turn, record.path), moves, rules, opened.values, None)
+    cgp = format_cgp(table.position, rules)
     return {
         # A record that agrees with the values given throughout was played under them.
         **flaws_of(record.path, recorded, with_scores=bool(rescored.mismatches)),

@@ -3,6 +3,7 @@
 from analysis.records.replay import Flaws
 from analysis.report.numbers import about
 from analysis.review.results import (
+    ListedCandidate,
     PlayerTotals,
     Reviewed,
     ReviewedDraw,
@@ -21,21 +22,23 @@ _LEGEND = (
     "Luck: how many points better the rack was than the average draw would have made it.",
     "? the record does not show enough, and ... marks a rack that is partial or doubtful.",
     "* forms a word that the lexicon lacks. The last total includes any points for tiles left.",
-    "To study turn N, give `simctl moves` or `simctl endgame` the N - 1 turns before it as --turn.",
+    "To study turn N, give `moves`, `preendgame` or `endgame` the N - 1 turns before it as --turn. "
+    "--play tries a move from there.",
 )
 _BOUNDS = (
     "3..8 and 3.. are proven bounds on a loss, where the solver did not finish. They are left out "
     "of the totals. --endgame-time gives it more work."
 )
 _LATE = (
-    "With few tiles in the bag the static player misses traps and setups. --player expert judges "
-    "by simulation, and gives each turn's chance of winning."
+    "The static player goes by points, and misses traps and setups, above all with few tiles in "
+    "the bag. Without --player static, moves are judged by the chance of winning."
 )
 _HIDDEN = (
     "A draw has no luck where a rack is hidden, since the figure would be biased. --hidden-racks "
     "gives it all the same."
 )
 _ROUGH = "~ the other rack is hidden, which makes luck read low: by about 2.4 points a game."
+_LARGE_ERROR = 0.015  # of a chance, which is then shown
 _MANY_PHONIES = 3  # that stay on the board, in one game; by hand
 _RESULTS = {"win": "wins", "tie": "ties", "loss": "loses"}
 _HEADINGS = "Turn", "Player", "Rack", "Played", "Best", "Drew", "Score", "Total", "Loss", "Luck"
@@ -44,10 +47,14 @@ _LOSS_HEADINGS = "Turns known", "Loss a turn"
 _TOTAL_HEADINGS = "Player", "Games", *_LOSS_HEADINGS, "Draws known", "Luck", "Luck a draw"
 _GAME_HEADINGS = "Luck a game", "Mistakes a game", "Chance lost a game"
 _CHANCES = (
-    "Chance: the mover's chance of winning before her move, as far as she could know. Mistake: how "
-    "much of it the move lost. Up to 3% is small, and up to 7% medium. Points that cost no chance "
-    "are no mistake, and a mistake need not lose points. With up to seven tiles in the bag, "
-    "`simctl preendgame` weighs more moves, and can prove their chances."
+    "Chance: the mover's chance of winning before her move, as far as she could know. It is an "
+    "estimate, unless it is marked as proven. Mistake: how much of it the move lost, if that is "
+    "proven or beyond the estimates' errors. Up to 3% is small, and up to 7% medium. Points that "
+    "cost no chance are no mistake, and a mistake need not lose points."
+)
+_CANDIDATES = (
+    "Best moves: each has any chance of winning, and then its points. Those are what it adds to "
+    'the mover\'s lead, or as in "ends +12", her lead at the end of the game.'
 )
 _A_GAME = (
     "Chance lost a game adds up a player's mistakes, so it can pass 100%. In the figures for a "
@@ -68,6 +75,7 @@ def legend(document: Reviewed) -> list[str]:
     lines = [line.format(player=document["player"]) for line in _LEGEND]
     turns = (turn for game in document["games"] for turn in game["turns"])
     lines += [_BOUNDS] * any(turn["method"] == BOUNDS for turn in turns)
+    lines[1:1] = [_CANDIDATES]
     lines[1:1] = [_CHANCES] * any(has_chances(game["turns"]) for game in document["games"])
     is_season = len(document["games"]) > 1
     lines += [_A_GAME] * (is_season and any(player["mistakes"] for player in document["players"]))
@@ -105,7 +113,37 @@ def _turn_cells(turn: ReviewedTurn) -> dict[str, str]:
 def _chance_cells(turn: ReviewedTurn) -> dict[str, str]:
     chance, lost = turn["win_chance"], turn["win_loss"]
     mistake = f"{lost:.1%} {turn['grade']}" if lost else "?" * (lost is None)
-    return {"chance": "?" if chance is None else f"{chance:.0%}", "mistake": mistake}
+    return {"chance": _chance(chance, turn["is_proven"]) or "?", "mistake": mistake}
+
+
+def _chance(chance: float | None, is_proven: bool, decimals: int = 0) -> str:
+    """No estimate is shown as a certainty."""
+    if chance is None:
+        return ""
+    if is_proven:
+        return f"{round(100 * chance, 1):g}% proven"
+    step = 10.0 ** -(decimals + 2)
+    return f"{min(max(chance, step), 1 - step):.{decimals}%}"
+
+
+def candidate_cells(move: ListedCandidate) -> tuple[str, str, str]:
+    """The move, its chance and its points."""
+    chance = _chance(move["win_chance"], move["is_proven"], 1)
+    if not move["is_proven"] and (move["win_chance_se"] or 0) >= _LARGE_ERROR:
+        chance = f"{_chance(move['win_chance'], False)} ± {move['win_chance_se']:.0%}"
+    points = about(move, "equity", "+z.1f", "")
+    points = points if move["spread"] is None else f"ends {move['spread']:+z.0f}"
+    return move["text"] + " (played)" * move["is_played"], chance, points
+
+
+def candidate_lines(game: ReviewedGame) -> list[str]:
+    """One for each turn that was judged."""
+    return [
+        f"{turn['turn']:<3}"
+        + ";  ".join(" ".join(filter(None, candidate_cells(one))) for one in turn["candidates"])
+        for turn in game["turns"]
+        if turn["candidates"]
+    ]
 
 
 def _best(turn: ReviewedTurn) -> str:

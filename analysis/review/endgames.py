@@ -8,12 +8,12 @@ import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
 
-from analysis.review.verdicts import BOUNDS, EXACT, JudgedTurn, Verdict
+from analysis.review.verdicts import BOUNDS, EXACT, Candidate, JudgedTurn, Verdict
 from sim.constants import POINT
-from sim.endgame.solver import Proof, Solver, after, endgame_position, ending
+from sim.endgame.solver import Proof, Solver, endgame_position, ending
 from sim.endgame.state import INFINITE
 from sim.errors import RunError
-from sim.rules.position import Position, is_same
+from sim.rules.position import Move, Position, after, is_same
 from sim.search.engine import Engine
 
 _TABLE_BITS = 22
@@ -24,16 +24,14 @@ _UNKNOWN = Proof(-INFINITE, INFINITE, None)
 
 
 class EndgameJudge:
-    def __init__(self, engine: Engine) -> None:
-        self._solver = Solver(engine, _TABLE_BITS, _SLICE)
-        self._known: dict[object, Proof] = {}
-        self._limit = 0.0
+    """Of one game, with the work that takes a typical core so many `seconds`."""
 
-    def verdicts(self, turns: Sequence[JudgedTurn], seconds: float) -> list[Verdict | None]:
-        """Of one game, with the work that takes a typical core so many seconds. The last turn
-        comes first, since it is the smallest."""
-        self._solver.forget()
-        self._known, self._limit = {}, self._solver.work + seconds * _WORK_A_SECOND
+    def __init__(self, engine: Engine, seconds: float) -> None:
+        self._solver, self._limit = Solver(engine, _TABLE_BITS, _SLICE), seconds * _WORK_A_SECOND
+        self._known: dict[object, Proof] = {}
+
+    def verdicts(self, turns: Sequence[JudgedTurn]) -> list[Verdict | None]:
+        """The last turn is judged first, since it is the smallest."""
         return [self._verdict(turn) for turn in reversed(turns)][::-1]
 
     def _verdict(self, played: JudgedTurn) -> Verdict | None:
@@ -57,16 +55,23 @@ class EndgameJudge:
             win_loss = 0.0
         elif chances[0] is not None and chances[1] is not None:
             win_loss = max(chances[0] - chances[1], 0.0)
+        listed = [_candidate(kept, played.move, position, is_played=True)]
+        if best.move and not is_same(best.move, played.move):
+            # Only its lower bound is that move's own, but where the two meet it is the best.
+            listed.insert(kept.lower >= best.lower, _candidate(best, best.move, position))
+        known = Verdict(None, None, BOUNDS, win_loss, chances=chances, listed=tuple(listed))
+        known = replace(known, is_proven=chances[0] is not None)
         if least < most:
             is_bounded = best.upper < INFINITE and rest.upper < INFINITE
             bounds = least / POINT, most / POINT if is_bounded else None
             better = best.move if least else None
-            return Verdict(None, None, BOUNDS, win_loss, bounds, better, chances)
+            return replace(known, loss_bounds=bounds, better=better)
         move = best.move if best.lower == best.upper else None  # a phony may beat any bound
         move = played.move if kept.lower == best.upper else move
-        loss, lead = least / POINT, position.scores[0] - position.scores[1]
-        spread = (lead + kept.lower) / POINT if kept.lower == kept.upper else None
-        return Verdict(move, loss, EXACT, win_loss, (loss, loss), None, chances, spread)
+        loss, spread = least / POINT, _spread(kept, position)
+        return replace(
+            known, best=move, loss=loss, method=EXACT, loss_bounds=(loss, loss), spread=spread
+        )
 
     def _proof(self, position: Position) -> Proof:
         """Of its value, or failing that of who wins."""
@@ -91,6 +96,17 @@ class EndgameJudge:
             if found.upper < min(window.upper, known.upper):
                 known = replace(known, upper=found.upper)
         return known
+
+
+def _candidate(value: Proof, move: Move, position: Position, is_played: bool = False) -> Candidate:
+    chance = _chance(value, position)
+    error, is_proven = None if chance is None else 0.0, chance is not None
+    return Candidate(move, is_played, chance, error, is_proven, _spread(value, position))
+
+
+def _spread(value: Proof, position: Position) -> float | None:
+    lead = position.scores[0] - position.scores[1]
+    return (lead + value.lower) / POINT if value.lower == value.upper else None
 
 
 def _chance(value: Proof, position: Position) -> float | None:

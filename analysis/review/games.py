@@ -1,28 +1,31 @@
 """Records as the result that `review` prints."""
 
-import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from analysis.records.replay import flaws_of
-from analysis.review.judge import Judge
 from analysis.review.luck import luck_of
-from analysis.review.results import ReviewedDraw, ReviewedGame, ReviewedTurn, totals
+from analysis.review.results import (
+    ListedCandidate,
+    ReviewedDraw,
+    ReviewedGame,
+    ReviewedTurn,
+    totals,
+)
 from analysis.review.turning_points import turning_points
-from analysis.review.verdicts import BOUNDS, EXACT, UNJUDGED, JudgedTurn, Verdict
-from sim.constants import LENGTH, LETTER_BITS, RACK_SIZE
+from analysis.review.verdicts import BOUNDS, EXACT, Candidate, JudgedTurn, Verdict
+from sim.constants import RACK_SIZE
 from sim.errors import IllegalError
 from sim.formats.cgp import format_cgp, game_options
 from sim.formats.gcg import GameRecord
 from sim.game import Game
 from sim.leaves.samples import Forecasts
+from sim.lexicon.phonies import phonies
 from sim.records.draws import draws_of, writes_racks
 from sim.records.replay import Replay, own_values, replay
 from sim.records.turns import Turn
-from sim.rules.position import Move, move_text, word_through
+from sim.rules.position import Board, Move, move_text
 from sim.rules.ruleset import Rules, points
 
 _OUTCOMES = {1: "win", 0.5: "tie", 0: "loss", None: None}
@@ -39,23 +42,23 @@ class Review:
 
 
 class Reviewer:
-    """`seconds` measure the work for each game's endgame. With `hidden_racks`, a draw has a luck
-    even where the bag is not known, or where it is known only because of what was drawn."""
+    """With `hidden_racks`, a draw has a luck even where the bag is not known, or where it is known
+    only because of what was drawn."""
 
-    def __init__(
-        self, game: Game, judge: Judge, forecasts: Forecasts, seconds: float, hidden_racks: bool
-    ) -> None:
-        self.hidden_racks = hidden_racks
-        self.game, self.judge, self.forecasts, self.seconds = game, judge, forecasts, seconds
+    def __init__(self, game: Game, forecasts: Forecasts, hidden_racks: bool) -> None:
+        self.game, self.forecasts, self.hidden_racks = game, forecasts, hidden_racks
         self.tiles = game.rules.tiles
-        listed = np.ascontiguousarray(game.lexicon.words)
-        letters = np.arange(listed.shape[1]) < listed[:, LENGTH, None]
-        self._words = set(((listed + 1) * letters).view(f"S{listed.shape[1]}").ravel().tolist())
 
-    def review(self, record: GameRecord) -> Review:
+    def turns(self, record: GameRecord) -> list[JudgedTurn | None]:
+        """Each as its mover saw it, if the record shows enough."""
+        played = replay(record, self.game.rules, self.game.values)
+        return [self._judged(played, number) for number in range(len(played.turns))]
+
+    def review(self, record: GameRecord, verdicts: Sequence[Verdict]) -> Review:
+        """The `verdicts` are on its `turns`."""
         played = replay(record, self.game.rules, self.game.values)
         names = [record.name_of(player) for player in range(2)]
-        verdicts, draws = self._verdicts(played), self._draws(played, names)
+        draws = self._draws(played, names)
         turns = [self._turn(record, played, *judged, draws) for judged in enumerate(verdicts)]
         is_own = self.game.values == own_values(record, self.game.rules)
         result: ReviewedGame = {
@@ -72,24 +75,7 @@ class Reviewer:
         best = [verdict.best or verdict.better for verdict in verdicts]
         return Review(result, self.game.rules, played.turns, best)
 
-    def _verdicts(self, played: Replay) -> list[Verdict]:
-        verdicts = [UNJUDGED] * len(played.turns)
-        endgame = {}
-        for number in range(len(played.turns)):
-            if not (turn := self._judged(played, number)):
-                continue
-            if played.racks.bags[number]:
-                verdicts[number] = self.judge.verdict(turn)
-            else:
-                endgame[number] = turn
-        if endgame:
-            solved = self.judge.endgames.verdicts(list(endgame.values()), self.seconds)
-            for number, verdict in zip(endgame, solved, strict=True):
-                verdicts[number] = verdict or UNJUDGED
-        return verdicts
-
     def _judged(self, played: Replay, number: int) -> JudgedTurn | None:
-        """The turn as its mover saw it, if the record shows enough."""
         turn, position = played.turns[number], played.positions[number]
         if not played.racks.hands[number][turn.event.player].is_whole or played.racks.is_over(
             number
@@ -112,7 +98,8 @@ class Reviewer:
         is_named = played.racks.refills[number].spent is not None
         earlier = (one for one in played.turns[number - 1 : number] if not one.is_withdrawn)
         kept = sum(RACK_SIZE - (len(one.move.placed) or one.event.count) for one in earlier)
-        return JudgedTurn(position, turn.standing_move if is_named else None, _score(turn), kept)
+        move = turn.standing_move if is_named else None
+        return JudgedTurn(position, move, _score(turn), kept, not played.racks.bags[number])
 
     def _turn(
         self,
@@ -123,7 +110,8 @@ class Reviewer:
         draws: list[ReviewedDraw],
     ) -> ReviewedTurn:
         turn, position, rules = played.turns[number], played.positions[number], self.game.rules
-        seat, phonies = turn.event.player, self._phonies(turn)
+        seat = turn.event.player
+        lacking = phonies(turn.move, turn.board, self.game.lexicon, self.tiles)
         text = move_text(turn.move, turn.board, self.tiles)
         if turn.event.kind == "exchange" and not turn.move.returned:
             text = f"exchange {turn.event.count}"
@@ -142,8 +130,8 @@ class Reviewer:
             "score": points(_score(turn)),
             "total": points(played.positions[number + 1].scores[played.movers[number + 1] != seat]),
             "is_withdrawn": turn.is_withdrawn,
-            "is_phony": bool(phonies),
-            "phonies": phonies,
+            "is_phony": bool(lacking),
+            "phonies": lacking,
             "cgp": cgp + game_options(rules, self.game.lexicon.name),
             "best": move_text(verdict.best, turn.board, self.tiles) if verdict.best else None,
             "loss": verdict.loss,
@@ -151,6 +139,8 @@ class Reviewer:
             "loss_bounds": list(verdict.loss_bounds) if verdict.loss_bounds else None,
             "better": move_text(verdict.better, turn.board, self.tiles) if verdict.better else None,
             "win_chance": verdict.chances[0],
+            "is_proven": verdict.is_proven,
+            "candidates": [self._candidate(one, turn.board) for one in verdict.listed],
             "win_loss": verdict.win_loss,
             "grade": verdict.grade,
             "best_outcome": _OUTCOMES[proven[0]],
@@ -160,14 +150,16 @@ class Reviewer:
             "luck": None if None in lucks else round(sum(filter(None, lucks)), 3),
         }
 
-    def _phonies(self, turn: Turn) -> list[str]:
-        """The words that the play forms and the lexicon lacks."""
-        board = {**turn.board, **dict(turn.move.placed)}
-        lines = itertools.product(dict(turn.move.placed), (False, True))
-        runs = (word_through(board, square, down) for square, down in lines)
-        words = (bytes((board[square] & LETTER_BITS) + 1 for square in run) for run in runs)
-        lacking = (word for word in dict.fromkeys(words) if word not in self._words)
-        return ["".join(self.tiles.names[code - 1] for code in w) for w in lacking if len(w) > 1]
+    def _candidate(self, candidate: Candidate, board: Board) -> ListedCandidate:
+        return {
+            "text": move_text(candidate.move, board, self.tiles),
+            "is_played": candidate.is_played,
+            "win_chance": candidate.chance,
+            "win_chance_se": candidate.error,
+            "is_proven": candidate.is_proven,
+            "spread": candidate.spread,
+            "equity": candidate.equity,
+        }
 
     def _draws(self, played: Replay, names: list[str]) -> list[ReviewedDraw]:
         rows: list[ReviewedDraw] = []

@@ -1,51 +1,84 @@
-"""The best move while the bag holds tiles, and what another one loses against it."""
+"""The best moves while the bag holds tiles, and what the one that was played loses against them."""
 
-import functools
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analysis.review.endgames import EndgameJudge
-from analysis.review.verdicts import EQUITY, SIMULATION, JudgedTurn, Verdict
+from analysis.review.verdicts import (
+    CANDIDATES,
+    EQUITY,
+    SIMULATION,
+    Candidate,
+    JudgedTurn,
+    Verdict,
+    rounded,
+)
 from sim.constants import POINT
-from sim.game import Game
 from sim.jit import address
 from sim.multisets import LeaveTable, ranks
 from sim.play.outlook import Outlook
 from sim.players import PLAYERS
 from sim.players.expert import plies_for
 from sim.players.player import Choice, Player
+from sim.players.race import SPREAD_WORTH
 from sim.players.simulation import Simulation, view_of
 from sim.players.static import StaticPlayer
 from sim.rules.position import Move, Position, is_same, without
 from sim.rules.ruleset import Floats
 from sim.search import codes
-from sim.search.engine import engine_for
+from sim.search.engine import Engine
 from sim.search.state import FOUND
 
-_DEALS = 1000  # for each of two moves: their difference to about a point
+_DEALS = 1000  # for each move: the difference of two to about a point
 _EFFORT = 8  # a judge has time: the expert then takes a second or two for a game
 _SHOWN = 2  # standard errors, within which two moves' chances count as equal
-_DECIMALS = 3  # of a chance
+_BIAS = 0.005  # by hand: the error in a chance that more rollouts would not remove
+
+
+@dataclass(frozen=True, eq=False)
+class Simulator:
+    """A player who goes by the chance of winning. `mean_leaves` are by the number of tiles kept."""
+
+    player: str
+    effort: float
+    outlook: Outlook
+    mean_leaves: Floats
+    seed: int
 
 
 class Judge:
-    """She plays as the static player does, with the words of the game's player."""
+    """She plays as the static player does, with the engine's words."""
 
-    def __init__(self, game: Game, leaves: LeaveTable) -> None:
-        self.tiles, self.leaves, self.engine = game.rules.tiles, leaves, engine_for(game)
-        self.player: Player = StaticPlayer(self.engine, leaves)
+    def __init__(self, engine: Engine, leaves: LeaveTable) -> None:
+        self.tiles, self.leaves, self.engine = engine.rules.tiles, leaves, engine
+        self.player: Player = StaticPlayer(engine, leaves)
         self.seed = 0
 
     def verdict(self, played: JudgedTurn) -> Verdict:
-        """While the bag holds tiles."""
-        choice = self._choice(played.position)
-        best = self._move_of(choice, played)
-        if played.move is None or is_same(played.move, best):
-            return Verdict(best, None if played.move is None else 0.0, EQUITY)
-        loss = max(choice[2] - self._as_choice(played)[2], 0) / POINT
-        return Verdict(best if loss else played.move, loss, EQUITY)
+        choices, moves, own = self._choices(played)
+        listed = [
+            Candidate(move, place == own, equity=choice[2] / POINT)
+            for place, (move, choice) in enumerate(zip(moves, choices, strict=True))
+        ]
+        listed.sort(key=lambda one: -(one.equity or 0))
+        loss = None if own is None else max(choices[0][2] - choices[own][2], 0) / POINT
+        best = moves[0] if loss or own is None else moves[own]
+        return Verdict(best, loss, EQUITY, listed=tuple(listed))
+
+    def _choices(self, played: JudgedTurn) -> tuple[list[Choice], list[Move], int | None]:
+        """Her own, the next best by equity, and then the move played if that is another. Also as
+        moves, and the place of the one played."""
+        first = self._choice(played.position)
+        found = self.engine.listed(played.position, self.leaves)[:CANDIDATES].tolist()
+        choices = [first, *(one for one in found if one[0] != first[0])][:CANDIDATES]
+        moves = [self._move_of(choice, played) for choice in choices]
+        if played.move is None:
+            return choices, moves, None
+        for place, move in enumerate(moves):
+            if is_same(move, played.move):
+                return choices, moves, place
+        return [*choices, self._as_choice(played)], [*moves, played.move], len(moves)
 
     def _choice(self, position: Position) -> Choice:
         self.engine.set_board(position.board)
@@ -70,56 +103,57 @@ class Judge:
         leave = int(self.leaves[ranks(kept, self.tiles.kinds)].min())
         return codes.encode(move, self.tiles), played.score, played.score + leave
 
-    @functools.cached_property
-    def endgames(self) -> EndgameJudge:
-        return EndgameJudge(self.engine)
-
 
 class SimulatingJudge(Judge):
-    """She plays as the game's player does, and goes by the chance of winning. `mean_leaves` are by
-    the number of tiles kept."""
+    """She plays as the `Simulator` does. A position's chance is that of the best of her own few
+    moves, whatever was played."""
 
-    def __init__(
-        self, game: Game, leaves: LeaveTable, outlook: Outlook, mean_leaves: Floats, seed: int
-    ) -> None:
-        super().__init__(game, leaves)
-        self.outlook, self.mean_leaves, self.seed = outlook, mean_leaves, seed
-        self.player = PLAYERS[game.player](self.engine, leaves)
-        self.player.expect(outlook)
-        self.player.exert(_EFFORT * game.effort)
+    def __init__(self, engine: Engine, leaves: LeaveTable, simulator: Simulator) -> None:
+        super().__init__(engine, leaves)
+        self.outlook, self.mean_leaves = simulator.outlook, simulator.mean_leaves
+        self.player, self.seed = PLAYERS[simulator.player](engine, leaves), simulator.seed
+        self.player.expect(self.outlook)
+        self.player.exert(_EFFORT * simulator.effort)
 
     def verdict(self, played: JudgedTurn) -> Verdict:
-        position, choice = played.position, self._choice(played.position)
-        best = self._move_of(choice, played)
-        if played.move is None or is_same(played.move, best):
-            chance = round(float(self.results(played, [choice])[0, :, 0].mean()), _DECIMALS)
-            loss, after = (None, None) if played.move is None else (0.0, chance)
-            return Verdict(best, loss, self._method(position), loss, chances=(chance, after))
-        results = self.results(played, [choice, self._as_choice(played)])
-        gaps, chances = results[0] - results[1], results[..., 0].mean(axis=1)
-        lost, loss = gaps.mean(axis=0).tolist()
-        is_shown = abs(lost) > _SHOWN * gaps[:, 0].std() / math.sqrt(len(gaps))
-        before, after = chances.round(_DECIMALS).tolist()
-        before = max(before, after) if is_shown else after
-        win_loss = round(before - after, _DECIMALS)
-        # A move that makes a win safer loses nothing, whatever points it gives up.
-        loss = 0.0 if is_shown and lost < 0 else round(max(loss, 0.0), 3)
-        best = best if loss or win_loss else played.move
-        return Verdict(best, loss, self._method(position), win_loss, chances=(before, after))
+        choices, moves, own = self._choices(played)
+        results, method = self.results(played, choices), self._method(played.position)
+        means = results.mean(axis=1)
+        worths = means @ [1, SPREAD_WORTH / self.outlook.spread_sd]
+        best, chances = (
+            int(np.argmax(worths[:CANDIDATES])),
+            list(map(rounded, means[:, 0].tolist())),
+        )
+        errors = results[..., 0].std(axis=1) / math.sqrt(results.shape[1])
+        gains = (means[:, 1] - self._lead(played) / POINT).round(1) + 0.0
+        listed = tuple(
+            Candidate(moves[n], n == own, chances[n], rounded(errors[n]), equity=float(gains[n]))
+            for n in np.argsort(-worths, kind="stable").tolist()
+        )
+        if own is None:
+            return Verdict(moves[best], None, method, chances=(chances[best], None), listed=listed)
+        gaps = results[best, :, 0] - results[own, :, 0]
+        is_shown = gaps.mean() > _SHOWN * math.hypot(gaps.std() / math.sqrt(len(gaps)), _BIAS)
+        win_loss = rounded(chances[best] - chances[own]) if is_shown else 0.0
+        # A move that makes a win likelier loses nothing, whatever points it gives up.
+        loss = 0.0 if worths[own] > worths[best] else round(max(gains[best] - gains[own], 0.0), 1)
+        move, both = moves[best if loss or win_loss else own], (chances[best], chances[own])
+        return Verdict(move, float(loss), method, win_loss, chances=both, listed=listed)
 
     def _method(self, position: Position) -> str:
         return SIMULATION if position.bag_size(self.tiles) <= self.player.simulated_bag else EQUITY
 
-    def results(self, turn: JudgedTurn, moves: list[Choice], deals: int = _DEALS) -> Floats:
-        """As `Simulation` gives them. That deals the opponent a random rack, but she has chosen
-        the tiles that she kept. So she is given as many points as such tiles are usually worth."""
+    def _lead(self, turn: JudgedTurn) -> int:
+        """A rollout deals the opponent a random rack, but she has chosen the tiles that she kept.
+        So she counts as many points more as such tiles are usually worth."""
         own, hers = turn.position.scores
-        hers += round(self.mean_leaves[turn.opponent_kept] * POINT)
-        position, bag = (
-            replace(turn.position, scores=(own, hers)),
-            turn.position.bag_size(self.tiles),
-        )
+        return own - hers - round(float(self.mean_leaves[turn.opponent_kept]) * POINT)
+
+    def results(self, turn: JudgedTurn, moves: list[Choice], deals: int = _DEALS) -> Floats:
+        """As `Simulation` gives them."""
+        position = replace(turn.position, scores=(self._lead(turn), 0))
+        bag = position.bag_size(self.tiles)
         plies, deals = (plies_for(bag), deals) if self._method(position) == SIMULATION else (0, 1)
-        # Other deals than those that chose the best move, which would flatter it.
+        # Other deals than those that chose her move, which would flatter it.
         simulation = Simulation(self.engine, self.leaves, self.outlook, position, plies, ~self.seed)
         return np.concatenate(list(simulation.slices(np.array(moves, FOUND), deals)), axis=1)

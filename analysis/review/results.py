@@ -12,6 +12,16 @@ from analysis.records.replay import Flaws, SkippedFile
 from analysis.review.verdicts import EQUITY, GRADES, SIMULATION
 
 
+class ListedCandidate(TypedDict):
+    text: str
+    is_played: bool
+    win_chance: float | None
+    win_chance_se: float | None
+    is_proven: bool
+    spread: float | None
+    equity: float | None
+
+
 class ReviewedTurn(TypedDict):
     turn: int
     player: str
@@ -31,6 +41,8 @@ class ReviewedTurn(TypedDict):
     loss_bounds: list[float | None] | None
     better: str | None
     win_chance: float | None
+    is_proven: bool
+    candidates: list[ListedCandidate]
     win_loss: float | None
     grade: str | None
     best_outcome: str | None

@@ -5,6 +5,7 @@
 
 import contextlib
 import functools
+import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
@@ -177,12 +178,12 @@ def endgame(options: commands.EndgameOptions) -> "results.PositionResult[SolvedE
 @public(commands.PreendgameOptions)
 def preendgame(options: commands.PreendgameOptions) -> results.PreendgameResult:
     """Give each good move's chance of winning with up to seven in the bag, and find bluffs."""
+    began = time.monotonic()
     from analysis.positions.opening import open_position
     from cluster.queries.preendgame import solve
 
-    return results.PreendgameResult(
-        solve(opened := open_position(options), options), opened.diagram()
-    )
+    opened = open_position(options)
+    return results.PreendgameResult(solve(opened, options, began), opened.diagram())
 
 
 @public(commands.ProbOptions)

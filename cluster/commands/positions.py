@@ -11,9 +11,13 @@ if TYPE_CHECKING:
     from analysis.preendgame.chances import MoveChance
     from analysis.preendgame.summary import MixedMove, SolvedPreendgame
 
-_UNSOLVED = (
-    "It is not proven that no other move is better. The same command goes on from here, and "
-    "--max-time gives it longer."
+_MOST_DRAWS = 6
+_KNOWN = {True: "proven", False: "estimated"}
+_CHANCES = (
+    "Wins: the chance against any rack of the unseen tiles, in which a tie is half. A proven "
+    "chance holds against perfect play. Only a move that empties the bag can be proven.",
+    "An estimate is ranked as if it were one error (±) lower.",
+    "Spread: about how far ahead the mover ends, on average. It breaks ties.",
 )
 
 
@@ -27,9 +31,20 @@ def show_moves(result: PositionResult["ListedMoves"]) -> None:
         if not document["bag"]:
             say("", "With the bag empty this order is rough: `simctl endgame` is exact.")
         return
+    if "is_proven" in rows[0]:
+        judged = [
+            (about(row, "win_rate", ".1%"), about(row, "spread", "+z.0f"), _KNOWN[row["is_proven"]])
+            for row in rows
+        ]
+        headings = "move", "score", "equity", "wins", "spread", "known"
+        print_table(headings, (a + b for a, b in zip(cells, judged, strict=True)))
+        say("", *_CHANCES, "`simctl preendgame` also says which draws lose.")
+        return
     simulated = [(about(row, "win_rate", ".1%"), about(row, "mean_equity", "+.1f")) for row in rows]
-    headings = "move", "score", "equity", "wins", "mean equity"
-    print_table(headings, (a + b for a, b in zip(cells, simulated, strict=True)))
+    print_table(
+        ("move", "score", "equity", "wins", "mean equity"),
+        (a + b for a, b in zip(cells, simulated, strict=True)),
+    )
     plies, deals, rate = (result[key] for key in ("plies", "rollouts", "rollouts_per_second"))
     reach = f"for {plies} more turn{'s' * (plies > 1)}" if plies else "to the end"
     say(
@@ -66,18 +81,32 @@ def _value(value: float | None, decimals: int = 3) -> str:
 
 def _proof(move: "MoveChance") -> str:
     least, most = move["bounds"]
-    return "exactly" if move["is_proven"] else f"{least:.1%} to {most:.1%}" * (most - least < 1)
+    if move["is_proven"]:
+        return "proven"
+    return "estimated" + f", proven {least:.0%} to {most:.0%}" * (most - least < 1)
+
+
+def _draws(move: "MoveChance") -> str:
+    if move["is_proven"] and move["win_chance"] in (0, 1):
+        return "all win" if move["win_chance"] else "all lose"
+    parts = []
+    for verb, draws in (("loses", move["losing_draws"]), ("ties", move["tying_draws"])):
+        if draws:
+            more = f" and {len(draws) - _MOST_DRAWS} more" * (len(draws) > _MOST_DRAWS)
+            parts.append(f"{verb} with {' '.join(draws[:_MOST_DRAWS])}{more}")
+    return "; ".join(parts)
 
 
 def _show_chances(moves: list["MoveChance"]) -> None:
-    rows = ((m["text"], f"{m['score']}", about(m, "win_chance", ".1%"), _proof(m)) for m in moves)
-    print_table(("move", "score", "wins", "proven"), rows)
-    say(
-        "",
-        "Wins: the chance against any rack of the unseen tiles, in which a tie is half. A proven "
-        "figure holds against perfect play. Any other is from simulation, and may be too hopeful. "
-        "Only a move that empties the bag can be proven.",
+    rows = (
+        (
+            *(move["text"], _proof(move), _draws(move), f"{move['score']}"),
+            *(about(move, "win_chance", ".1%"), about(move, "spread", "+z.0f")),
+        )
+        for move in moves
     )
+    print_table(("move", "known", "draws", "score", "wins", "spread"), rows, left=3)
+    say("", *_CHANCES)
 
 
 def _show_equilibrium(document: "SolvedPreendgame") -> None:
@@ -89,33 +118,21 @@ def _show_equilibrium(document: "SolvedPreendgame") -> None:
     )
 
 
-def _show_bounds(document: "SolvedPreendgame") -> None:
-    low, high = map(_value, document["scope_value_bounds"])
-    racks = len(document["racks"])
-    scope = f", on average over the mover's {racks} racks" * (racks > 1)
-    say(
-        f"Proven bounds: wins less losses lie between {low} and {high}{scope}.",
-        "NOT exact: {moves:,} moves and {replies:,} replies are undecided. The same command goes "
-        "on from here.".format(**document["undecided"]),
-        f"The play so far, which may not be the best: {_mix(document['moves'])}",
-    )
-
-
 def show_preendgame(result: PositionResult["SolvedPreendgame"]) -> None:
     document = result.to_dict()
     say(*result.diagram, "")
     if document["chances"]:
         _show_chances(document["chances"])
-        if not document["exact"]:
-            say(_UNSOLVED if document["racks"] else document["assumptions"][0])
-            return
-        say("", "The equilibrium, among all moves:")
-    (_show_equilibrium if document["exact"] else _show_bounds)(document)
+    if not document["exact"]:
+        say(*document["assumptions"])
+        return
+    if document["chances"]:
+        say("", "The equilibrium:")
+    _show_equilibrium(document)
     if len(document["racks"]) > 1:
         say("", "The mover, by rack:")
         for rack in document["racks"]:
-            value = f" ({_value(rack['value'])})" * document["exact"]
-            say(f"  {rack['rack']}{value}: {_mix(rack['moves'])}")
+            say(f"  {rack['rack']} ({_value(rack['value'])}): {_mix(rack['moves'])}")
     if document["replies"]:
         say("", "The opponent:")
     for reply in document["replies"]:

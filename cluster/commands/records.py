@@ -25,6 +25,8 @@ def show_review(result: ReviewResult) -> None:
         say(*(f"  {line}" for line in wording.flaw_lines(game)))
         rows = (list(row.values()) for row in wording.table_rows(game))
         print_table(list(map(str.lower, wording.headings(game))), rows, left=6)
+        if listed := wording.candidate_lines(game):
+            say("", "The best moves, by turn:", *listed)
         say("", *wording.game_verdict(game), "")
     if len(games) > 1:
         players = document["players"][:_MOST_PLAYERS]

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import TYPE_CHECKING
@@ -80,17 +81,25 @@ class Progress:
         if not self.is_due:
             return
         self.note(reading)
-        now, parts = self._read, [f"{label}: {done:,}/{size:,} {self.unit}", note]
+        parts = [f"{label}: {done:,}/{size:,} {self.unit}", note]
         if self.seconds_left is not None:
             parts += [
                 f"{self.rate:,.{2 * (self.rate < 10)}f} {self.unit}/s",
                 f"about {timedelta(seconds=self.seconds_left)} left",
             ]
-        line = ", ".join(filter(None, parts))
+        self._print(", ".join(filter(None, parts)), done < size)
+
+    def tell(self, line: Callable[[], str]) -> None:
+        """For work that has no count."""
+        if self.is_due:
+            self._read = time.monotonic()
+            self._print(line())
+
+    def _print(self, line: str, is_unfinished: bool = True) -> None:
         if self._live.is_started:
             self._live.update(Text(printable(line)), refresh=True)
-        elif done < size and now - self._printed >= _PLAIN_SECONDS:
-            self._printed = now
+        elif is_unfinished and self._read - self._printed >= _PLAIN_SECONDS:
+            self._printed = self._read
             log.info(line)
 
     def finished(self, line: str) -> None:

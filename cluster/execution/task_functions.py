@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cluster.execution.actor import Errand, Pieces, Shared, Worker
 from cluster.execution.shard_groups import Shard, Sum, summed
@@ -16,6 +16,10 @@ from sim.rules.ruleset import Rules
 from sim.rules.tiles import TileSet
 from sim.search.engine import Engine
 from sim.selfplay.shard import Conditions, Extras, RackTables, SelfPlay
+
+if TYPE_CHECKING:
+    from analysis.review.bench import Bench
+    from analysis.review.verdicts import JudgedTurn, Verdict
 
 _no_forecasts = functools.lru_cache(1)(no_forecasts)
 
@@ -92,3 +96,9 @@ def endgame_outcome(
     seconds: float,
 ) -> int | None:
     return worker.solver(words, rules, values).outcome(position, seconds)
+
+
+def game_verdicts(
+    worker: Worker, words: Shared, leaves: Shared, bench: "Bench", turns: "list[JudgedTurn | None]"
+) -> "list[Verdict]":
+    return bench.verdicts(words.arrays, leaves.arrays["leaves"], turns, worker.crew.each)

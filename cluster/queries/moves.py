@@ -1,6 +1,7 @@
 """The moves of one position, with the leaves that are learned for its game."""
 
 import logging
+import time
 
 from analysis.options.commands import MovesOptions
 from analysis.positions.moves import ListedMoves, ranked_moves
@@ -24,7 +25,16 @@ def moves(opened: OpenedPosition, options: MovesOptions) -> ListedMoves:
     if not options.simulate:  # with the bag empty, no table has a say
         leaves = leaves_of(game) if opened.position.bag_size(tiles) else no_leaves(tiles)
         return ranked_moves(opened, leaves, options)
-    from analysis.positions.simulation import simulated_moves  # slow to import
+    from analysis.positions.simulation import judged_moves, simulated_moves  # slow to import
+    from analysis.preendgame.judge import has_last_tiles
+    from cluster.execution.threads import threads
+    from cluster.queries.last_tiles import judged
 
     leaves = leaves_of(game)
+    if has_last_tiles(opened.position, game.rules):
+        if options.plies:
+            log.warning("--plies is left aside: with so few in the bag, games are played out")
+        with threads(None) as each:
+            began = time.perf_counter()
+            return judged_moves(opened, leaves, judged(opened, each), began, options)
     return simulated_moves(opened, leaves, learned_outlook(game, leaves)[0], options)

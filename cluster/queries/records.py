@@ -62,5 +62,7 @@ def warn_of(skipped: list[SkippedFile]) -> list[SkippedFile]:
 
 
 def replay(options: ReplayOptions) -> Replayed:
-    games, skipped = each_record(options.files, options, lambda r: replayed_game(r, options.turn))
+    games, skipped = each_record(
+        options.files, options, lambda one: replayed_game(one, options.turn, options.play)
+    )
     return {**options.stamp(), "games": games, "skipped_files": warn_of(skipped)}

@@ -15,7 +15,7 @@ from sim.endgame.state import ENTRY, INFINITE, MAX_PLIES, NO_MOVE, POOLED, SOLVE
 from sim.errors import IllegalError, RunError
 from sim.jit import Struct, address, entry, new_struct
 from sim.jit.calls import interface
-from sim.rules.position import Move, Position, move_text, without
+from sim.rules.position import Move, Position, after, move_text
 from sim.rules.ruleset import Rules
 from sim.rules.tiles import TileSet
 from sim.search import codes
@@ -23,6 +23,7 @@ from sim.search.engine import Engine, rack_array
 from sim.search.state import ENGINE
 
 _POOL_SIZE = 1 << 20  # moves along one line. A rack with two blanks has tens of thousands
+_LEAST_TABLE = 1 << 12
 _SLICE = 5000  # nodes between two looks at the clock
 _NEARLY = 10 * POINT  # by hand: what a proven move may give up against a guess
 _LINE_DEPTH = 3  # of the searches that complete a line that is not proven
@@ -76,17 +77,6 @@ def endgame_position(position: Position, tiles: TileSet) -> Position:
     return replace(position, racks=racks)
 
 
-def after(position: Position, move: Move, score: int, rules: Rules) -> Position:
-    """The position after a play or a pass with the bag empty, from the other side."""
-    return replace(
-        position.counted(move.kind, 0, rules),
-        board={**position.board, **dict(move.placed)},
-        racks=(position.racks[1], without(position.racks[0], move.tiles_used(rules.tiles))),
-        scores=(position.scores[1], position.scores[0] + score),
-        scoreless_turns=0 if move.placed else position.scoreless_turns + 1,
-    )
-
-
 def ending(position: Position, engine: Engine) -> tuple[int, int] | None:
     """What the tiles left add to each score, the mover's first. None if the game goes on."""
     own, other = map(engine.leftover_of, position.racks)
@@ -130,10 +120,16 @@ class Solver:
         """For players, which call the search by its address so that it is compiled only once."""
         return _locate(_take_whole_last_turns if self.engine.rules.has_last_turns else _think)
 
-    def forget(self) -> None:
-        """Empty the tables, so that the work of a search owes nothing to earlier ones."""
-        self._table.fill(0)
-        self._lanes.fill(0)
+    def forget(self, work: float = math.inf) -> None:
+        """Empty the tables, so that the work of a search owes nothing to earlier ones. For little
+        `work` only a part of them is used, which is quicker to empty."""
+        size = len(self._table)
+        while size > max(work, _LEAST_TABLE):
+            size //= 2
+        lanes = max(size * len(self._lanes) // len(self._table), 1)
+        self._table[:size].fill(0)
+        self._lanes[:lanes].fill(0)
+        self.state["table_mask"], self.state["potential"]["lanes_mask"] = size - 1, lanes - 1
 
     @property
     def work(self) -> int:
@@ -143,13 +139,32 @@ class Solver:
         counts = state["visited"], state["listings"], state["listed"], state["potential"]["weighed"]
         return int(sum(int(count) * cost for count, cost in zip(counts, _WORK, strict=True)))
 
-    def prove(self, position: Position, lower: int, upper: int, work: float) -> Proof:
-        """What so much work shows of the value. Those outside `lower` to `upper` are not told
-        apart, so a bound that stays at one of them says nothing."""
-        limit = self.work + work
-        lower, upper = self._search(position, lower, upper, lambda: self.work >= limit)
+    def prove(
+        self, position: Position, lower: int, upper: int, work: float, deadline: float = math.inf
+    ) -> Proof:
+        """What so much work shows of the value, or less by a `deadline` of `time.monotonic`. Values
+        outside `lower` to `upper` are not told apart, so a bound that stays there says nothing."""
+        lower, upper = self._search(position, lower, upper, self._limit(work, deadline))
         has_move = self.state["proven_move"] != NO_MOVE
         return Proof(lower, upper, self._chosen(position, True)[0] if has_move else None)
+
+    def glance(
+        self, position: Position, depth: int, grain: int, work: float, deadline: float
+    ) -> tuple[int, int, Proof]:
+        """The least and the most that the value seems to be at this depth, and what is proven. The
+        two are within the `grain` of each other, unless the search is cut short."""
+        state, is_over = self.state, self._limit(work, deadline)
+        state["grain"] = grain
+        try:
+            lower, upper = self._search(position, -INFINITE, INFINITE, is_over, depth)
+        finally:
+            state["grain"] = 0
+        low, high = (state["low"], state["high"]) if state["depth"] == depth else (lower, upper)
+        return int(low), int(high), Proof(lower, upper, None)
+
+    def _limit(self, work: float, deadline: float) -> Callable[[], bool]:
+        limit = self.work + work
+        return lambda: self.work >= limit or time.monotonic() > deadline
 
     def solve(
         self, position: Position, seconds: float = math.inf, outcome_only: bool = False

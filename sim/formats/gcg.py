@@ -53,11 +53,12 @@ class GameRecord:
     values: tuple[float, ...] | None = None
     notes: dict[int, list[str]] = field(default_factory=dict)
 
-    def next_turn(self, played: int | None) -> tuple[int, str]:
-        """After so many turns, or all: the number of the next, from 1, and who is to play it."""
+    def next_turn(self, played: int | None, more: int = 0) -> tuple[int, str]:
+        """After so many turns, or all, and then `more` that it does not record: the number of the
+        next, from 1, and who is to play it."""
         movers = [*(event.player for event in self.events if event.kind in TURNS), self.mover]
         played = len(movers) - 1 if played is None else played
-        return played + 1, self.name_of(movers[played])
+        return played + more + 1, self.name_of((movers[played] + more) % 2)
 
     def name_of(self, player: int) -> str:
         return self.names[player] or f"player {player + 1}"

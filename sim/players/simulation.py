@@ -6,7 +6,7 @@ from dataclasses import astuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.constants import MAX_KINDS
+from sim.constants import MAX_KINDS, POINT
 from sim.jit import Array, Struct, entry, new_struct
 from sim.multisets import LeaveTable
 from sim.play.bag import hashed_seed
@@ -14,7 +14,6 @@ from sim.play.countdown import countdown_of
 from sim.play.outlook import Outlook
 from sim.play.view import VIEW
 from sim.players import rollouts
-from sim.players.player import Player
 from sim.players.rollouts import ROLLOUTS, ROUND
 from sim.players.static import StaticPlayer
 from sim.rules.position import Position
@@ -38,7 +37,7 @@ def view_of(position: Position, rules: Rules, seed: int) -> Struct:
 
 
 class Simulation:
-    """The `policy` plays both sides. It is by default the static player."""
+    """The static player plays both sides."""
 
     def __init__(
         self,
@@ -48,9 +47,8 @@ class Simulation:
         position: Position,
         plies: int,
         seed: int,
-        policy: Player | None = None,
     ) -> None:
-        self.engine, self._policy = engine, policy or StaticPlayer(engine, leaves)
+        self.engine, self._policy = engine, StaticPlayer(engine, leaves)
         self._view = view_of(position, engine.rules, seed)
         self._trial = trial = new_struct(ROLLOUTS)
         trial["policy"], trial["plies"], trial["blur"] = self._policy.struct, plies, _NO_BLUR
@@ -66,6 +64,32 @@ class Simulation:
             results = np.empty((len(moves), min(step, deals - done), 2))
             _play(self.engine.state, self._trial, self._view, not done, moves, results)
             yield results
+
+    def dealt(self, moves: NDArray[np.void], deals: NDArray[np.uint8]) -> Floats:
+        """Where the mover stands, in thousandths, by move and deal. Each deal is all the unseen
+        tiles: first the bag, in the order in which the mover draws, and then the other rack."""
+        results = np.empty((len(moves), len(deals)))
+        _play_dealt(self.engine.state, self._trial, self._view, moves, deals, results)
+        return np.rint(results * POINT)
+
+    @property
+    def turns(self) -> int:
+        """That have been played in its rollouts."""
+        return int(self._trial["turns"])
+
+
+@entry
+def _play_dealt(
+    engine: Struct, trial: Struct, view: Struct, moves: Array, deals: Array, results: Array
+) -> None:
+    rollouts.begin(engine, trial, view)
+    trial.deals = trial.rounds = 1  # so the order is dealt as it stands
+    for deal in range(len(deals)):
+        for index in range(deals.shape[1]):
+            trial.order[index] = deals[deal, index]
+        for index in range(len(moves)):
+            rollouts.play_round(engine, trial, moves[index])
+            results[index, deal] = trial.standings[0]
 
 
 @entry

@@ -1,17 +1,21 @@
 """The position that a command is asked about, with the mover's rack made sure of."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
 from sim.constants import RACK_SIZE
 from sim.errors import IllegalError, InputError
 from sim.formats.cgp import parse_cgp
 from sim.formats.gcg import GameRecord
-from sim.records.replay import misfit, own_values, replay
+from sim.records.replay import Replay, misfit, own_values, replay
+from sim.records.trying import Table
 from sim.rules.position import Position
 from sim.rules.ruleset import Rules, Values, points
 from sim.rules.tiles import Rack, TileSet
 
+Onward = Callable[[Table], Table]  # makes some moves first. A typed rack is the mover's after them
 _ASK = "give it with --rack"
 
 log = logging.getLogger(__name__)
@@ -22,17 +26,55 @@ def is_record(source: str) -> bool:
 
 
 def recorded_position(
-    record: GameRecord, rules: Rules, values: Values, turn: int | None, rack: str | None
+    record: GameRecord,
+    rules: Rules,
+    values: Values,
+    turn: int | None,
+    rack: str | None,
+    onward: Onward | None = None,
 ) -> Position:
     """After so many turns, as its mover saw it. Her rack is whole, unless it was typed and the bag
     holds tiles."""
     if cause := misfit(record, rules, values):
         raise InputError(f"{record.path}: {cause}")
-    return _checked(_recorded(record, rules, values, turn, _typed(rack, rules)), rules)
+    typed = _typed(rack, rules)
+    table = _recorded(record, rules, values, turn, is_typed=typed is not None and not onward)
+    return _seen(onward(table) if onward else table, rules, typed)
 
 
-def written_position(cgp: str, rules: Rules, rack: str | None) -> Position:
-    return _checked(_written(parse_cgp(cgp, rules), rules.tiles, _typed(rack, rules)), rules)
+def written_position(
+    cgp: str, rules: Rules, rack: str | None, onward: Onward | None = None
+) -> Position:
+    position, typed = parse_cgp(cgp, rules), _typed(rack, rules)
+    if not onward:
+        return _checked(_written(position, rules.tiles, typed), rules)
+    position = _written(position, rules.tiles, None)
+    position.check(rules)
+    sizes = RACK_SIZE, RACK_SIZE
+    if not position.bag_size(rules.tiles):
+        position = replace(position, racks=(position.racks[0], position.opponent_rack(rules.tiles)))
+        sizes = len(position.racks[0]), len(position.racks[1])
+    return _seen(onward(Table(position, sizes)), rules, typed)
+
+
+def table_of(played: Replay, turn: int | None, path: Path) -> Table:
+    position, number = played.position(turn, path), -1 if turn is None else turn
+    hands, mover = played.racks.hands[number], played.movers[number]
+    return Table(position, (hands[mover].size, hands[1 - mover].size))
+
+
+def _seen(table: Table, rules: Rules, typed: Rack | None) -> Position:
+    """By its mover, who knows nothing of the other rack."""
+    tiles, size = rules.tiles, table.sizes[0]
+    rack = table.position.racks[0] if typed is None else typed
+    position = replace(table.position, racks=(rack, ()))
+    if not all(table.sizes) and table.is_over(rules):
+        raise IllegalError("the game is over: a player has gone out")
+    if typed is None and len(rack) < size:
+        raise IllegalError(f"{_lack(rack, size, tiles)}: {_ASK}")
+    if len(rack) != size and len(position.unseen(tiles)) + len(rack) == sum(table.sizes):
+        raise IllegalError(f"the mover holds {size} tiles, so not {tiles.spell(rack)}")
+    return _checked(position, rules)
 
 
 def _typed(rack: str | None, rules: Rules) -> Rack | None:
@@ -58,10 +100,10 @@ def _lack(rack: Rack, size: int, tiles: TileSet) -> str:
 
 
 def _recorded(
-    record: GameRecord, rules: Rules, values: Values, turn: int | None, typed: Rack | None
-) -> Position:
-    played, tiles = replay(record, rules, values), rules.tiles
-    position = played.position(turn, record.path)
+    record: GameRecord, rules: Rules, values: Values, turn: int | None, is_typed: bool
+) -> Table:
+    played = replay(record, rules, values)
+    table = table_of(played, turn, record.path)
     number = len(played.turns) if turn is None else turn
     goes_on = [not played.racks.is_over(turns) for turns in range(len(played.positions))]
     if not goes_on[number]:
@@ -69,7 +111,7 @@ def _recorded(
     hand = played.racks.hands[number][played.movers[number]]
     until = played.turns[number].event.line if number < len(played.turns) else float("inf")
     flaws = [(fault.line, fault.cause) for fault in played.faults if fault.line < until]
-    if hand.is_doubtful and typed is None:
+    if hand.is_doubtful and not is_typed:
         flaws.append((hand.line, "the mover's rack does not fit the rest of the record"))
     if tuple(values) == own_values(record, rules):
         flaws += [
@@ -79,12 +121,7 @@ def _recorded(
         ]
     for line, cause in flaws:
         log.warning(f"{record.path}, line {line}: {cause}")
-    rack = hand.rack if typed is None else typed
-    if typed is None and len(rack) < hand.size:
-        raise IllegalError(f"{_lack(rack, hand.size, tiles)}: {_ASK}")
-    if len(rack) != hand.size and not played.racks.bags[number]:
-        raise IllegalError(f"the mover holds {hand.size} tiles, so not {tiles.spell(rack)}")
-    return replace(position, racks=(rack, ()))
+    return table
 
 
 def _written(position: Position, tiles: TileSet, typed: Rack | None) -> Position:

@@ -38,11 +38,11 @@ def board_faults(turns: Sequence[Turn], rules: Rules) -> Iterator[Fault]:
         event, move = turn.event, turn.standing_move
         if number and event.player == turns[number - 1].event.player:
             yield Fault(event.line, "the same player moves twice in a row")
-        if move.placed and (cause := _misplacement(move, turn.board, rules)):
+        if move.placed and (cause := misplacement(move, turn.board, rules)):
             yield Fault(event.line, f"{event.place} {event.word} {cause}")
 
 
-def _misplacement(move: Move, board: Board, rules: Rules) -> str | None:
+def misplacement(move: Move, board: Board, rules: Rules) -> str | None:
     squares = [square for square, _ in move.placed]
     if board:
         sides = [(down, by) for down in (False, True) for by in (-1, 1)]

@@ -179,6 +179,20 @@ def score_play(move: Move, board: Board, rules: Rules, values: Sequence[int]) ->
     return score
 
 
+def after(
+    position: Position, move: Move, score: int, rules: Rules, bag: int = 0, drawn: Rack = ()
+) -> Position:
+    """From the other side, after a move that was made with so many tiles in the bag."""
+    kept = without(position.racks[0], move.tiles_used(rules.tiles))
+    return replace(
+        position.counted(move.kind, bag, rules),
+        board={**position.board, **dict(move.placed)},
+        racks=(position.racks[1], tuple(sorted(kept + drawn))),
+        scores=(position.scores[1], position.scores[0] + score),
+        scoreless_turns=0 if move.placed else position.scoreless_turns + 1,
+    )
+
+
 def without(rack: Rack, used: Rack) -> Rack:
     """The rack less those of `used` that it holds."""
     return tuple(sorted((Counter(rack) - Counter(used)).elements()))

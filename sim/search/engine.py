@@ -51,6 +51,10 @@ class Engine:
         self._lay_out_board()
         self.set_values(values)
 
+    def copy(self) -> "Engine":
+        """For another thread."""
+        return Engine(self.rules, self.tables, self._values or ())
+
     def set_values(self, values: Values) -> None:
         """Takes effect when the board is next set or cleared."""
         if tuple(values) == self._values:  # as for all but the first shard of a batch

@@ -11,7 +11,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from analysis.review.judge import SimulatingJudge
+from analysis.preendgame.analyst import Analyst
+from analysis.preendgame.judge import BUDGET, Judge, has_last_tiles
+from analysis.review.judge import SimulatingJudge, Simulator
 from analysis.review.verdicts import JudgedTurn
 from cluster.queries.learned import learned_outlook, leaves_of
 from sim.leaves.samples import no_forecasts
@@ -22,6 +24,7 @@ from tests.support import games
 from tests.support.helpers import game_with
 
 DEALS, THREADS = 200, 2
+LATE_SHARE = 0.01  # of the work for a turn with the last tiles, which here all goes to one move
 
 
 def stated(game, leaves, learned, numbers):
@@ -31,16 +34,23 @@ def stated(game, leaves, learned, numbers):
         game.values, 0, "calibration", players=("expert",) * 2, outlook=learned[0]
     )
     selfplay = SelfPlay(engine_for(game), conditions, RackTables(leaves, no_forecasts(tiles.kinds)))
+    analyst = Analyst(engine := engine_for(game))
     for number in numbers:
         played, kept = games.turns(selfplay, number), 0
-        judge = SimulatingJudge(game, leaves, *learned, number)
+        judge = SimulatingJudge(engine, leaves, Simulator("expert", 1, *learned, number))
         first, second = selfplay.state["game"]["seats"]["score"].tolist()
         for index, (position, move, score) in enumerate(played):
-            if position.bag_size(tiles):
+            if has_last_tiles(position, game.rules):
+                late = Judge(lambda: analyst, position, only=[move])
+                list(late.refine(BUDGET * LATE_SHARE))
+                chance = late.ranking()[0].estimate.chance
+            elif position.bag_size(tiles):
                 choice = encode(move, tiles), score, int(selfplay.log[index]["equity"])
                 results = judge.results(JudgedTurn(position, move, score, kept), [choice], DEALS)
+                chance = results[0, :, 0].mean()
+            if position.bag_size(tiles):
                 result = (np.sign((first - second) * (-1) ** index) + 1) / 2
-                rows.append((number, results[0, :, 0].mean(), result, position.bag_size(tiles)))
+                rows.append((number, chance, result, position.bag_size(tiles)))
             kept = 7 - len(move.tiles_used(tiles))
     return rows
 

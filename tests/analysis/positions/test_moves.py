@@ -35,12 +35,12 @@ def test_moves_keeps_the_blank_and_the_s():
 @pytest.mark.slow
 def test_moves_and_review_agree_and_say_how_their_turns_differ(saved):
     [path] = some(saved, 1)
-    for turn in api.review(path)["games"][0]["turns"][:3]:
+    for turn in api.review(path, player="static")["games"][0]["turns"][:3]:
         result = api.moves(path, turn=turn["turn"] - 1)
         assert result["moves"][0]["text"] == turn["best"]
         shown = [result[key] for key in ("turn", "mover", "rack", "cgp", "lexicon")]
         assert shown == [*(turn[key] for key in ("turn", "player", "rack", "cgp")), "built-in"]
-    assert "the N - 1 turns before it as --turn" in simctl("review", path)[0]
+    assert "the N - 1 turns before it as --turn" in simctl("review", path, "--player", "static")[0]
 
 
 def test_moves_shows_the_position(save):

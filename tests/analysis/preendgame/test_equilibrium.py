@@ -147,7 +147,7 @@ def test_equals_the_whole_game(seed, bag):
 @pytest.mark.slow
 @pytest.mark.usefixtures("cluster")
 def test_a_game_that_needs_a_mixed_strategy(tmp_path, monkeypatch):
-    monkeypatch.setattr("cluster.queries.preendgame.cache_root", lambda: tmp_path)  # none is solved
+    monkeypatch.setattr("cluster.queries.endgames.cache_root", lambda: tmp_path)  # none is solved
     rules, words, position, racks = game = tiny_game(MIXED_SEED, 2)
     whole = WholeGame(*game)
     assert whole.value(pure=True) < whole.value() - 1e-3
@@ -161,11 +161,10 @@ def test_a_game_that_needs_a_mixed_strategy(tmp_path, monkeypatch):
         (tmp_path / name).write_text(text)
         options += [f"--{name}", tmp_path / name]
     hurried = simctl_json(*options, "--max-time", "0.000001s")
-    low, high = hurried["scope_value_bounds"]
-    assert low < whole.value() < high
-    assert (hurried["exact"], hurried["value"]) == (False, None)
+    assert (hurried["exact"], hurried["value"], hurried["exploitability"]) == (False, None, None)
+    assert hurried["moves"] == hurried["racks"] == hurried["replies"] == hurried["lines"] == []
     out, _ = simctl(*options, "--max-time", "0.000001s")
-    assert f"\nProven bounds: wins less losses lie between {low:+.3f} and {high:+.3f}" in out
+    assert "No equilibrium was found in time" in out
     assert "Value" not in out
     result = simctl_json(*options)
     assert result["exact"]

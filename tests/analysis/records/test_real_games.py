@@ -34,7 +34,8 @@ def test_a_record_that_names_none():
 @pytest.mark.slow
 def test_endgames_of_real_games(nwl23):
     files = (shared(f"games/macondo__noah_vs_{name}.gcg") for name in ("mishu", "peter"))
-    mishu, peter = (game["turns"] for game in simctl_json("review", *files, *nwl23)["games"])
+    games = simctl_json("review", *files, *nwl23, "--player", "static")["games"]
+    mishu, peter = (game["turns"] for game in games)
     turn = mishu[28 - 1]
     assert (turn["best"].split()[1], turn["played"].split()[1]) == ("CARLE", "WAD")
     assert (turn["final_spread"], turn["final_spread"] + turn["loss"]) == (-1, 9)
@@ -49,7 +50,7 @@ def test_a_record_from_another_board():
 @pytest.mark.usefixtures("cases")
 def test_a_record_whose_lexicon_is_not_there(nwl23):
     files = shared("games/macondo__issue_476.gcg"), "french.gcg"
-    result = simctl_json("review", *files, *nwl23[2:], status=1)
+    result = simctl_json("review", *files, *nwl23[2:], "--player", "static", status=1)
     assert [game["file"] for game in result["games"]] == [str(files[0])]
     assert [row["file"] for row in result["skipped_files"]] == ["french.gcg"]
 

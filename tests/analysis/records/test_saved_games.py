@@ -27,6 +27,8 @@ PRAGMAS = {"#character-encoding", "#description", "#lexicon", "#tile-distributio
 PRAGMAS |= {"#player1", "#player2"}
 ENGLISH = {"tiles": None, "board": None}
 
+STATIC = {"player": "static", "endgame_time": 0.01}
+
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
@@ -68,7 +70,7 @@ def test_a_records_position_is_the_same_game_as_cgp(rules, options, save, tmp_pa
     monkeypatch.setenv("SIMCTL_LEXICA", str(tmp_path))
     path = tmp_path / "games" / "game-0001.gcg"
     direct = api.moves(path, turn=4, leaves="none")
-    reviewed = api.review(path, leaves="none", endgame_time=0.01)["games"][0]["turns"][4]
+    reviewed = api.review(path, leaves="none", **STATIC)["games"][0]["turns"][4]
     for cgp in (api.replay(path, turn=4)["games"][0]["cgp"], direct["cgp"], reviewed["cgp"]):
         assert cgp.endswith(f" lex my_words.txt; {options}")
         assert api.moves(cgp, leaves="none")["moves"] == direct["moves"]
@@ -80,14 +82,14 @@ def test_replay_says_when_cgp_cannot_state_the_rules(saved):
 
 @pytest.mark.parametrize("command", ["moves", "endgame", "preendgame"])
 def test_a_game_that_is_over_has_no_position(command, saved):
-    turns = len(api.review(path := some(saved, 1)[0], endgame_time=0.01)["games"][0]["turns"])
+    turns = len(api.review(path := some(saved, 1)[0], **STATIC)["games"][0]["turns"])
     assert f"the game is over: give --turn {turns - 1} or less" in refusal(command, path)
 
 
 @pytest.mark.slow
 def test_a_dealt_blank_is_no_luck(tmp_path):
     evaluated(tmp_path, 40, blanks="dealt", counts="?=2")
-    opening = api.review(tmp_path, endgame_time=0.01).draws.filter(turn=0)
+    opening = api.review(tmp_path, workers=0, **STATIC).draws.filter(turn=0)
     assert not any("?" in drawn for drawn in opening["drawn"])
     assert abs(opening["luck"].mean()) < 3 * opening["luck"].std() / opening.height**0.5
 
@@ -170,8 +172,8 @@ def test_one_bad_record_costs_the_others_nothing(saved, save):
         "other rules": save("#game-type wordsmog\n" + first.read_text(), "c.gcg"),
         "scores do not fit the rules": save(first.read_text().replace(" +", " +1"), "d.gcg"),
     }
-    alone = simctl_json("review", first, second)
-    mixed = simctl_json("review", *bad.values(), first, bad["no lexicon"], second, status=1)
+    alone = simctl_json(*(review := ("review", "--player", "static")), first, second)
+    mixed = simctl_json(*review, *bad.values(), first, bad["no lexicon"], second, status=1)
     assert without_command(mixed) | {"skipped_files": []} == without_command(alone)
     assert {row["reason"]: row["file"] for row in mixed["skipped_files"]} == {
         reason: str(path) for reason, path in bad.items()

@@ -33,12 +33,12 @@ from tests.support.helpers import (
 from tests.support.oracle import Oracle, board_of
 from tests.support.saved_records import some, without_racks
 
-QUICK = {"endgame_time": 0.01}
+QUICK, STATIC = {"endgame_time": 0.01, "player": "static"}, ("--player", "static")
 
 
 @pytest.mark.slow
 def test_the_static_player_loses_nothing_and_has_no_luck_on_average(saved):
-    result = api.review(some(saved, 300), **QUICK)
+    result = api.review(some(saved, 300), workers=0, **QUICK)
     turns, draws = result.turns, result.draws
     early = turns.filter(method="equity")
     assert early.height > 1000
@@ -73,12 +73,15 @@ def test_every_moves_loss_is_its_gap_in_the_list():
     rules, words = games.variant("odd board", random)
     selfplay = games.random_selfplay(rules, words, random)
     leaves, kinds = selfplay.tables.leaves, set()
-    judge = Judge(game_of(rules, words, selfplay.conditions.values), leaves)
+    judge = Judge(selfplay.engine.copy(), leaves)
     for position, _, _ in games.turns(selfplay, 0)[:3]:
         moves = selfplay.engine.moves(position, leaves)
         for ranked in [*moves[:: len(moves) // 60], *(m for m in moves if m.move.kind == "pass")]:
             verdict = judge.verdict(JudgedTurn(position, ranked.move, ranked.score))
             assert verdict.loss == (moves[0].equity - ranked.equity) / 1000
+            listed = {one.move: one.equity for one in verdict.listed}
+            assert listed[ranked.move] == ranked.equity / 1000
+            assert list(listed.values())[:4] == [one.equity / 1000 for one in moves[:4]]
             code = codes.encode(ranked.move, rules.tiles)
             assert codes.decode(code, position.board, rules.tiles) == ranked.move
             kinds.add(ranked.move.kind)
@@ -86,7 +89,7 @@ def test_every_moves_loss_is_its_gap_in_the_list():
 
 
 def played_endgames(seed):
-    """A judge, and for each game its last turns, each with the change in the mover's spread under
+    """An engine, and for each game its last turns, each with the change in the mover's spread under
     best play and after the move that was played, by brute force."""
     random = games.rng(seed)
     tiles = games.tile_set("AEINQST", [4, 4, 3, 3, 1, 2, 3, 0])
@@ -109,7 +112,7 @@ def played_endgames(seed):
             kept = [now.score - value(then.position) for now, then in itertools.pairwise(late)]
             kept.append(final[seat] - final[1 - seat] - (last.scores[0] - last.scores[1]))
             endgames.append((late, [value(turn.position) for turn in late], kept))
-    return EndgameJudge(engine_for(game_of(rules, words, values))), endgames
+    return engine_for(game_of(rules, words, values)), endgames
 
 
 def chance(position, gain):
@@ -119,14 +122,17 @@ def chance(position, gain):
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_endgame_losses_equal_brute_force(seed):
-    (judge, endgames), losses = played_endgames(seed), []
+    (engine, endgames), losses = played_endgames(seed), []
     for late, best, kept in endgames:
         for turn, verdict, most, got in zip(
-            late, judge.verdicts(late, 60), best, kept, strict=True
+            late, EndgameJudge(engine, 60).verdicts(late), best, kept, strict=True
         ):
             chances = chance(turn.position, most), chance(turn.position, got)
             assert (verdict.loss, verdict.method) == ((most - got) / 1000, "exact")
             assert (verdict.chances, verdict.win_loss) == (chances, chances[0] - chances[1])
+            lead = turn.position.scores[0] - turn.position.scores[1]
+            spreads = {one.is_played: 1000 * one.spread - lead for one in verdict.listed}
+            assert [spreads[True], spreads.get(False, got)] == pytest.approx([got, most])
             losses.append(verdict.loss)
     assert any(losses)
 
@@ -135,9 +141,9 @@ def test_endgame_losses_equal_brute_force(seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_with_too_little_work_it_says_nothing_that_is_false(seed, monkeypatch):
     monkeypatch.setattr("analysis.review.endgames._SLICE", 1)
-    (judge, endgames), methods = played_endgames(seed), Counter()
+    (engine, endgames), methods = played_endgames(seed), Counter()
     for (late, best, kept), seconds in itertools.product(endgames, (0, 2e-5, 1e-4, 1e-3)):
-        verdicts = judge.verdicts(late, seconds)
+        verdicts = EndgameJudge(engine, seconds).verdicts(late)
         for turn, verdict, most, got in zip(late, verdicts, best, kept, strict=True):
             loss, (low, high) = (most - got) / 1000, verdict.loss_bounds
             assert verdict.loss == (loss if verdict.method == "exact" else None)
@@ -150,21 +156,19 @@ def test_with_too_little_work_it_says_nothing_that_is_false(seed, monkeypatch):
 
 
 def test_an_endgames_budget_is_work_and_not_time(monkeypatch):
-    """The same on a machine whose clock runs a million times as fast, and after other games."""
+    """The same on a machine whose clock runs a million times as fast."""
     cgp = (
         "6MOO1VIRLS/1EJECTA6A1/2I2AEON4R1/2BAH6X1N1/2SLID4GIFTS/4DONG1OR1R1i/7HOURLY1Z/"
         "FE4DINT1A2Y/RECLINE2I1N3/EW1ATAP2E1G3/M10U3/D3PATOOTIE3/15/15/15 ?AEEKSU/ 0/0 0"
     )
     game = game_with()
-    judge, turns = (
-        EndgameJudge(engine_for(game)),
-        [JudgedTurn(parse_cgp(cgp, game.rules), Move(), 0)],
-    )
-    [verdict], work = judge.verdicts(turns, 0.3), judge._solver.work
+    turns = [JudgedTurn(parse_cgp(cgp, game.rules), Move(), 0)]
+    first, second = (EndgameJudge(engine_for(game), 0.3) for _ in range(2))
+    [verdict] = first.verdicts(turns)
     assert (verdict.method, verdict.loss, verdict.best) == ("bounds", None, None)
     monkeypatch.setattr("time.monotonic", itertools.count(step=1e6).__next__)
-    assert judge.verdicts(turns, 0.3) == [verdict]
-    assert judge._solver.work == pytest.approx(2 * work, abs=2)
+    assert second.verdicts(turns) == [verdict]
+    assert second._solver.work == first._solver.work
 
 
 def test_a_move_that_throws_a_won_game_away(save):
@@ -179,14 +183,14 @@ def test_a_move_that_throws_a_won_game_away(save):
         ">kim: (AAASWY) +24 114",
     ]
     line = "review", save("\n".join(lines), "game.gcg"), "--lexicon", words, "--counts", tiles
-    turn = simctl_json(*line, "--leaves", "none")["games"][0]["turns"][1]
+    turn = simctl_json(*line, *STATIC, "--leaves", "none")["games"][0]["turns"][1]
     best = simctl_json("endgame", *line[1:], "--turn", 1)
     assert (best["outcome"], best["exact"]) == ("win", True)
     assert (turn["best_outcome"], turn["outcome"], turn["win_loss"]) == ("win", "loss", 1)
     final = 5 - 80 - simctl_json("endgame", *line[1:], "--turn", 2)["value"]
     assert (turn["grade"], turn["final_spread"], final) == ("large", -113, -113)
     assert turn["loss"] == best["value"] - (final + 80)
-    out, _ = simctl(*line, "--leaves", "none")
+    out, _ = simctl(*line, *STATIC, "--leaves", "none")
     assert "Turn 2: lee threw away a won game." in out
     assert "E7 AH loses by 113" in out
 
@@ -194,7 +198,7 @@ def test_a_move_that_throws_a_won_game_away(save):
 @pytest.mark.slow
 @pytest.mark.parametrize("player", ["club", "strong", "expert"])
 def test_other_players_judge(player, saved):
-    turns = api.review(some(saved, 6), player=player, **QUICK).turns
+    turns = api.review(some(saved, 6), **QUICK | {"player": player, "effort": 0.1}).turns
     simulated = turns.filter(method="simulation")
     assert (turns["loss"].drop_nulls() >= 0).all()
     assert (turns["method"][0] == "simulation") == (player == "expert")
@@ -220,8 +224,8 @@ def test_luck_against_a_hidden_rack_is_left_out_unless_it_is_asked_for(saved, sa
     assert usual.filter(is_bag_known=False)["luck"].is_null().all()
     assert usual.filter(seat=1)["luck"].is_null().all()
     assert not asked.filter(seat=0)["luck"].has_nulls()
-    assert "--hidden-racks" in simctl("review", path)[0]
-    assert "makes luck read low" in simctl("review", path, "--hidden-racks")[0]
+    assert "--hidden-racks" in simctl("review", path, *STATIC)[0]
+    assert "makes luck read low" in simctl("review", path, *STATIC, "--hidden-racks")[0]
 
 
 def test_the_same_game_under_other_values(saved, save):
@@ -238,7 +242,9 @@ def test_names_and_notes_stay_text_and_a_bad_file_stops_nothing(saved, save, tmp
     lines = some(saved, 1)[0].read_text().replace("first", name).splitlines()
     odd = save("\n".join([*lines[:-3], f"#note {note}", *lines[-3:]]), "odd.gcg")
     files = odd, save("nothing", "bad.gcg"), some(saved, 2)[1]
-    out, err = simctl("review", *files, *SMALL, "--report", tmp_path / "page.html", status=1)
+    out, err = simctl(
+        "review", *files, *SMALL, *STATIC, "--report", tmp_path / "page.html", status=1
+    )
     assert "\x1b" not in out + err
     assert "<b>$\\frac$[red]" in out
     assert "skipped" in err
@@ -252,7 +258,9 @@ def test_names_and_notes_stay_text_and_a_bad_file_stops_nothing(saved, save, tmp
 
 def test_phonies_and_withdrawn_plays(save):
     text = ">a: AEINRST 8E SNRT +8\n>b: AEINRST 9H IEA +6\n>b: --\n"
-    [game] = api.review(save(text, "phony.gcg"), lexicon="built-in", leaves="none")["games"]
+    [game] = api.review(save(text, "phony.gcg"), lexicon="built-in", leaves="none", **QUICK)[
+        "games"
+    ]
     stays, off = game["turns"]
     assert (stays["is_phony"], stays["is_withdrawn"]) == (True, False)
     assert (off["is_phony"], off["is_withdrawn"], off["score"], off["luck"] is None) == (
@@ -268,7 +276,7 @@ def test_the_words_that_make_a_play_phony_are_named(save):
     plays = "HOT 8G HOT +12", "AX 9H AX +36", "Z 8G ...Z +16", "B H7 B.. +5"
     text = "".join(f">{name}: {play}\n" for name, play in zip("abab", plays, strict=True))
     words = save("hot\nax\ntx\nboa", "mine.txt")
-    line = "review", save(text, "game.gcg"), "--lexicon", words, "--leaves", "none"
+    line = "review", save(text, "game.gcg"), "--lexicon", words, "--leaves", "none", *STATIC
     turns = simctl_json(*line)["games"][0]["turns"]
     assert [turn["phonies"] for turn in turns] == [[], ["OA"], ["HOTZ"], []]
     assert "Not in the lexicon: OA (turn 2); HOTZ (turn 3).\n" in simctl(*line)[0]

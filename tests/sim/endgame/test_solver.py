@@ -3,7 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from sim.endgame.solver import Solver, after
+from sim.endgame.solver import Solver
+from sim.rules.position import after
 from sim.rules.ruleset import Rules
 from tests.support import games
 from tests.support.helpers import SMALL, refusal, shared, simctl_json

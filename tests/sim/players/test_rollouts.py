@@ -10,7 +10,6 @@ from analysis.play.batches import Learner
 from analysis.play.evaluation import Evaluation
 from cluster import api
 from cluster.execution.shard_groups import shards_of
-from sim.endgame.solver import after
 from sim.formats.leaves import no_leaves
 from sim.jit import entry, new_struct
 from sim.multisets import ranks
@@ -18,7 +17,7 @@ from sim.play.outlook import Outlook
 from sim.players import PLAYERS, supply
 from sim.players.rollouts import TO_THE_END
 from sim.players.simulation import Simulation, view_of
-from sim.rules.position import without
+from sim.rules.position import after, without
 from sim.search.codes import decode, tiles_of
 from tests.sim.endgame.test_solver import minimax, small_endgames
 from tests.support import games

@@ -178,7 +178,8 @@ def test_players_who_search_keep_the_rules(rules, player, tmp_path):
     game = "--lexicon", words, "--leaves", "none"
     saved = "--games", 4, "--save-games", tmp_path
     simctl("evaluate", *SMALL, rules, *game, *player, *saved)
-    reviewed = simctl_json("review", tmp_path, *game, "--endgame-time", "1s")["games"]
+    quick = "--endgame-time", "1s", "--player", "strong", "--effort", 0.02
+    reviewed = simctl_json("review", tmp_path, *game, *quick)["games"]
     assert not any(game["impossible"] or game["mismatches"] for game in reviewed)
     if "crossplay" in rules:
         last = [turn for game in reviewed for turn in game["turns"][-2:]]

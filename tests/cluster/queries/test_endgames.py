@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from cluster.queries import preendgame
+from cluster.queries import endgames
 from tests.support.helpers import SMALL_GAME, game_with
 
 
 def test_damage_cannot_change_a_remembered_endgame(tmp_path, monkeypatch):
-    monkeypatch.setattr(preendgame, "cache_root", lambda: tmp_path)
+    monkeypatch.setattr(endgames, "cache_root", lambda: tmp_path)
     game, results = game_with(**SMALL_GAME), {"a": -1, "b": 0, "c": 1}
 
     def remembered():
-        memory = preendgame._Memory(game)
+        memory = endgames._Memory(game)
         known = {cgp: memory.get(cgp) for cgp in results}
         for cgp, result in results.items():
             memory.add(cgp, result)
