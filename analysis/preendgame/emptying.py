@@ -24,7 +24,7 @@ _DOUBTFUL = 0.02  # the least chance of the other result, for a deal to be worth
 
 
 class Emptying(Prospect):
-    can_be_proven, most_error, least_error = True, 0.03, 0.01
+    can_be_proven, most_error, least_error, shared_error = True, 0.03, 0.015, 2 * POINT
     _mean = _trust = 0.0  # the mean surprise of its looks, and the weight of that
 
     def learn(self, deal: int, found: Finding) -> None:

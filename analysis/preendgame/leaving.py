@@ -15,7 +15,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.preendgame.analyst import BLUR, logistic
+from analysis.preendgame.analyst import BLUR, Finding, logistic
 from analysis.preendgame.prospect import LEAST_LOOKS, Guess, Prospect
 from sim.constants import POINT
 from sim.rules.ruleset import Floats
@@ -25,11 +25,16 @@ _USUAL_RATES, _USUAL_WEIGHT = np.array([0.4, 0.15]), 4  # flips, as a share of t
 _LEAST_OTHER = np.array([0.2, 0.0])  # she may have a defence that no play-out has found
 _PRIOR_LOOKS = 8  # for which the other moves count
 _SURPRISE, _SURPRISE_SD = -8 * POINT, 30 * POINT  # in the spread of one deal
+_MISSED = 4 * POINT  # by which her best reply beats the few that a look tries; from equilibria
 _DOUBTFUL = 0.01  # the least error in the chance that is worth more looks
 
 
 class Leaving(Prospect):
-    can_be_proven, most_error, least_error = False, 0.08, 0.02
+    can_be_proven, most_error, least_error, shared_error = False, 0.06, 0.02, 5 * POINT
+
+    def learn(self, deal: int, found: Finding) -> None:
+        super().learn(deal, found)
+        self.looked[deal] -= _MISSED
 
     @cached_property
     def _played_wins(self) -> Floats:

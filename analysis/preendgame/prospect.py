@@ -60,10 +60,13 @@ class Prospect(ABC):
     """Its arrays go by deal. `attempts` is the most work that each has had toward a proof."""
 
     can_be_proven: ClassVar[bool]
-    # The error that is left beyond all that its guesses allow for, at even odds and in a decided
-    # game. `tests.benchmarks.last_tiles` holds them against solved positions.
+    # The error that is left beyond all that its guesses allow for: a part that is largest at even
+    # odds, and one that is always there. `tests.benchmarks.last_tiles` checks them.
     most_error: ClassVar[float]
     least_error: ClassVar[float]
+    # Looks at one move miss much the same in every deal: the deviation of that error in the spread.
+    # It tells most where many deals are close.
+    shared_error: ClassVar[int]
 
     def __init__(self, move: Move, score: int, draws: Draws, played: Floats) -> None:
         self.move, self.score, self.draws = move, score, draws
@@ -120,14 +123,15 @@ class Prospect(ABC):
             least, most = 0.0, 1.0
         chance = min(max(float(chances @ wins), least), most)
         closeness = 2 * math.sqrt(chance * (1 - chance))
-        beyond = max(self.most_error * closeness, self.least_error)
+        spreads, shift = self.spreads(guess), self.shared_error
+        high, low = (logistic((spreads + by) / _LOOK_ERROR) for by in (shift, -shift))
         variance = (chances**2 * wins * (1 - wins)) @ is_open + guess.error**2
-        variance += beyond**2 * (chances @ is_open)
+        variance += ((chances * is_open) @ (high - low) / 2) ** 2 + self.least_error**2
+        variance += (self.most_error * closeness) ** 2 * (chances @ is_open)
         if not self.draws.is_whole:
             variance += wins.var() / len(wins)
         error = 0.0 if least == most else math.sqrt(variance)
-        spread = float(chances @ self.spreads(guess))
-        return Estimate(chance, error, (least, most), spread, guess.spread_error)
+        return Estimate(chance, error, (least, most), float(chances @ spreads), guess.spread_error)
 
 
 def _result(spreads: NDArray[np.int64]) -> Floats:
