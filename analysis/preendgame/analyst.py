@@ -37,10 +37,10 @@ BLUR = 7 * POINT  # the scale of the logistic error of a play-out
 # she is after a pass, which tells her that it is a very good one.
 FEW = 2
 _TURN_WORK, _LISTING_WORK = 6, 500  # of a play-out's turn, and of a list of moves
-_DEPTH, _GRAIN, _LOOK_WORK = 2, 2 * POINT, 100_000
-# The highest scores that a player weighs in a look, and the best of those that she tries. They are
-# many where she knows the other rack, since she can then tell what to block.
-_WEIGHED, _WEIGHED_KNOWING, _TRIED_KNOWING = 24, 600, 3
+_GRAIN, _LOOK_WORK = 2 * POINT, 100_000
+# The highest scores that a player weighs in a look. They are many where she knows the other rack,
+# since she can then tell what to block.
+_WEIGHED, _WEIGHED_KNOWING = 24, 600
 _TABLE_BITS, _SLICE = 20, 50
 _WIDEST = INFINITE // 2
 
@@ -58,6 +58,17 @@ class Finding:
         """As the other player sees it."""
         spread = None if self.spread is None else -self.spread
         return Finding(self.work, -self.upper, -self.lower, spread)
+
+
+@dataclass(frozen=True)
+class Sight:
+    """A look's depth in the endgame, and the replies that an opponent who knows the rack tries."""
+
+    depth: int
+    replies: int
+
+
+USUAL, KEEN = Sight(2, 3), Sight(3, 8)
 
 
 def logistic(values: Floats) -> Floats:
@@ -87,11 +98,19 @@ class Analyst:
         return simulation.dealt(moves, deals), _TURN_WORK * simulation.turns
 
     def look(
-        self, position: Position, move: Move, score: int, deal: Rack, guess: float, deadline: float
+        self,
+        position: Position,
+        move: Move,
+        score: int,
+        deal: Rack,
+        guess: float,
+        deadline: float,
+        sight: Sight = USUAL,
     ) -> Finding:
         """Where the search is cut short, the estimate is as near the `guess` as it allows."""
         knows = len(deal) - RACK_SIZE <= FEW or move.kind == "pass"
-        return self._look_after(*_dealt(position, deal), move, score, guess, knows, deadline)
+        (position, bag), knowing = _dealt(position, deal), sight.replies * knows
+        return self._look_after(position, bag, move, score, guess, knowing, sight.depth, deadline)
 
     def prove(
         self, position: Position, move: Move, score: int, deal: Rack, work: int, deadline: float
@@ -140,9 +159,11 @@ class Analyst:
         move: Move,
         score: int,
         guess: float,
-        knows: bool,
+        knowing: int,
+        depth: int,
         deadline: float,
     ) -> Finding:
+        """`knowing` are the replies that the opponent tries if she knows the rack, or else 0."""
         count = len(move.tiles_used(self.rules.tiles))
         drawn, rest = bag[:count], bag[count:] + move.returned
         position = after(position, move, score, self.rules, len(bag), drawn)
@@ -151,21 +172,22 @@ class Analyst:
             spread = position.scores[0] - own - position.scores[1] + other
             return Finding(0, spread, spread, spread).turned()
         if not rest:
-            return self._search(position, -guess, deadline).turned()
-        replies, work = self._replies(position, rest, drawn, knows)
+            return self._search(position, -guess, depth, deadline).turned()
+        replies, work = self._replies(position, rest, drawn, knowing)
         found = [
-            self._look_after(position, rest, *reply, -guess, False, deadline) for reply in replies
+            self._look_after(position, rest, *reply, -guess, 0, depth, deadline)
+            for reply in replies
         ]
         best = max(one.spread or 0.0 for one in found)
         return Finding(work + sum(one.work for one in found), spread=best).turned()
 
     def _replies(
-        self, position: Position, bag: Rack, drawn: Rack, knows: bool
+        self, position: Position, bag: Rack, drawn: Rack, knowing: int
     ) -> tuple[list[tuple[Move, int]], int]:
-        """The mover's best by play-outs, and the work. If she `knows` what the other player kept,
+        """The mover's best by play-outs, and the work. If she knows what the other player kept,
         she still does not know which of the other tiles were `drawn`."""
         own, hidden = position.racks
-        if knows:
+        if knowing:
             orders = draws.sampled(tuple(sorted(bag + drawn)), 1).deals
             kept = without(hidden, drawn)
             deals = np.array([(*order, *kept) for order in orders], dtype=np.uint8)
@@ -175,21 +197,21 @@ class Analyst:
         found = self.moves(seen)
         if len(found) > 1 and position.passes_to_end(self.rules) > 1:  # see `Judge._capped`
             found = found[found["move"] != codes.PASS]
-        found = found[: _WEIGHED_KNOWING if knows else _WEIGHED]
+        found = found[: _WEIGHED_KNOWING if knowing else _WEIGHED]
         spreads, work = self.play_out(seen, found, deals)
         order = np.argsort(-worth(spreads, np.ones(len(deals))), kind="stable")
-        best = found[order[: _TRIED_KNOWING if knows else 1]].tolist()
+        best = found[order[: knowing or 1]].tolist()
         ranked = (self.engine.ranked(position, *row) for row in best)
         return [(one.move, one.score) for one in ranked], work + _LISTING_WORK
 
-    def _search(self, position: Position, guess: float, deadline: float) -> Finding:
+    def _search(self, position: Position, guess: float, depth: int, deadline: float) -> Finding:
         solver = self._solver
         lead, began = position.scores[0] - position.scores[1], solver.work
         if time.monotonic() > deadline:
             return Finding(0, spread=guess)
         solver.forget(_LOOK_WORK)
         try:
-            low, high, proof = solver.glance(position, _DEPTH, _GRAIN, _LOOK_WORK, deadline)
+            low, high, proof = solver.glance(position, depth, _GRAIN, _LOOK_WORK, deadline)
         except RunError:
             return Finding(_LOOK_WORK, spread=guess)
         spread = min(max(guess, lead + low), lead + high)

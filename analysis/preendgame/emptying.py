@@ -2,7 +2,8 @@
 
 A play-out misjudges such a move in much the same way in every deal, since it misses the same block
 or the same set-up. So the deals without a look are moved by the mean *surprise* of the looks,
-shrunk toward that of the other moves (a hierarchical normal model).
+shrunk toward that of the other moves (a hierarchical normal model). The surprise may yet belong to
+just the deals that were looked at, so half of what it changes counts as an error.
 """
 
 import math
@@ -46,8 +47,10 @@ class Emptying(Prospect):
         doubt = _BETWEEN_MOVES * math.sqrt(1 - self._trust)
         unseen = self.draws.chances * self.is_unseen
         swing = logistic((spreads + doubt) / _BLUR) - logistic((spreads - doubt) / _BLUR)
-        errors = float(unseen @ swing) / 2, doubt * float(unseen.sum()) + POINT
-        return Guess(logistic(spreads / _BLUR), spreads, *errors)
+        wins = logistic(spreads / _BLUR)
+        shifted = abs(float(unseen @ (wins - logistic(self.played / _BLUR))))
+        error = math.hypot(float(unseen @ swing), shifted) / 2
+        return Guess(wins, spreads, error, doubt * float(unseen.sum()) + POINT)
 
     def in_doubt(self, usual: float) -> list[int]:
         """A deal that is still close after its look is worth a first attempt at a proof."""

@@ -18,12 +18,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.preendgame import draws
-from analysis.preendgame.analyst import Analyst, Finding, worth
+from analysis.preendgame.analyst import FEW, KEEN, Analyst, Finding, worth
 from analysis.preendgame.draws import Draws
 from analysis.preendgame.emptying import Emptying
 from analysis.preendgame.leaving import Leaving
 from analysis.preendgame.prospect import LEAST_LOOKS, Estimate, Prospect
-from sim.constants import RACK_SIZE
+from sim.constants import POINT, RACK_SIZE
 from sim.parallel import Each
 from sim.rules.position import Move, Position, is_same
 from sim.rules.ruleset import Floats, Rules
@@ -33,14 +33,17 @@ from sim.search.state import FOUND
 
 # All are set by hand. Work is in microseconds of a typical core.
 BUDGET = 5_000_000
-# More, for the proof of the leader or of a move that was played, by the tiles in the bag.
+# More, for the proof of the leader and for a move that was played, by the tiles in the bag.
 _PROVING = {1: 30_000_000, 2: 4_000_000}
-_PLAYED = 2_000_000
+_PLAYED = {1: 30_000_000, 2: 12_000_000}
 _CONTEST = 0.6  # of the budget, after which the leader's proof goes first
 LISTED, _MOST_ALIKE = 10, 2
 # For each sieve: the cycles of deals, the moves that pass, and how many of them may play the same
 # tiles. The first has only one cycle where the moves are many.
 _SIEVES, _MANY_MOVES = ((2, 240, 12), (6, 48, 4)), 2000
+_SCORERS, _CHECKED = 6, 8  # the highest scores that are always looked at; the deals of a check
+_TELLING_GAP = 8 * POINT
+_LOST = 0.1  # with less chance, one odd draw may make any move the best, so all get a few looks
 _PLAY_OUTS = 1500  # in one piece of work
 _ROUND, _MOVES_A_ROUND = 16, 4  # the pieces of work in a round, and the most moves that share them
 _PIECE_WORK = 1000  # of setting one up
@@ -93,6 +96,7 @@ class Judge:
         self._analyst, self._each, self._deadline = analyst, each, deadline
         self.position = replace(position, racks=(position.racks[0], ()))
         self._rules, self.work, self.play_outs = analyst().rules, 0, 0
+        self._gap: float | None = None  # see `Prospect.allow_for`
         self._unseen = self.position.unseen(self._rules.tiles)
         self._bag = len(self._unseen) - RACK_SIZE
         self._draws: dict[type[Prospect], Draws] = {
@@ -105,6 +109,7 @@ class Judge:
         self._sieved = found if only else self._sieve(found)
         count = len(found) if only else LISTED if self._is_late else _SIEVES[-1][1]
         self._prospects = self._played_out(self._sieved[:count])
+        self._scorers = [] if only else self._prospects[:_SCORERS]
         self._pool_evidence()
 
     def ranking(self) -> list[Judgement]:
@@ -125,9 +130,10 @@ class Judge:
 
     def refine(self, budget: float = BUDGET) -> Iterator[None]:
         """Pauses after each round."""
-        began = self.work
-        while pieces := self._next_pieces(budget, began + budget - self.work):
+        end = self.work + budget
+        while pieces := self._next_pieces(budget, end - self.work):
             self._work_on(pieces)
+            end += self._check_looks() if budget >= BUDGET else 0
             yield
         end = self.work + _PROVING.get(self._bag, 0) * min(budget / BUDGET, 1e6)
         while pieces := self._proofs([_leader(self._estimates())], end - self.work):
@@ -141,7 +147,7 @@ class Judge:
         if own is None:
             code = codes.encode(move, self._rules.tiles)
             [own] = self._played_out(np.array([(code, score, score)], dtype=FOUND))
-        end = self.work + _PROVING.get(self._bag, _PLAYED) * budget / BUDGET
+        end = self.work + _PLAYED.get(self._bag, BUDGET / 2) * budget / BUDGET
         while pieces := self._looks([own], end - self.work) or self._proofs([own], end - self.work):
             self._work_on(pieces)
         return self._judgement(own, self._estimates([own])[own])
@@ -160,19 +166,21 @@ class Judge:
         return [codes.decode(code, board, tiles) for code in found["move"].tolist()]
 
     def _sieve(self, found: NDArray[np.void]) -> NDArray[np.void]:
-        """All of them, the best first."""
-        count = len(found)
+        """All of them, the best first, but after a few of the highest scores. Play-outs are too
+        kind to the other moves, since they miss the opponent's best answers to those."""
+        count, scorers = len(found), self._mixed(found[:_MANY_MOVES], 1)[:_SCORERS]
         for cycles, passing, alike in _SIEVES:
             if self._bag == 1 or count > _MANY_MOVES or self._is_late:
                 cycles = 1
             sample = draws.sampled(self._unseen, cycles)
             worths = worth(self._spreads(found[:count], sample), sample.chances)
-            best = found[np.argsort(-worths, kind="stable")]
-            used = [
-                tuple(codes.tiles_of(code, self._rules.tiles)) for code in best["move"].tolist()
-            ]
-            found, count = np.concatenate([best[_varied(used, alike)], found[count:]]), passing
-        return found
+            best = self._mixed(found[np.argsort(-worths, kind="stable")], alike)
+            found, count = np.concatenate([best, found[count:]]), passing
+        return np.concatenate([scorers, found[~np.isin(found["move"], scorers["move"])]])
+
+    def _mixed(self, found: NDArray[np.void], most: int) -> NDArray[np.void]:
+        used = [tuple(codes.tiles_of(code, self._rules.tiles)) for code in found["move"].tolist()]
+        return found[_varied(used, most)]
 
     def _spreads(self, found: NDArray[np.void], sample: Draws) -> Floats:
         def play_out(part: NDArray[np.void]) -> tuple[Floats, int]:
@@ -189,7 +197,7 @@ class Judge:
             if places := [place for place, move in enumerate(moves) if self._kind(move) is kind]:
                 for place, row in zip(places, self._spreads(found[places], sample), strict=True):
                     prospects[place] = kind(moves[place], int(found["score"][place]), sample, row)
-        return [prospects[place] for place in range(len(moves))]
+        return [self._adjust(prospects[place]) for place in range(len(moves))]
 
     def _kind(self, move: Move) -> type[Prospect]:
         """Nothing is hidden after a turn that ends the game either."""
@@ -224,9 +232,38 @@ class Judge:
             best = max(plays, key=lambda one: one.worth(-1))
             ways.append((best.chance, best.spread))
         chance, spread = max(ways)
-        if chance > passing.chance:
-            return passing
-        return replace(passing, chance=chance, spread=min(passing.spread, spread))
+        chance, spread = min(passing.chance, chance), min(passing.spread, spread)
+        return replace(passing, chance=chance, spread=spread)
+
+    def _check_looks(self) -> int:
+        """Once, before a move that cannot be proven is let lead. Returns the work, and some
+        more for the other moves: the more, the less that looks can be trusted here."""
+        if self._gap is not None or self._is_late:
+            return 0
+        leader = _leader(self._estimates())
+        if not isinstance(leader, Leaving) or leader.looks < 2 * LEAST_LOOKS:
+            return 0
+        deals = np.random.default_rng(0).choice(np.flatnonzero(~leader.is_unseen), _CHECKED, False)
+
+        def gap(number: int) -> tuple[float, int]:
+            deal, analyst = tuple(leader.draws.deals[number].tolist()), self._analyst()
+            terms = self.position, leader.move, leader.score, deal, leader.looked[number]
+            usual = analyst.look(*terms, self._deadline)
+            keen = analyst.look(*terms, self._deadline, KEEN)
+            return (usual.spread or 0) - (keen.spread or 0), usual.work + keen.work
+
+        gaps, works = zip(*self._each(gap, deals.tolist()), strict=True)
+        self._gap = float(np.mean(gaps))
+        for prospect in self._prospects:
+            self._adjust(prospect)
+        self._pool_evidence()
+        self.work += sum(works)
+        return int(sum(works) + BUDGET * min(abs(self._gap) / _TELLING_GAP, 3))
+
+    def _adjust(self, prospect: Prospect) -> Prospect:
+        if self._gap is not None:
+            prospect.allow_for(self._gap)
+        return prospect
 
     def _next_pieces(self, budget: float, left: float) -> list[_Piece]:
         estimates = self._estimates()
@@ -236,12 +273,21 @@ class Judge:
         sure = [sure[place] for place in _varied(used, _MOST_ALIKE)]
         hopeful = sorted(estimates, key=lambda one: -estimates[one].worth(2))
         rivals = [one for one in hopeful if estimates[one].worth(2) > estimates[leader].worth(-1)]
+        due = list(dict.fromkeys([*self._scorers, *sure[:LISTED]]))
         is_early = left > (1 - _CONTEST) * budget
         most = _MOST_PROVEN * max(budget / BUDGET, 1)
         provable = {one for one in estimates if len(one.played) <= most}
+        solid = [one for one in sure if one.can_be_proven]
+        contenders = []  # that may be proven better than a leader who cannot be
+        if self._gap is not None and self._bag <= FEW and solid and not leader.can_be_proven:
+            contenders = [one for one in rivals if one in solid]
+        is_lost = estimates[leader].chance < _LOST
         steps = [
+            (self._glances, [one for one in rivals if is_lost and is_early and not one.looks]),
+            (self._looks, contenders),
+            (self._proofs, contenders),
             (self._looks, rivals if is_early else []),
-            (self._looks, [one for one in sure[:LISTED] if one.looks < LEAST_LOOKS]),
+            (self._looks, [one for one in due if one.looks < LEAST_LOOKS]),
             (self._looks, [leader]),
             (self._proofs, [leader] if leader in provable else []),
             (self._looks, rivals),
@@ -252,13 +298,18 @@ class Judge:
         ]
         return next(filter(None, (step(prospects, left) for step, prospects in steps)), [])
 
-    def _looks(self, prospects: list[Prospect], left: float) -> list[_Piece]:
-        """A round for the first of these that have deals in doubt."""
+    def _glances(self, prospects: list[Prospect], left: float) -> list[_Piece]:
+        return self._looks(prospects, left, _ROUND // 2)
+
+    def _looks(
+        self, prospects: list[Prospect], left: float, most: int = _MOVES_A_ROUND
+    ) -> list[_Piece]:
+        """A round for the first few of these that have deals in doubt."""
         rounds: list[list[_Piece]] = []
         for prospect in prospects if left > 0 and not self._is_late else ():
             if deals := prospect.in_doubt(self._usual[type(prospect)])[:_ROUND]:
                 rounds.append(self._pieces(prospect, deals, _FIRST_PROOF))
-            if len(rounds) == _MOVES_A_ROUND:
+            if len(rounds) == most:
                 break
         return [piece for pieces in rounds for piece in pieces[: _ROUND // len(rounds)]]
 

@@ -25,16 +25,25 @@ _USUAL_RATES, _USUAL_WEIGHT = np.array([0.4, 0.15]), 4  # flips, as a share of t
 _LEAST_OTHER = np.array([0.2, 0.0])  # she may have a defence that no play-out has found
 _PRIOR_LOOKS = 8  # for which the other moves count
 _SURPRISE, _SURPRISE_SD = -8 * POINT, 30 * POINT  # in the spread of one deal
-_MISSED = 4 * POINT  # by which her best reply beats the few that a look tries; from equilibria
+# From equilibria: by which her best reply beats those that a look tries, and the error in that.
+_MISSED, _SHARED = 4.0 * POINT, 4.0 * POINT
 _DOUBTFUL = 0.01  # the least error in the chance that is worth more looks
 
 
 class Leaving(Prospect):
-    can_be_proven, most_error, least_error, shared_error = False, 0.06, 0.02, 5 * POINT
+    can_be_proven, most_error, least_error = False, 0.06, 0.02
+    shared_error, _missed = _SHARED, _MISSED
 
     def learn(self, deal: int, found: Finding) -> None:
         super().learn(deal, found)
-        self.looked[deal] -= _MISSED
+        self.looked[deal] -= self._missed
+
+    def allow_for(self, gap: float) -> None:
+        """They go too far, since the opponent's best of several replies draws on the deal."""
+        super().allow_for(gap)
+        missed = (_MISSED + gap) / 2
+        self.looked[~self.is_unseen] += self._missed - missed
+        self._missed = missed
 
     @cached_property
     def _played_wins(self) -> Floats:

@@ -66,7 +66,7 @@ class Prospect(ABC):
     least_error: ClassVar[float]
     # Looks at one move miss much the same in every deal: the deviation of that error in the spread.
     # It tells most where many deals are close.
-    shared_error: ClassVar[int]
+    shared_error: float
 
     def __init__(self, move: Move, score: int, draws: Draws, played: Floats) -> None:
         self.move, self.score, self.draws = move, score, draws
@@ -87,6 +87,10 @@ class Prospect(ABC):
     @abstractmethod
     def in_doubt(self, usual: Any) -> list[int]:
         """The deals that are worth more work, the most useful first."""
+
+    def allow_for(self, gap: float) -> None:
+        """By which keener looks at one move of this position found less than the usual ones."""
+        self.shared_error = math.hypot(type(self).shared_error, gap / 2)
 
     def learn(self, deal: int, found: Finding) -> None:
         self.lower[deal] = max(self.lower[deal], found.lower)

@@ -137,7 +137,10 @@ class SimulatingJudge(Judge):
         win_loss = rounded(chances[best] - chances[own]) if is_shown else 0.0
         # A move that makes a win likelier loses nothing, whatever points it gives up.
         loss = 0.0 if worths[own] > worths[best] else round(max(gains[best] - gains[own], 0.0), 1)
-        move, both = moves[best if loss or win_loss else own], (chances[best], chances[own])
+        move, both = (
+            moves[best if win_loss or worths[best] > worths[own] else own],
+            (chances[best], chances[own]),
+        )
         return Verdict(move, float(loss), method, win_loss, chances=both, listed=listed)
 
     def _method(self, position: Position) -> str:

@@ -39,7 +39,7 @@ def last_tiles_verdict(
     gap = 0.0 if after > chance else (best.estimate.spread - played.estimate.spread) / POINT
     loss = round(max(gap, 0.0), 1)
     return Verdict(
-        best.move if loss or win_loss else played.move,
+        best.move if loss or win_loss or not listed[0].is_played else played.move,
         loss,
         SIMULATION,
         win_loss,
