@@ -84,7 +84,7 @@ def judged_moves(
         **options.stamp(),
         **opened.facts(),
         "moves": rows,
-        "rollouts": judge.deals,
+        "rollouts": max(len(one.played) for one in judge.field.prospects),
         "plies": None,
-        "rollouts_per_second": judge.play_outs / (time.perf_counter() - began),
+        "rollouts_per_second": judge.field.play_outs / (time.perf_counter() - began),
     }

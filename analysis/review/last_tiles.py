@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 from analysis.preendgame.analyst import Analyst
-from analysis.preendgame.judge import BUDGET, Judge, Judgement, ranked
+from analysis.preendgame.judge import Judge, Judgement, ranked
 from analysis.preendgame.prospect import Estimate
 from analysis.review.verdicts import CANDIDATES, SIMULATION, Candidate, JudgedTurn, Verdict, rounded
 from sim.constants import POINT
@@ -18,14 +18,14 @@ def last_tiles_verdict(
     analyst: Callable[[], Analyst], turn: JudgedTurn, effort: float, each: Each
 ) -> Verdict:
     judge = Judge(analyst, turn.position, each)
-    for _ in judge.refine(effort * BUDGET):
+    for _ in judge.refine(effort):
         pass
     best, *others = judge.best(CANDIDATES)
     played = None
     if turn.move is not None and is_same(turn.move, best.move):
         played = best
     elif turn.move is not None:
-        played = judge.judgement_of(turn.move, turn.score, effort * BUDGET)
+        played = judge.judgement_of(turn.move, turn.score, effort)
         others = ranked([*(one for one in others if not is_same(one.move, turn.move)), played])
     listed = tuple(_candidate(one, one is played) for one in ranked([best, *others]))
     chance, is_proven = rounded(best.estimate.chance), best.estimate.is_proven

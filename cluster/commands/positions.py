@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from analysis.preendgame.chances import MoveChance
     from analysis.preendgame.summary import MixedMove, SolvedPreendgame
 
-_MOST_DRAWS = 6
+_MOST_DRAWS, _TELLING = 6, 0.95  # wider bounds on a chance are not shown
 _KNOWN = {True: "proven", False: "estimated"}
 _CHANCES = (
     "Wins: the chance against any rack of the unseen tiles, in which a tie is half. A proven "
@@ -83,7 +83,7 @@ def _proof(move: "MoveChance") -> str:
     least, most = move["bounds"]
     if move["is_proven"]:
         return "proven"
-    return "estimated" + f", proven {least:.0%} to {most:.0%}" * (most - least < 1)
+    return "estimated" + f", proven {least:.0%} to {most:.0%}" * (most - least < _TELLING)
 
 
 def _draws(move: "MoveChance") -> str:

@@ -1,18 +1,19 @@
 """The judge of the last tiles, with its progress shown."""
 
+import itertools
 import logging
 import math
 from collections.abc import Sequence
 
 from analysis.positions.opening import OpenedPosition
 from analysis.preendgame.analyst import Analyst
-from analysis.preendgame.judge import BUDGET, Judge
+from analysis.preendgame.judge import Judge
 from cluster.console.progress import Progress
 from sim.parallel import Each, per_thread
 from sim.rules.position import Move, move_text
 from sim.search.engine import engine_for
 
-_FIRST_SHOWN = 3
+_FIRST_SHOWN, _DOUBLINGS = 3, 20
 
 log = logging.getLogger(__name__)
 
@@ -21,10 +22,9 @@ def judged(
     opened: OpenedPosition,
     each: Each,
     only: Sequence[Move] | None = None,
-    budget: float = BUDGET,
     deadline: float = math.inf,
 ) -> Judge:
-    """Once it has done its work."""
+    """Once it has done its usual work, or with a `deadline`, ever more until then."""
     game, position = opened.game, opened.position
     engine = engine_for(game)
     judge = Judge(per_thread(lambda: Analyst(engine.copy())), position, each, only, deadline)
@@ -37,6 +37,7 @@ def judged(
 
     log.info(f"At first sight: {leaders()}. The solver now checks the best moves.")
     with Progress() as progress:
-        for _ in judge.refine(budget):
+        efforts = [2**step for step in range(_DOUBLINGS)] if deadline < math.inf else [1]
+        for _ in itertools.chain.from_iterable(map(judge.refine, efforts)):
             progress.tell(lambda: f"So far: {leaders()}")
     return judge

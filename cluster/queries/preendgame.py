@@ -9,7 +9,7 @@ from analysis.positions.opening import OpenedPosition
 from analysis.preendgame.budget import Budget, SpentError
 from analysis.preendgame.chances import move_chance
 from analysis.preendgame.equilibrium import DoubleOracle
-from analysis.preendgame.judge import BUDGET, LISTED
+from analysis.preendgame.field import LISTED
 from analysis.preendgame.scope import deals, parse_scope, without_equilibrium
 from analysis.preendgame.summary import EquilibriumSummary, SolvedPreendgame, chances_alone
 from analysis.preendgame.tree import Tree
@@ -40,8 +40,7 @@ def solve(opened: OpenedPosition, options: PreendgameOptions, began: float) -> S
             own = (
                 seconds if cause else min(max(_CHANCES_SHARE * seconds, _CHANCES_SECONDS), seconds)
             )
-            budget = math.inf if options.max_time else BUDGET
-            judge = judged(opened, each, scope.moves, budget, began + own)
+            judge = judged(opened, each, scope.moves, began + own)
             best = judge.ranking() if scope.moves else judge.best(LISTED)
             chances = [move_chance(one, start.board, game.rules.tiles) for one in best]
         if cause:

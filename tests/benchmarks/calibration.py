@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from analysis.preendgame.analyst import Analyst
-from analysis.preendgame.judge import BUDGET, Judge, has_last_tiles
+from analysis.preendgame.judge import Judge, has_last_tiles
 from analysis.review.judge import SimulatingJudge, Simulator
 from analysis.review.verdicts import JudgedTurn
 from cluster.queries.learned import learned_outlook, leaves_of
@@ -42,7 +42,7 @@ def stated(game, leaves, learned, numbers):
         for index, (position, move, score) in enumerate(played):
             if has_last_tiles(position, game.rules):
                 late = Judge(lambda: analyst, position, only=[move])
-                list(late.refine(BUDGET * LATE_SHARE))
+                list(late.refine(LATE_SHARE))
                 chance = late.ranking()[0].estimate.chance
             elif position.bag_size(tiles):
                 choice = encode(move, tiles), score, int(selfplay.log[index]["equity"])

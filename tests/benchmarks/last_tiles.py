@@ -43,9 +43,9 @@ from sim.selfplay.shard import Conditions, RackTables, SelfPlay
 from tests.support import games
 from tests.support.helpers import game_with
 
-WANTED = {1: 22, 2: 16, 3: 10, 4: 7, 5: 4, 6: 3, 7: 2}  # positions, by the tiles in the bag
-RIVALS = {1: 12, 2: 5, 3: 2}  # the best moves that are solved. Elsewhere it is one
-CONTESTED, MOST_LEAD = 0.08, 120_000
+WANTED = {1: 24, 2: 18, 3: 9, 4: 5, 5: 3, 6: 2, 7: 1}  # positions, by the tiles in the bag
+RIVALS = {1: 10, 2: 4}  # the best moves that are solved. Elsewhere it is one
+CONTESTED, MOST_LEAD = 0.12, 120_000
 SOLVING = 60e6  # the most work for one move
 
 
@@ -62,7 +62,7 @@ def recorded(game, paths):
 
 def self_played(game):
     tables = RackTables(leaves_of(game), no_forecasts(game.rules.tiles.kinds))
-    selfplay = SelfPlay(engine_for(game), Conditions(game.values, 0, "last tiles"), tables)
+    selfplay = SelfPlay(engine_for(game), Conditions(game.values, 1, "last tiles"), tables)
     for number in itertools.count():
         for position, move, score in games.turns(selfplay, number):
             yield f"game {number}", replace(position, racks=(position.racks[0], ())), move, score

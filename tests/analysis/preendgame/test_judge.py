@@ -132,7 +132,7 @@ def test_the_result_is_the_same_on_any_threads_and_by_any_clock(level, monkeypat
     def ranking(workers):
         with threads(workers) as each:
             judge = Judge(per_thread(lambda: Analyst(engine.copy())), position, each)
-            list(judge.refine(1e6))
+            list(judge.refine(0.2))
             return judge.ranking()
 
     alone = ranking(1)
