@@ -65,9 +65,12 @@ class Judge:
         return self._ranked(self.field.prospects)
 
     def best(self, count: int) -> list[Judgement]:
-        """The first of the ranking, but few that play the same tiles."""
+        """The first of the ranking, but few that play the same tiles. The highest score is among
+        them, since a player would miss it."""
         order = self.ranking()
-        places = self.field.varied([one.move for one in order])[:count]
+        top = max(range(len(order)), key=lambda place: order[place].score)
+        first, *others = self.field.varied([one.move for one in order])
+        places = list(dict.fromkeys([first, top, *others]))[:count]
         return [order[place] for place in sorted(places)]
 
     def others(self, count: int | None) -> list[Judgement]:

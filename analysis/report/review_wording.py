@@ -53,8 +53,8 @@ _CHANCES = (
     "cost no chance are no mistake, and a mistake need not lose points."
 )
 _CANDIDATES = (
-    "Best moves: each has any chance of winning, and then its points. Those are what it adds to "
-    'the mover\'s lead, or as in "ends +12", her lead at the end of the game.'
+    "Best moves: the points are what a move adds to the mover's lead, or after `ends`, her lead at "
+    "the end of the game. Where chances are close, points and the size of the error also count."
 )
 _A_GAME = (
     "Chance lost a game adds up a player's mistakes, so it can pass 100%. In the figures for a "

@@ -105,7 +105,7 @@ def _show_chances(moves: list["MoveChance"]) -> None:
         )
         for move in moves
     )
-    print_table(("move", "known", "draws", "score", "wins", "spread"), rows, left=3)
+    print_table(("move", "known", "by the tiles drawn", "score", "wins", "spread"), rows, left=3)
     say("", *_CHANCES)
 
 

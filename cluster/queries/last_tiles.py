@@ -1,6 +1,5 @@
 """The judge of the last tiles, with its progress shown."""
 
-import itertools
 import logging
 import math
 from collections.abc import Sequence
@@ -37,7 +36,9 @@ def judged(
 
     log.info(f"At first sight: {leaders()}. The solver now checks the best moves.")
     with Progress() as progress:
-        efforts = [2**step for step in range(_DOUBLINGS)] if deadline < math.inf else [1]
-        for _ in itertools.chain.from_iterable(map(judge.refine, efforts)):
-            progress.tell(lambda: f"So far: {leaders()}")
+        for step in range(_DOUBLINGS if deadline < math.inf else 1):
+            for _ in judge.refine(2**step):
+                progress.tell(lambda: f"So far: {leaders()}")
+            if judge.field.is_late and not step:
+                log.warning("the time was too short for the usual work, so the estimates are rough")
     return judge

@@ -11,7 +11,7 @@ from sim.formats.cgp import parse_cgp
 from sim.formats.gcg import GameRecord
 from sim.records.replay import Replay, misfit, own_values, replay
 from sim.records.trying import Table
-from sim.rules.position import Position
+from sim.rules.position import Position, holds
 from sim.rules.ruleset import Rules, Values, points
 from sim.rules.tiles import Rack, TileSet
 
@@ -70,6 +70,14 @@ def _seen(table: Table, rules: Rules, typed: Rack | None) -> Position:
     position = replace(table.position, racks=(rack, ()))
     if not all(table.sizes) and table.is_over(rules):
         raise IllegalError("the game is over: a player has gone out")
+    own, hers = table.kept
+    if not holds(rack, own):
+        raise IllegalError(f"the mover kept {tiles.spell(own)}, so --rack must have those tiles")
+    if not holds(position.unseen(tiles), hers):
+        raise IllegalError(
+            f"--rack is the rack after --play, and cannot have tiles of {tiles.spell(hers)}, "
+            "which the other player kept"
+        )
     if typed is None and len(rack) < size:
         raise IllegalError(f"{_lack(rack, size, tiles)}: {_ASK}")
     if len(rack) != size and len(position.unseen(tiles)) + len(rack) == sum(table.sizes):

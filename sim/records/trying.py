@@ -10,15 +10,18 @@ from sim.lexicon.words import Lexicon
 from sim.records.turns import misplacement
 from sim.rules.position import Move, Position, after, holds, parse_play, score_play, without
 from sim.rules.ruleset import Rules, Values, thousandths
+from sim.rules.tiles import Rack
 
 
 def typed_move(text: str, position: Position, rules: Rules) -> Move:
-    """As `move_text` writes it."""
+    """As `move_text` writes it, or as GCG writes an exchange or a pass."""
     match text.split():
         case [word] if word.lower() == "pass":
             return Move()
-        case [word, tiles] if word.lower() == "exchange":
+        case [word, tiles] if word.lower() in ("exchange", "exch"):
             return Move(returned=rules.tiles.typed_rack(tiles))
+        case [word] if word.startswith("-"):
+            return Move(returned=rules.tiles.typed_rack(word[1:]) if word[1:] else ())
         case [place, word]:
             return parse_play(place, word, position.board, rules)
     raise InputError(f"{shown(text)} is not a move such as `8K DITZ`, `exchange UV` or `pass`")
@@ -26,10 +29,12 @@ def typed_move(text: str, position: Position, rules: Rules) -> Move:
 
 @dataclass(frozen=True)
 class Table:
-    """A position whose racks hold what is known of them. `sizes` are how many tiles they have."""
+    """A position whose racks hold what is known of them. `sizes` are how many tiles they have, and
+    `kept` are those that tried moves left on them."""
 
     position: Position
     sizes: tuple[int, int]
+    kept: tuple[Rack, Rack] = ((), ())
 
     def is_over(self, rules: Rules) -> bool:
         position = self.position
@@ -63,7 +68,7 @@ def _after(
         position = replace(position, racks=(hers, tuple(sorted(own + rest))))
     elif len(rest) == other - len(hers):
         position = replace(position, racks=(tuple(sorted(hers + rest)), own))
-    return Table(position, (other, size))
+    return Table(position, (other, size), (table.kept[1], own))
 
 
 def _fault(table: Table, move: Move, bag: int, rules: Rules, lexicon: Lexicon | None) -> str | None:
@@ -79,9 +84,11 @@ def _fault(table: Table, move: Move, bag: int, rules: Rules, lexicon: Lexicon | 
         return f"it {cause}"
     lacking = without(used, rack)
     if len(rack + lacking) > table.sizes[0] or not holds(position.unseen(tiles), lacking):
-        held = f"the mover's {tiles.spell(rack)} lacks" if rack else "the mover cannot hold"
-        hint = " (a small letter stands for a blank)" * (tiles.blank in lacking)
-        return f"{held} {tiles.spell(lacking)}{hint}"
+        known = tiles.spell(rack) + "..." * (len(rack) < table.sizes[0])
+        hint = " (write a blank as a small letter, and other tiles as capitals)"
+        return f"the mover holds {known}, and lacks {tiles.spell(lacking)}" + hint * (
+            tiles.blank in rack + lacking
+        )
     if lexicon and (words := phonies(move, position.board, lexicon, tiles)):
         return f"{lexicon.name} lacks {' and '.join(words)}"
     return None

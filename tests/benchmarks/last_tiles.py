@@ -46,7 +46,7 @@ from tests.support.helpers import game_with
 WANTED = {1: 24, 2: 18, 3: 9, 4: 5, 5: 3, 6: 2, 7: 1}  # positions, by the tiles in the bag
 RIVALS = {1: 10, 2: 4}  # the best moves that are solved. Elsewhere it is one
 CONTESTED, MOST_LEAD = 0.12, 120_000
-SOLVING = 60e6  # the most work for one move
+SOLVING = 30e6  # the most work for one move
 
 
 def recorded(game, paths):

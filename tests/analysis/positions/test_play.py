@@ -47,6 +47,8 @@ def test_playing_on_from_a_written_position():
     plays += ["--play", "exchange GIL"]
     assert "only NV is known of it: give it with --rack" in refusal(*MOVES, cgp, *plays)
     assert "holds AEJNOSV at 32 to 0" in simctl(*MOVES, cgp, *plays, "--rack", "AEJNOSV")[0]
+    assert "the mover kept NV" in refusal(*MOVES, cgp, *plays, "--rack", "AEIRSTT")
+    assert "the other player kept" in refusal(*MOVES, cgp, *plays[:2], "--rack", "AEIRSVV")
 
 
 def test_replay_tries_a_phony_too(save):
@@ -59,13 +61,14 @@ def test_replay_tries_a_phony_too(save):
 @pytest.mark.parametrize(
     ("move", "cause"),
     [
-        ("8D WINDS", "the mover's DINNVWY lacks S"),
-        ("8d windy", "a small letter stands for a blank"),
+        ("8D WINDS", "the mover holds DINNVWY, and lacks S"),
+        ("8d windy", "write a blank as a small letter"),
         ("8H VYN", "built-in lacks VYN"),
         ("1A WINDY", "does not cover"),
         ("8M WINDY", "does not fit on the board"),
         ("WINDY", "is not a move such as"),
         ("exchange Q", "lacks Q"),
+        ("-Q", "lacks Q"),
     ],
 )
 def test_a_move_that_cannot_be_made(move, cause):

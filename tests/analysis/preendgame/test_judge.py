@@ -185,3 +185,11 @@ def test_an_equilibrium_that_is_not_found_is_absent_and_the_played_move_is_solve
 @pytest.mark.slow
 def test_a_pass_does_not_lead_with_three_bingos_in_hand():
     assert real("quackle__boys1", 21)[2]["chances"][0]["score"] > 50
+
+
+@pytest.mark.slow
+def test_the_spread_is_not_judged_by_the_close_deals_alone():
+    """Solving every deal gives -17. Those that are nearest to a win are also the most overrated."""
+    path, words = shared("games/macondo__noah_vs_mishu.gcg"), shared("lexica/nwl23.dawg")
+    rows = api.moves(path, lexicon=words, turn=26, simulate=1, top=48, leaves="none").moves
+    assert rows.filter(text="N13 EFT")["spread"].item() == pytest.approx(-17, abs=8)
