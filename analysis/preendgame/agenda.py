@@ -74,6 +74,11 @@ class Agenda:
         ]
         return next(filter(None, (step(prospects, left) for step, prospects in steps)), [])
 
+    def samples(self, prospects: list[Prospect]) -> list[Piece]:
+        """These are few, and so are not held to a budget."""
+        wanted = [] if self._field.is_late else [(one, one.sample()) for one in prospects]
+        return [piece for one, deals in wanted for piece in self._pieces(one, deals, 0)]
+
     def _glances(self, prospects: list[Prospect], left: float) -> list[Piece]:
         return self.looks(prospects, left, _ROUND // 2)
 

@@ -6,7 +6,7 @@ shrunk toward that of the other moves (a hierarchical normal model). The surpris
 just the deals that were looked at, so half of what it changes in the chance counts as an error.
 
 Most looks go to the close deals, which tell who wins. They would mislead about the spread, which
-therefore goes by a *sample* of deals from the whole range.
+in the end goes by a *sample* of deals from the whole range.
 """
 
 import math
@@ -33,8 +33,10 @@ _DOUBTFUL = 0.02  # the least chance of the other result, for a deal to be worth
 
 class Emptying(Prospect):
     can_be_proven, most_error, least_error, shared_error = True, 0.03, 0.015, 2 * POINT
-    # For all its looks and then for the sample: the mean surprise, and the weight of that.
+    # For the close deals and then for the sample: the mean surprise, and the weight of that.
     _means, _trusts = np.zeros(2), np.zeros(2)
+    _has_sample = False
+    _extra: Sequence[int] = ()  # the deals that were looked at only for the sample
 
     @cached_property
     def _is_sampled(self) -> NDArray[np.bool_]:
@@ -44,26 +46,35 @@ class Emptying(Prospect):
 
     def learn(self, deal: int, found: Finding) -> None:
         super().learn(deal, found)
-        surprises, seen = self.looked - self.played, ~self.is_unseen
-        parts = (_weighed(surprises[deals]) for deals in (seen, seen & self._is_sampled))
+        close, sample = ~self.is_unseen, ~self.is_unseen & self._is_sampled & self._has_sample
+        close[list(self._extra)] = False
+        parts = (_weighed((self.looked - self.played)[deals]) for deals in (close, sample))
         self._means, self._trusts = np.array(list(parts)).T
 
     @classmethod
-    def usual(cls, prospects: Sequence[Self]) -> Floats:
+    def usual(cls, prospects: Sequence[Self]) -> float:
         """That of other positions counts as one more move."""
-        total = _USUAL + sum((one._trusts * one._means for one in prospects), np.zeros(2))
-        return np.asarray(total / (1 + sum(one._trusts for one in prospects)))
+        total = _USUAL + sum(one._trusts[0] * one._means[0] for one in prospects)
+        return float(total / (1 + sum(one._trusts[0] for one in prospects)))
 
-    def guess(self, usual: Floats) -> Guess:
-        close, spreads = self.played + (usual + self._trusts * (self._means - usual))[:, None]
-        doubt, spread_doubt = _BETWEEN_MOVES * np.sqrt(1 - self._trusts)
+    def sample(self) -> list[int]:
+        if self._has_sample:
+            return []
+        self._has_sample = True
+        self._extra = np.flatnonzero(self._is_sampled & self.is_unseen).tolist()
+        return list(self._extra)
+
+    def guess(self, usual: float) -> Guess:
+        close = self.played + usual + self._trusts[0] * (self._means[0] - usual)
+        spreads = self.played + self._means[1] if self._trusts[1] else close
+        doubt = _BETWEEN_MOVES * math.sqrt(1 - self._trusts[0])
         unseen, wins = self.draws.chances * self.is_unseen, logistic(close / _BLUR)
         swing = logistic((close + doubt) / _BLUR) - logistic((close - doubt) / _BLUR)
         shifted = float(unseen @ (wins - logistic(self.played / _BLUR)))
         error = math.hypot(float(unseen @ swing), shifted) / 2
-        return Guess(wins, spreads, error, float(spread_doubt * unseen.sum()) + POINT)
+        return Guess(wins, spreads, error, doubt * float(unseen.sum()) + POINT)
 
-    def in_doubt(self, usual: Floats) -> list[int]:
+    def in_doubt(self, usual: float) -> list[int]:
         """A deal that is still close after its look is worth a first attempt at a proof."""
         wins = self.wins(self.guess(usual))
         doubts = np.minimum(wins, 1 - wins)
@@ -71,10 +82,7 @@ class Emptying(Prospect):
         if self.looks < LEAST_LOOKS:
             is_due |= self.is_unseen
         order = np.argsort(-doubts * self.draws.chances, kind="stable")
-        closest = order[is_due[order]].tolist()
-        sample = np.flatnonzero(self._is_sampled & self.is_unseen).tolist()
-        first = closest[: max(LEAST_LOOKS - len(_QUANTILES) - self.looks, 0)]
-        return list(dict.fromkeys([*first, *sample, *closest]))
+        return list(order[is_due[order]].tolist())
 
 
 def _weighed(surprises: Floats) -> tuple[float, float]:

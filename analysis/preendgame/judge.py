@@ -12,7 +12,7 @@ import numpy as np
 
 from analysis.preendgame.agenda import BUDGET, Agenda, Piece
 from analysis.preendgame.analyst import KEEN, Analyst, Finding
-from analysis.preendgame.field import Field, leader_of
+from analysis.preendgame.field import LISTED, Field, leader_of
 from analysis.preendgame.prospect import LEAST_LOOKS, Estimate, Prospect
 from sim.constants import POINT, RACK_SIZE
 from sim.parallel import Each
@@ -85,6 +85,8 @@ class Judge:
             self._work_on(pieces)
             end += self._check_looks() if effort >= 1 else 0
             yield
+        listed = [self.field.prospect_of(one.move, one.score) for one in self.best(LISTED)]
+        self._work_on(agenda.samples(listed))
         end = self._work + budget * _PROVING.get(self.field.bag, 0)
         while pieces := agenda.proofs([leader_of(self.field.estimates())], end - self._work):
             self._work_on(pieces)
@@ -97,6 +99,7 @@ class Judge:
         end = self._work + effort * BUDGET * _PLAYED.get(self.field.bag, _PLAYED_EARLIER)
         while pieces := agenda.looks(own, end - self._work) or agenda.proofs(own, end - self._work):
             self._work_on(pieces)
+        self._work_on(agenda.samples(own))
         return self._ranked(own)[0]
 
     def _check_looks(self) -> float:

@@ -31,7 +31,7 @@ _DOUBTFUL = 0.01  # the least error in the chance that is worth more looks
 
 
 class Leaving(Prospect):
-    can_be_proven, most_error, least_error = False, 0.06, 0.02
+    can_be_proven, most_error, least_error = False, 0.09, 0.02
     shared_error, _missed = _SHARED, _MISSED
 
     def learn(self, deal: int, found: Finding) -> None:

@@ -88,6 +88,10 @@ class Prospect(ABC):
     def in_doubt(self, usual: Any) -> list[int]:
         """The deals that are worth more work, the most useful first."""
 
+    def sample(self) -> list[int]:
+        """The deals that must still be looked at for a fair spread. It gives them only once."""
+        return []
+
     def allow_for(self, gap: float) -> None:
         """By which keener looks at one move of this position found less than the usual ones."""
         self.shared_error = math.hypot(type(self).shared_error, gap / 2)

@@ -11,7 +11,7 @@ from sim.constants import POINT
 from sim.parallel import Each
 from sim.rules.position import is_same
 
-_SURE = 2  # errors, beyond which an estimate counts as lower than another
+_SURE = 3  # errors, beyond which an estimate counts as lower. Large misses are not so rare
 
 
 def last_tiles_verdict(
