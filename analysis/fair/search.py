@@ -31,6 +31,7 @@ from analysis.measure.shards import BatchTally
 from analysis.options.run import RunSettings
 from analysis.play.batches import Batch, Learner, LeaveSource, match_batch, unequal_match, work_of
 from analysis.play.experiment import Experiment
+from analysis.play.smoothing import smoothed
 from analysis.play.warm_up import WarmUp, WarmUpState
 from sim.formats.leaves import no_leaves
 from sim.game import Game
@@ -139,18 +140,21 @@ class ValueSearch(Experiment[State]):
             played = batch(learner, label, step.values, min((*looks, step.games)), step.player)
             played = learner.learning(played) if step.player == quick else played
             is_settled = functools.partial(self._is_settled, state)
-            return replace(played, games=step.games, looks=looks, is_settled=is_settled)
+            played = replace(played, games=step.games, looks=looks, is_settled=is_settled)
+            return smoothed(played, self.game)
         if state.phase == "candidates":
             index, part = divmod(state.progress, _CANDIDATE_BATCHES)
             values, learner = state.candidates[index].values, state.candidates[index].learner
             label = f"whole-number set {index + 1}{again}"
             if part == _CANDIDATE_BATCHES - 1:
-                return batch(learner, label, values, max(step.games // 2, 1), quick)
+                trial = batch(learner, label, values, max(step.games // 2, 1), quick)
+                return smoothed(trial, self.game)
             games = min(step.games, steps.FIRST_GAMES)
             label += f", leaves {part + 1}"
             return learner.learning(batch(learner, label, values, games, quick))
         if state.phase == "final":
-            return batch(learner, f"final check{again}", step.values, step.games, step.player)
+            check = batch(learner, f"final check{again}", step.values, step.games, step.player)
+            return smoothed(check, self.game)
         games = closing.games_of(state.phase, self.settings.games)
         label, seats = state.phase + again, self.game.rules.seats
         terms = label, step.values, self.settings.seed, games, seats, self.leaves(state)

@@ -27,6 +27,7 @@ _SERIES: dict[tuple[Objective, bool], int] = {  # by the objective, and whether 
 _WINNERS_SHARE = {"won": 1.0, "tied": 0.5, "lost": 0.0}  # in a tie each player is half a winner
 _LEAST_VARIANCE = 0.01  # of the whole spread's: no lead is ever taken to be quite safe
 _SMALLEST_SD = 0.01  # games in which nothing scores still have a scale
+ROUGHEST_DENSITY = 0.1  # the largest relative error with which one is used
 
 
 def spread_sd_of(means: Means) -> Any:
@@ -122,13 +123,14 @@ class Measurement:
         return self.win_rate_per_point(reduced) if objective == "win" else (1.0, 0.0)
 
     def win_rate_per_point(self, reduced: bool = True) -> tuple[float, float]:
-        """The density of a seat's final margin at zero, and that estimate's relative variance."""
+        """What one point adds to a seat's outcome, and that estimate's relative variance. Without
+        smoothing it is the density of her final margin at zero."""
         density, squared = (
             float(self.tally.sums[name][int(reduced)] / self.games)
             for name in ("density", "density_squared")
         )
         variance = (squared - density**2) / self.games
-        if density > 0 and 0 < variance < (0.1 * density) ** 2:
+        if density > 0 and 0 < variance < (ROUGHEST_DENSITY * density) ** 2:
             return density, variance / density**2
         # Too few close games to count: take the spread to be normal.
         return 1 / (self.spread_sd * math.sqrt(2 * math.pi)), 0.5 / self.games

@@ -1,12 +1,13 @@
 """How each of `analysis.measure.figures` is worked out, with its error (docs/method.md)."""
 
 import math
+import operator
 from statistics import NormalDist
 from typing import Any, cast
 
 import numpy as np
 
-from analysis.measure.bids import Measurement, error, shares, spread_sd_of
+from analysis.measure.bids import ROUGHEST_DENSITY, Measurement, error, shares, spread_sd_of
 from analysis.measure.blocks import Blocks, Formula, Means
 from analysis.measure.figures import Figures, SeatFigures
 from analysis.measure.stages import rack_luck_share, stage_shares
@@ -22,6 +23,7 @@ _LEAST_WINS = 0.2
 # Where few of a thing were seen, the scatter understates its error. So its variance is that of so
 # many more, as in Agresti and Coull's interval.
 _ADDED_EVENTS = 2
+_DENSITY: Formula = operator.itemgetter("density")
 
 
 def _seats(means: Means) -> int:
@@ -76,11 +78,10 @@ _EVENTS = (  # the figures that count them
 
 
 def figures_of(measured: Measurement, objective: Objective, rules: Rules) -> Figures:
-    density, relative_variance = measured.win_rate_per_point()
     found: dict[str, tuple[Any, Any]] = {
         "error": _error(measured, objective),
         **{key: of_blocks(measured.blocks, key) for key in _OF_BLOCKS},
-        "win_rate_per_point": (density, density * math.sqrt(relative_variance)),
+        "win_rate_per_point": _density(measured),
         "luck_share": _tile_luck(measured),
         "rack_luck_share": _rack_luck(measured),
     }
@@ -130,6 +131,16 @@ def _error(measured: Measurement, objective: Objective) -> tuple[float, float]:
     return error(bids.mean, measured.tiles), math.sqrt(variance)
 
 
+def _density(measured: Measurement) -> tuple[float, float]:
+    """Of a seat's margin at zero. The slope of its outcome, which smoothing lowers a little, stands
+    in where the blocks have too few close games, or were stored without any density."""
+    density, se = measured.blocks.value(_DENSITY), measured.blocks.se(_DENSITY)
+    if density and se and se < ROUGHEST_DENSITY * density:
+        return density, se
+    slope, relative_variance = measured.win_rate_per_point()
+    return slope, slope * math.sqrt(relative_variance)
+
+
 def _tile_luck(measured: Measurement) -> tuple[float, float | None]:
     share = measured.luck_share
     noise = 2 * measured.tiles.kinds * (1 - share) ** 2
@@ -168,7 +179,7 @@ def correlation(first: Blocks, second: Blocks, key: str) -> float:
         draws = first.correlation(second, lambda means: means["spread"][0])
         return draws * first.correlation(second, lambda means: means["reduced_wins"][0])
     if key == "win_rate_per_point":
-        return first.correlation(second, lambda means: means["density"])
+        return first.correlation(second, _DENSITY)
     return first.correlation(second, _OF_BLOCKS.get(key, lambda means: means["entrant_wins"]))
 
 

@@ -13,6 +13,7 @@ from analysis.measure.skill import PAIRS, even_pair, pair_result
 from analysis.options.run import Objective
 from analysis.play.batches import Batch, Learner, match_batch, unequal_match
 from analysis.play.experiment import Experiment
+from analysis.play.smoothing import smoothed
 from analysis.play.warm_up import WarmUp, WarmUpState
 from sim.formats.leaves import no_leaves
 from sim.game import Game
@@ -66,7 +67,7 @@ class Evaluation(Experiment[EvaluationState]):
     def _after_warm_up(self, learner: Learner) -> list[Batch]:
         game, seed, games, quick = self.game, self.seed, self.games, stand_in(self.game.player)
         terms = "evaluation", game.values, seed, games, game.leaves
-        batch = learner.batch(*terms, game.player, game.effort)
+        batch = smoothed(learner.batch(*terms, game.player, game.effort), game)
         conditions = replace(batch.conditions, endgame_depth=self.endgame_depth)
         if self.extras.rows:  # the rows are the games behind the bids, and all the player's own
             conditions = replace(conditions, replayed_share=0.0)

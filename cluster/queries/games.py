@@ -25,6 +25,7 @@ from analysis.play.evaluation import (
     WinModelGames,
     fewer_if_slow,
 )
+from analysis.play.smoothing import smoothed
 from analysis.play.warm_up import WarmUp
 from cluster.console import signals
 from cluster.console.progress import Progress
@@ -201,7 +202,7 @@ def bench(options: commands.BenchOptions) -> Benchmark:
         bids="plain" if options.plain else "reduced",
         effort=game.effort,
     )
-    batch = Batch("bench", conditions, games, leaves, extras=Extras(samples=True))
+    batch = smoothed(Batch("bench", conditions, games, leaves, extras=Extras(samples=True)), game)
     with Progress() as progress:
         driver = Driver(executor, progress)
         driver.complete(OneBatch(game, replace(batch, games=1)))  # compiles or loads the kernels

@@ -51,6 +51,7 @@ class Conditions:
     # If not 0, the players' stand-in plays every deal, and they replay about this share of them.
     replayed_share: float = 0.0
     bids: Bids = "reduced"
+    smoothing: float = 0.0  # see `sim.selfplay.recorders.ledger`
     effort: float = 1.0  # see `Player.exert`
     programs: tuple[Program | None, ...] = (None, None)  # of players of the user's own
     repeats: int = 1  # so many successive games have the same deal
@@ -125,9 +126,8 @@ class SelfPlay:
         self.log = np.zeros(engine.rules.most_turns, dtype=TURN)
         recorders = state["recorders"]
         recorders["log"] = address(self.log)
-        ledger.set_up(
-            recorders["ledger"], engine.rules, conditions.spread_sd, conditions.turn_score
-        )
+        guesses = conditions.spread_sd, conditions.turn_score
+        ledger.set_up(recorders["ledger"], engine.rules, *guesses, conditions.smoothing)
         horizon.set_up(recorders["ledger"]["horizon"], engine.rules, not conditions.replayed_share)
         ghosts.set_up(recorders["ghosts"], tiles, tables.forecasts)
         bids = conditions.bids if tables.rival is None else "none"

@@ -36,7 +36,7 @@ BLOCK = struct_type(
     reduced_wins=_BY_SEAT,  # the same, less the luck of the draws (`recorders.ledger`)
     entrant_wins=np.float64,  # in a match, the first entrant's
     stuck=np.float64,  # nobody could go out
-    density=np.float64,  # the reduced one
+    density=np.float64,  # of a seat's margin at zero, reduced
     # These four are of `recorders.story`.
     **dict.fromkeys(["opening_bingos", "late_bingos", "lead_changes", "comebacks"], np.float64),
     # Of each seat's score: its square, and its products with her earlier scores on the same deal.
@@ -50,7 +50,8 @@ _GAME_SUMS = {
     "games": np.float64,
     "replays": np.float64,  # by a slow player, of games that her stand-in played
     "blocks": (BLOCK, BLOCKS),
-    "density": (np.float64, 2),  # of a seat's margin at zero, by a kernel: plain and reduced
+    # What a point adds to a seat's outcome (`recorders.ledger`), for plain bids and reduced ones.
+    "density": (np.float64, 2),
     "density_squared": (np.float64, 2),
     "pair_wins": np.float64,  # in a match: the first entrant's wins on a deal, less one
     "pair_wins_squared": np.float64,

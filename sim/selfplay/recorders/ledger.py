@@ -13,6 +13,9 @@ outcome. Both use seven *ghost* draws from the same bag, each with its own forec
 
 The density of a seat's margin at zero turns wins into points. It is a kernel density estimate,
 with the luck of its own forecasts as a control variate.
+
+With *smoothing*, the reduced estimate counts a narrow win or loss only in part, by the integral of
+such a kernel. One point then adds the kernel's height to the outcome, on average its *slope*.
 """
 
 import math
@@ -71,7 +74,10 @@ LEDGER = struct_type(
     threats=(np.float64, SEATS - 1),  # the chance that each of the others ends above the drawer
     spread_luck=(np.float64, SEATS),  # so far
     win_luck=(np.float64, SEATS),
-    density=np.float64,  # the reduced estimate; until the game ends, only its luck, negated
+    # Reduced estimates; until the game ends, only their luck, negated.
+    density=np.float64,
+    slope=np.float64,
+    smoothing=np.float64,  # its bandwidth, or 0
     # Two guesses, which affect precision alone.
     spread_sd=np.float64,
     turn_score=np.float64,
@@ -81,7 +87,10 @@ LEDGER = struct_type(
 )
 
 
-def set_up(ledger: Struct, rules: Rules, spread_sd: float, turn_score: float) -> None:
+def set_up(
+    ledger: Struct, rules: Rules, spread_sd: float, turn_score: float, smoothing: float
+) -> None:
+    ledger["smoothing"] = smoothing
     ledger["spread_sd"], ledger["turn_score"] = spread_sd, turn_score
     ledger["tiles_in_play"], ledger["last_bag"] = rules.tiles_in_play, rules.last_bag
     ledger["kinds"] = rules.tiles.kinds
@@ -192,7 +201,8 @@ def _forecast_wins(ledger: Struct) -> None:
     sum of the odds that each of the others ends above her (the Bradley-Terry model)."""
     draw, chances = ledger.draw, ledger.chances
     lead_sd = ledger.spread_sd * math.sqrt(2 * (SEATS - 1) / SEATS)
-    scale = 1.0 / (lead_sd * math.sqrt(draw.left))
+    variance = draw.left + ledger.smoothing**2
+    scale = (1.0 + 0.5 * ledger.smoothing**2 / variance) / (lead_sd * math.sqrt(variance))
     for version in range(VERSIONS):
         odds = 0.0
         for other in range(SEATS - 1):
@@ -222,8 +232,9 @@ def _book_density_luck(ledger: Struct) -> None:
     draw, densities, margin = ledger.draw, ledger.densities, math.inf
     for lead in draw.leads:
         margin = min(margin, lead)
-    share = _BANDWIDTH**2 / (_BANDWIDTH**2 + draw.left)
-    precision = share / (_BANDWIDTH * ledger.spread_sd) ** 2
+    bandwidth = _slope_bandwidth(ledger)
+    share = bandwidth**2 / (bandwidth**2 + draw.left)
+    precision = share / (bandwidth * ledger.spread_sd) ** 2
     for version in range(VERSIONS):
         distance = (margin + draw.forecasts[version]) ** 2 * precision
         # The first four terms of exp(distance / 2), which vectors can compute.
@@ -236,14 +247,27 @@ def _book_density_luck(ledger: Struct) -> None:
 
 
 @inline
-def _density(ledger: Struct, result: Struct) -> float:
+def _slope_bandwidth(ledger: Struct) -> float:
+    bandwidth: float = ledger.smoothing or _BANDWIDTH
+    return bandwidth
+
+
+@inline
+def _density(ledger: Struct, result: Struct, bandwidth: float) -> float:
     """A Gaussian kernel of the fourth order, and its mean over the seats."""
-    width: float = _BANDWIDTH * ledger.spread_sd
+    width: float = bandwidth * ledger.spread_sd
     total = 0.0
     for side in range(SIDES):
         distance = (result.margins[side] / width) ** 2
         total += (3.0 - distance) * math.exp(-0.5 * distance) / SIDES
     return total / (2 * width * math.sqrt(2 * math.pi))
+
+
+@inline
+def _smoothed_win(ledger: Struct, margin: float) -> float:
+    """The integral of `_density`'s kernel, from a tie to this margin."""
+    reach = margin / (ledger.smoothing * ledger.spread_sd * math.sqrt(2))
+    return 0.5 * (math.erf(reach) + reach * math.exp(-reach * reach) / math.sqrt(math.pi))
 
 
 @inline
@@ -259,12 +283,15 @@ def _normal(deviations: float) -> float:
 @kernel
 def balance_ledger(ledger: Struct, result: Struct) -> None:
     """Complete the game's series with its `sim.play.result.RESULT`."""
-    ledger.density += _density(ledger, result)
+    ledger.slope = ledger.density + _density(ledger, result, _slope_bandwidth(ledger))
+    ledger.density += _density(ledger, result, _BANDWIDTH)
     horizon.balance(ledger.horizon, result.spreads[0] - ledger.spread_luck[0])
     for seat in range(SEATS):
         series = ledger.seat_series[seat]
         win, spread = result.wins[seat] - 1 / SEATS, result.spreads[seat]
-        reduced_win, reduced_spread = win - ledger.win_luck[seat], spread - ledger.spread_luck[seat]
+        reduced_win = _smoothed_win(ledger, result.margins[seat]) if ledger.smoothing else win
+        reduced_win -= ledger.win_luck[seat]
+        reduced_spread = spread - ledger.spread_luck[seat]
         for tile in range(KINDS):
             surprise = series[SURPRISE, tile]
             series[PLAIN_WIN, tile] = surprise * win
@@ -302,7 +329,7 @@ def close_ledger(ledger: Struct, sums: Struct, result: Struct, usage: Array) -> 
             _add_scaled(sums.usage[tile], usage[side], series[SURPRISE, tile] * (SEATS - 1) / SIDES)
     horizon.add_game(ledger.horizon, series, sums)
     for is_reduced in range(2):
-        density = ledger.density if is_reduced else _density(ledger, result)
+        density = ledger.slope if is_reduced else _density(ledger, result, _BANDWIDTH)
         sums.density[is_reduced] += density
         sums.density_squared[is_reduced] += density * density
 

@@ -102,6 +102,7 @@ def merge(branch: Struct, ledger: Struct) -> None:
     """Once the real ending is over too, take the mean of the two."""
     if branch.stage == _TAKEN_BACK:
         ledger.density = (ledger.density + branch.ledger.density) / 2
+        ledger.slope = (ledger.slope + branch.ledger.slope) / 2
         _average(ledger.horizon.beyond, branch.ledger.horizon.beyond)
         for seat in range(SEATS):
             for series in (REDUCED_WIN, REDUCED_SPREAD):
