@@ -27,7 +27,7 @@ from numba.core import event
 from numpy.typing import NDArray
 
 from sim.cache import cache_root, digest, source_digest
-from sim.jit.compiler import EntryCompiler, InnerCompiler, widening_integers
+from sim.jit.compiler import DisjointCompiler, EntryCompiler, InnerCompiler, widening_integers
 from sim.jit.kernel_cache import StoredKernel
 from sim.jit.shaping import DECORATORS
 from sim.shape import is_shaped, shaped
@@ -81,6 +81,14 @@ def kernel(function: Any) -> Any:
 def inline(function: Any) -> Any:
     """A small kernel that is always compiled into its callers."""
     return widening_integers(numba.njit(function, forceinline=True, **_INNER_OPTIONS))
+
+
+@_decorator
+def disjoint(function: Any) -> Any:
+    """An `inline` one whose arguments never overlap. Unless LLVM is told that, a short loop over
+    two arrays takes one element at a time."""
+    options = _INNER_OPTIONS | {"pipeline_class": DisjointCompiler}
+    return widening_integers(numba.njit(function, forceinline=True, **options))
 
 
 @_decorator

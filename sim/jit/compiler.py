@@ -116,6 +116,12 @@ class InnerCompiler(EntryCompiler):
     library_type = _InnerLibrary
 
 
+class DisjointCompiler(InnerCompiler):
+    def compile_extra(self, function: Any) -> Any:
+        self.state.flags.noalias = True
+        return super().compile_extra(function)
+
+
 def widening_integers(dispatcher: Any) -> Any:
     """numba would compile it again for each width of an argument, and for each constant."""
     resolve = dispatcher.get_call_template

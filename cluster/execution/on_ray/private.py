@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Iterator
 
-from ray._private import ray_constants
+from ray._private import ray_constants, utils
 from ray._private.node import Node
 from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 from ray.job_config import JobConfig
@@ -22,11 +22,14 @@ def forget_token() -> None:
 @contextlib.contextmanager
 def without_unused_services() -> Iterator[None]:
     """`ray.init` always starts an autoscaler, a forwarder of logs and a server that reports usage,
-    which take 160 MB and 3 s of CPU. Even `ray.cluster_utils.Cluster` starts the last."""
+    which take 160 MB and 3 s of CPU. Even `ray.cluster_utils.Cluster` starts the last. It also
+    imports all the dashboard's libraries, only to see that they are installed."""
+    services = "start_monitor", "start_log_monitor", "start_api_server"
+    skipped = [*((Node, name) for name in services), (utils, "get_dashboard_dependency_error")]
     with contextlib.ExitStack() as stack:
-        for name in ("start_monitor", "start_log_monitor", "start_api_server"):
-            stack.callback(setattr, Node, name, getattr(Node, name))
-            setattr(Node, name, lambda *args, **kwargs: None)
+        for owner, name in skipped:
+            stack.callback(setattr, owner, name, getattr(owner, name))
+            setattr(owner, name, lambda *args, **kwargs: None)
         yield
 
 

@@ -6,8 +6,9 @@ mean spread, would be under other values, and what its deviation would be.
 
 import numpy as np
 
-from sim.constants import KINDS, SEATS, SIDES
+from sim.constants import SEATS, SIDES
 from sim.jit import Array, Struct, kernel, struct_type
+from sim.jit.floats import add_scaled, set_scaled
 from sim.selfplay.tally import SPREAD
 
 EDGES = struct_type(
@@ -20,13 +21,11 @@ EDGES = struct_type(
 def add_game(edges: Struct, usage: Array, result: Struct, sums: Struct, number: int) -> None:
     seat = number % SEATS
     sign = 1.0 if seat < SIDES else -1.0
-    for tile in range(KINDS):
-        edges.game[tile] = sign * usage[seat % SIDES, tile]
+    set_scaled(edges.game, usage[seat % SIDES], sign)
     edges.game[SPREAD] = result.spreads[seat]
+    add_scaled(sums.edge, edges.game, 1.0)
     for row in range(SPREAD + 1):
-        sums.edge[row] += edges.game[row]
-        for column in range(SPREAD + 1):
-            sums.edge_products[row, column] += edges.game[row] * edges.game[column]
+        add_scaled(sums.edge_products[row], edges.game, edges.game[row])
     edges.deal_spread = result.spreads[seat] + (edges.deal_spread if seat else 0.0)
     if seat == SEATS - 1:
         sums.pair_spread_squared += edges.deal_spread**2

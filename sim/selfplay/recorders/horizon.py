@@ -12,6 +12,7 @@ import numpy as np
 
 from sim.constants import KINDS
 from sim.jit import Struct, inline, struct_type
+from sim.jit.floats import add_scaled, set_scaled
 from sim.rules.ruleset import Rules
 from sim.selfplay.tally import REDUCED_SPREAD
 
@@ -51,18 +52,16 @@ def book_draw(horizon: Struct, draw: Struct, offset: float) -> None:
     surprises, sign = horizon.recent[horizon.draws % _DRAWS], 1.0 - 2.0 * draw.seat
     horizon.draws += 1
     counted = sign if draw.bag_size > horizon.late_bag else 0.0
-    for tile in range(KINDS):
-        horizon.passed[tile] += surprises[tile]
-        horizon.beyond[tile] += surprises[tile] * (sign * offset)
-        surprises[tile] = -counted * draw.expected[tile]
+    add_scaled(horizon.passed, surprises, 1.0)
+    add_scaled(horizon.beyond, surprises, sign * offset)
+    set_scaled(surprises, draw.expected, -counted)
     for index in range(draw.count):
         surprises[draw.tiles[index, 0]] += counted
 
 
 @inline
 def balance(horizon: Struct, spread_less_luck: float) -> None:
-    for tile in range(KINDS):
-        horizon.beyond[tile] += horizon.passed[tile] * spread_less_luck
+    add_scaled(horizon.beyond, horizon.passed, spread_less_luck)
 
 
 @inline

@@ -24,6 +24,7 @@ import numpy as np
 
 from sim.constants import KINDS, POINT, RACK_SIZE, SEATS, SIDES
 from sim.jit import Array, Struct, inline, kernel, struct_type
+from sim.jit.floats import add_scaled, set_scaled
 from sim.play.bag import bag_size, may_refuse
 from sim.play.result import weight
 from sim.rules.blanks import expected_blanks
@@ -132,8 +133,7 @@ def _expect(draw: Struct, bag: Struct, has_had_blank: bool) -> None:
         letters = draw.bag_size - int(blanks)
         expected = _expected_blanks(draw.count, letters, int(blanks), has_had_blank)
         share = (draw.count - expected) / max(letters, 1)
-    for tile in range(KINDS):
-        draw.expected[tile] = share * bag.counts[tile]
+    set_scaled(draw.expected, bag.counts, share)
     draw.expected[bag.blank] = expected
 
 
@@ -177,11 +177,9 @@ def book_draw(ledger: Struct) -> None:
     spread_offset = ledger.spread_luck[draw.seat] - lead - forecasts[0]
     win_offset = ledger.win_luck[draw.seat] - chances[0]
     horizon.book_draw(ledger.horizon, draw, spread_offset)
-    for tile in range(KINDS):
-        expected = draw.expected[tile]
-        series[SURPRISE, tile] -= expected
-        series[REDUCED_SPREAD, tile] -= spread_offset * expected
-        series[REDUCED_WIN, tile] -= win_offset * expected
+    add_scaled(series[SURPRISE], draw.expected, -1.0)
+    add_scaled(series[REDUCED_SPREAD], draw.expected, -spread_offset)
+    add_scaled(series[REDUCED_WIN], draw.expected, -win_offset)
     for index in range(draw.count):
         tile = draw.tiles[index, 0]
         ledger.drawn[draw.seat, tile] += 1
@@ -292,12 +290,10 @@ def balance_ledger(ledger: Struct, result: Struct) -> None:
         reduced_win = _smoothed_win(ledger, result.margins[seat]) if ledger.smoothing else win
         reduced_win -= ledger.win_luck[seat]
         reduced_spread = spread - ledger.spread_luck[seat]
-        for tile in range(KINDS):
-            surprise = series[SURPRISE, tile]
-            series[PLAIN_WIN, tile] = surprise * win
-            series[PLAIN_SPREAD, tile] = surprise * spread
-            series[REDUCED_WIN, tile] += surprise * reduced_win
-            series[REDUCED_SPREAD, tile] += surprise * reduced_spread
+        set_scaled(series[PLAIN_WIN], series[SURPRISE], win)
+        set_scaled(series[PLAIN_SPREAD], series[SURPRISE], spread)
+        add_scaled(series[REDUCED_WIN], series[SURPRISE], reduced_win)
+        add_scaled(series[REDUCED_SPREAD], series[SURPRISE], reduced_spread)
 
 
 @kernel
@@ -308,9 +304,9 @@ def close_ledger(ledger: Struct, sums: Struct, result: Struct, usage: Array) -> 
         outcome = TIED
         if result.wins[seat] in (0.0, 1.0):
             outcome = WON if result.wins[seat] else LOST
-        _add_scaled(sums.drawn[seat, outcome], ledger.drawn[seat], 1.0)
+        add_scaled(sums.drawn[seat, outcome], ledger.drawn[seat], 1.0)
         for index in range(SERIES):
-            _add_scaled(sums.seat_series[seat, outcome, index], seat_series[seat, index], 1.0)
+            add_scaled(sums.seat_series[seat, outcome, index], seat_series[seat, index], 1.0)
     for index in range(SURPRISE):
         for tile in range(KINDS):
             total = 0.0
@@ -326,7 +322,7 @@ def close_ledger(ledger: Struct, sums: Struct, result: Struct, usage: Array) -> 
             series[SURPRISE, tile] = total
         _add_series(ledger, sums, SURPRISE, 1 / SIDES)
         for tile in range(ledger.kinds):
-            _add_scaled(sums.usage[tile], usage[side], series[SURPRISE, tile] * (SEATS - 1) / SIDES)
+            add_scaled(sums.usage[tile], usage[side], series[SURPRISE, tile] * (SEATS - 1) / SIDES)
     horizon.add_game(ledger.horizon, series, sums)
     for is_reduced in range(2):
         density = ledger.slope if is_reduced else _density(ledger, result, _BANDWIDTH)
@@ -337,12 +333,6 @@ def close_ledger(ledger: Struct, sums: Struct, result: Struct, usage: Array) -> 
 @inline
 def _add_series(ledger: Struct, sums: Struct, index: int, factor: float) -> None:
     series = ledger.series[index]
-    _add_scaled(sums.series[index], series, factor)
+    add_scaled(sums.series[index], series, factor)
     for tile in range(ledger.kinds):
-        _add_scaled(sums.series_products[index, tile], series, factor * series[tile])
-
-
-@inline
-def _add_scaled(target: Array, source: Array, factor: float) -> None:
-    for tile in range(KINDS):
-        target[tile] += factor * source[tile]
+        add_scaled(sums.series_products[index, tile], series, factor * series[tile])

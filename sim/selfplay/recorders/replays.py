@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 
 from sim.constants import KINDS, POINT
 from sim.jit import Struct, address, inline, kernel, struct_type
+from sim.jit.floats import add_scaled
 from sim.jit.scalar import scramble
 from sim.play.bag import RANDOM, below
 from sim.play.state import spread
@@ -64,8 +65,7 @@ def pick(replays: Struct, ledger: Struct, game: Struct) -> bool:
     change = win_chance(lead, _BLUR) - 0.5 - 0.5 * np.sign(lead)
     for seat in range(2):
         series = ledger.seat_series[seat]
-        for tile in range(KINDS):
-            series[REDUCED_WIN, tile] += series[SURPRISE, tile] * change * (1 - 2 * seat)
+        add_scaled(series[REDUCED_WIN], series[SURPRISE], change * (1 - 2 * seat))
     chances = min(1 + int(_CHANCES * replays.peak / (1 + (lead / _WIDTH) ** 2)), _CHANCES)
     if below(replays.random, _CHANCES) >= chances:
         return False

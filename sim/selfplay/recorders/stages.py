@@ -9,6 +9,7 @@ import numpy as np
 
 from sim.constants import KINDS, SIDES
 from sim.jit import Array, Struct, inline, kernel, struct_type
+from sim.jit.floats import add_scaled
 from sim.play.result import weight
 from sim.selfplay.recorders.ledger import VERSIONS
 from sim.selfplay.tally import RACK_LUCK, STAGE_BAGS, STAGES
@@ -44,8 +45,7 @@ def book_draw(stages: Struct, draw: Struct) -> None:
 
 @inline
 def _add_luck(luck: Array, draw: Struct, factor: float) -> None:
-    for tile in range(KINDS):
-        luck[tile] -= factor * draw.expected[tile]
+    add_scaled(luck, draw.expected, -factor)
     for index in range(draw.count):
         luck[draw.tiles[index, 0]] += factor
     for version in range(1, VERSIONS):
@@ -57,15 +57,13 @@ def add_game(stages: Struct, sums: Struct, spreads: Array, number: int) -> None:
     sums.stage_games[number & 1] += 1
     for stage in range(STAGES):
         products = sums.stage_products[stage]
-        for tile in range(KINDS):
-            sums.stage_drawn[stage, tile] += stages.drawn[stage, tile]
+        add_scaled(sums.stage_drawn[stage], stages.drawn[stage], 1.0)
         for row in range(RACK_LUCK + 1):
             with_spread = 0.0
             for side in range(SIDES):
                 luck = stages.luck[stage, side]
                 own = luck[row] / SIDES
                 with_spread += own * spreads[side]
-                for column in range(RACK_LUCK + 1 if own else 0):
-                    products[row, column] += own * luck[column]
+                add_scaled(products[row], luck, own)
             sums.stage_spread[number & 1, stage, row] += with_spread
             sums.stage_spread_squared[stage, row] += with_spread**2
