@@ -14,7 +14,7 @@ from analysis.measure.skill import PairResult, pair_result
 from analysis.options import commands
 from analysis.options.game import GameOptions
 from analysis.options.loading import load_game
-from analysis.options.run import GAMES
+from analysis.options.run import GAMES, SMOOTHED_GAMES, SMOOTHED_MATCH_GAMES
 from analysis.options.stamp import Stamp
 from analysis.play.batches import Batch, match_batch
 from analysis.play.evaluation import (
@@ -25,7 +25,7 @@ from analysis.play.evaluation import (
     WinModelGames,
     fewer_if_slow,
 )
-from analysis.play.smoothing import smoothed
+from analysis.play.smoothing import can_smooth, smoothed
 from analysis.play.warm_up import WarmUp
 from cluster.console import signals
 from cluster.console.progress import Progress
@@ -41,6 +41,7 @@ from sim.defaults import PLAYER
 from sim.errors import InputError
 from sim.formats.gcg_header import gcg_header
 from sim.formats.leaves import WRITABLE, leaves_bytes
+from sim.game import Game
 from sim.lexicon.vocabulary import PEOPLE
 from sim.multisets import LeaveTable
 from sim.players import kind_of
@@ -81,14 +82,14 @@ def evaluate(
     refuse_no_game(game)
     if options.repeats and game.player not in REPEATERS:
         raise InputError(f"--repeats is for these players only: {', '.join(REPEATERS)}")
-    games, folder = options.games or fewer_if_slow(GAMES, game), options.save_games
+    (games, match_games), folder = _sizes(options, game), options.save_games
     saved = range(1, min(options.sample, games) + 1)
     records = [folder / f"game-{number:04}.gcg" for number in saved] if folder else []
     make_room([*records, *([*data_paths(data).values(), data / EVALUATION] if data else ())])
     extras = Extras(rows=data is not None, transcripts=len(records))
     goal, depth = options.objective, options.endgame_depth
     experiment = Evaluation(
-        game, games, options.seed, goal, depth, extras, None, options.match_games, options.repeats
+        game, games, options.seed, goal, depth, extras, None, match_games, options.repeats
     )
     header = gcg_header(game.rules, game.values, game.lexicon.name, game.lexicon.digest)
     saving = SavedRows(data, game.rules) if data else contextlib.nullcontext()
@@ -111,6 +112,13 @@ def evaluate(
     rows = functools.partial(_rows_again, experiment, state)
     rows = functools.partial(read_data, data.absolute()) if data else rows
     return result, experiment.measured(state).outcomes, rows
+
+
+def _sizes(options: commands.EvaluateOptions, game: Game) -> tuple[int, int | None]:
+    """The games of self-play, and those of each unequal pair if they do not follow from that."""
+    if options.games is None and options.objective == "win" and can_smooth(game):
+        return SMOOTHED_GAMES, options.match_games or SMOOTHED_MATCH_GAMES
+    return options.games or fewer_if_slow(GAMES, game), options.match_games
 
 
 def _rows_again(experiment: Evaluation, state: EvaluationState, table: str) -> pl.DataFrame:

@@ -96,7 +96,8 @@ STUDIES = {
         for name in LANGUAGES
     },
     **{
-        f"iceland-{name}": f"simctl evaluate --tiles iceland-{name}.csv --lexicon icelandic.txt"
+        f"iceland-{name}": f"simctl evaluate --tiles iceland-{name}.csv --lexicon icelandic.txt "
+        "--games 100000"
         for name in ("old", "new")
     },
     "people": "simctl evaluate --records records --lexicon csw24.dawg --hidden-racks "

@@ -3,13 +3,14 @@
 from sim.constants import POINT
 from sim.multisets import LeaveTable
 from sim.play.win_model import WinModel
-from sim.players.proving import ProvingPlayer
+from sim.players.proving import Budgets, ProvingPlayer
 from sim.players.rollouts import TO_THE_END
 from sim.players.strong import PLIES, RacePhase, StrongPlayer
 from sim.search.engine import Engine
 
 _LATE_BAG = 21  # from here on, moves differ by more than their equity says
-_NODES = 4000  # of the solver, for one move
+# A win that her rollouts foresee is soon proven. One that they miss is rare, and dear to look for.
+_BUDGETS = Budgets(ahead=2000, behind=300, decided=0, polish=40)
 _CLOSE = 0.3  # deviations of the spread. The `margin` of `sim.players.proving`
 
 
@@ -22,9 +23,9 @@ class _Racer(StrongPlayer):
     # Each price gives about the same gain for one more second, by rollouts of stored positions.
     phases = (
         RacePhase(0, TO_THE_END, 100, 62, 4, 16, 20, 0, 1),
-        RacePhase(7, TO_THE_END, 50, 40, 4, 16, 20, 0.001, 6000),
-        RacePhase(_LATE_BAG, PLIES, 25, 16, 3, 8, 20, 0.0007, 2500),
-        RacePhase(1 << 20, PLIES, 14, 12, 3, 4, 16, 0.0005, 1600, 0.4),
+        RacePhase(7, TO_THE_END, 50, 40, 4, 16, 20, 0.00125, 5000),
+        RacePhase(_LATE_BAG, PLIES, 25, 16, 3, 8, 20, 0.0009, 2500),
+        RacePhase(1 << 20, PLIES, 14, 12, 3, 4, 16, 0.0006, 1600, 0.4),
     )
 
 
@@ -33,7 +34,7 @@ class ExpertPlayer(ProvingPlayer):
     simulated_bag = _Racer.phases[-1].bag
 
     def __init__(self, engine: Engine, leaves: LeaveTable) -> None:
-        super().__init__(_Racer(engine, leaves), _NODES)
+        super().__init__(_Racer(engine, leaves), _BUDGETS)
         self.expect(WinModel())
 
     def expect(self, win_model: WinModel) -> None:
