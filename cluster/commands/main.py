@@ -47,6 +47,8 @@ PANELS: dict[str, dict[Callable[..., object], Callable[[Any], None]]] = {
     },
 }
 _SHOWS = {function: show for panel in PANELS.values() for function, show in panel.items()}
+# Between searches for cycles. With Python's 700, those take a tenth of the time spent importing.
+_NEW_OBJECTS = 50_000
 
 log = logging.getLogger(__name__)
 
@@ -93,6 +95,7 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8")  # on Windows a pipe's has no Polish letters
     # The driver's matrices are tiny, and idle BLAS threads would spin on the actors' cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(_NEW_OBJECTS)
     status = run(sys.argv[1:])
     gc.freeze()  # or the exit takes a second to search numba's objects for cycles
     sys.exit(status)

@@ -120,7 +120,7 @@ STUDIES = {
         )
     },
     "effort": f"simctl match {PUBLISHED} {PUBLISHED} --players expert,static {NWL} --seed 13 "
-    "--games 10000 --effort 8",
+    "--games 6000 --effort 8",
     "expert": "simctl launch --player expert --tolerance 1.5",
     **{f"seats-{name}": f"simctl evaluate {game}" for name, (game, _) in SEATS.items()},
     **{

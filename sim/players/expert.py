@@ -10,7 +10,7 @@ from sim.search.engine import Engine
 
 _LATE_BAG = 21  # from here on, moves differ by more than their equity says
 # A win that her rollouts foresee is soon proven. One that they miss is rare, and dear to look for.
-_BUDGETS = Budgets(ahead=2000, behind=300, decided=0, polish=40)
+_BUDGETS = Budgets(ahead=2000, behind=300, won=0, lost=100, polish=40)
 _CLOSE = 0.3  # deviations of the spread. The `margin` of `sim.players.proving`
 
 

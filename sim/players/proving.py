@@ -32,7 +32,8 @@ class Budgets(NamedTuple):
 
     ahead: int
     behind: int
-    decided: int
+    won: int
+    lost: int
     polish: int  # for a larger win, once one is proven
 
 
@@ -52,7 +53,7 @@ def _choose(engine: Struct, view: Struct, state: int) -> Choice:
     solver, level = at(own.solver, 0, SOLVER), view.opponent_score - view.score
     nodes = own.budgets.ahead if choice[2] >= level else own.budgets.behind
     if abs(choice[2] - level) > own.margin:
-        nodes = own.budgets.decided
+        nodes = own.budgets.won if choice[2] >= level else own.budgets.lost
     if not _proves_win(engine, view, own, nodes, level + 1):
         return choice
     choice = solver.proven_move, solver.proven_score, solver.lower
@@ -94,7 +95,7 @@ class SolvingPlayer(ProvingPlayer):
     slowness, stand_in = 600, "static"
 
     def __init__(self, engine: Engine, leaves: LeaveTable) -> None:
-        super().__init__(StaticPlayer(engine, leaves), Budgets(50_000, 50_000, 300, 0))
+        super().__init__(StaticPlayer(engine, leaves), Budgets(50_000, 50_000, 300, 300, 0))
 
     def expect(self, win_model: WinModel) -> None:
         self.state["margin"] = win_model.spread_sd * POINT
