@@ -12,6 +12,8 @@ from analysis.options.game import GameOptions, LexiconOptions, RuleOptions, Sour
 from analysis.options.kinds import DURATION, SWITCH, Kind, path, several, text, whole
 from analysis.options.run import (
     GAMES,
+    SMOOTHED_GAMES,
+    SMOOTHED_MATCH_GAMES,
     WORK,
     EvaluationSettings,
     Objective,
@@ -167,6 +169,12 @@ class _PageOptions(CommandOptions):
 class EvaluateOptions(_PageOptions, EvaluationSettings, WorkOptions):
     example = '--values "Q=12,Z=8" --games 20000'
     objective: Objective = _reworded("objective", "win; spread with --records")
+    games: int | None = _reworded(
+        "games", f"{SMOOTHED_GAMES} for most games of two; else {GAMES}, or fewer for a slow player"
+    )
+    match_games: int | None = _reworded(
+        "match_games", f"{SMOOTHED_MATCH_GAMES} beside those {SMOOTHED_GAMES}; else up to 20000"
+    )
     repeats: int | None = option(
         "Also play each order of the bag so many times, to measure its luck.", whole(2, 1000)
     )

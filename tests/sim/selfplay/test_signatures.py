@@ -26,9 +26,9 @@ PLAYERS_MOVES = {
     "wavering": "56e678bc4c8a53a7",
     "solver": "5f22e45bdae4b61e",
     "strong": "1f47132e1044fd34",
-    "expert": "5ec5883a40736f1c",
+    "expert": "5db8acbbe045462c",
 }
-LEAVES = "56110853618734d2"
+LEAVES = "81ce4734c1ea3047"
 NEGATIVE_VALUES = tuple((n * 7 % 23 - 9) / 4 for n in range(Rules().tiles.kinds))
 
 

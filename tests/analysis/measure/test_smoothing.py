@@ -1,0 +1,120 @@
+"""Smoothed wins against whole ones, and where they are used."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.stats import norm
+
+from analysis.fair.search import ValueSearch
+from analysis.fair.steps import Step
+from analysis.measure.formulas import figures_of
+from analysis.options.run import RunSettings
+from analysis.play.batches import Learner
+from analysis.play.smoothing import smoothed
+from cluster import api
+from sim.selfplay.shard import Extras, SelfPlay
+from sim.selfplay.tally import REDUCED_WIN, Tally
+from tests.analysis.measure.test_variance_reduction import GAMES, deviations, learned
+from tests.support.helpers import SMALL_GAME, game_with, measurement
+
+SHARDS, BANDWIDTH = 150, 0.6  # the widest, though so small a game would get less
+
+
+def played(whole, smoothing):
+    selfplay = SelfPlay(whole.engine, replace(whole.conditions, smoothing=smoothing), whole.tables)
+    shards = (range(n * GAMES, (n + 1) * GAMES) for n in range(SHARDS))
+    return [selfplay.play_shard(games, Extras(rows=True)) for games in shards]
+
+
+@pytest.fixture(scope="module")
+def both():
+    selfplay = learned(game_with(**SMALL_GAME, leaves="learn"))
+    return selfplay, played(selfplay, 0.0), played(selfplay, BANDWIDTH)
+
+
+def measured(selfplay, shards):
+    return measurement(sum((one.tally for one in shards), Tally()), selfplay.engine.rules.tiles)
+
+
+def test_the_bids_are_those_of_whole_wins_with_less_noise(both):
+    selfplay, *sides = both
+    starts = range(0, SHARDS, 5)
+    whole, smooth = (
+        np.array([measured(selfplay, side[n : n + 5]).bids("win").mean for n in starts])
+        for side in sides
+    )
+    assert abs(deviations(smooth - whole)).max() < 3.7
+    whole, smooth = (measured(selfplay, side).bids("win") for side in sides)
+    assert smooth.mean @ whole.mean == pytest.approx(whole.mean @ whole.mean, rel=0.015)
+    assert (smooth.se**2 < 0.7 * whole.se**2).all()
+
+
+def test_the_series_and_the_slope_are_those_of_the_kernel(both):
+    """Each worked out from the games' rows, with no control variate."""
+    selfplay, _, shards = both
+    kinds, width = selfplay.engine.rules.tiles.kinds, BANDWIDTH * selfplay.conditions.spread_sd
+    misses = []
+    for shard in shards:
+        games, draws = shard.rows.games, shard.rows.draws
+        reach = (games["scores"][:, 0] - games["scores"][:, 1]) / 1000 / width
+        outcomes = norm.cdf(reach) - 0.5 + reach * norm.pdf(reach) / 2
+        outcomes = np.repeat(outcomes, np.diff(games["draws_stop"], prepend=0))
+        outcomes *= np.where(draws["seat"], -1, 1)
+        bag, drawn = draws["bag"][:, :kinds], draws["drawn"][:, :kinds]
+        surprises = drawn - bag * (drawn.sum(axis=1) / bag.sum(axis=1))[:, None]
+        slope = ((3 - reach**2) * norm.pdf(reach) / (2 * width)).sum()
+        sums = shard.tally.sums
+        series = sums["series"][REDUCED_WIN, :kinds] - outcomes @ surprises
+        misses.append([*series, sums["density"][1] - slope])
+    assert abs(deviations(np.array(misses))).max() < 3.7
+
+
+def test_nothing_else_changes(both):
+    selfplay, *sides = both
+    whole, smooth = (measured(selfplay, side) for side in sides)
+    assert whole.tally.signature == smooth.tally.signature
+    for kind in ("win", False), ("spread", False), ("spread", True):
+        np.testing.assert_array_equal(whole.bids(*kind).mean, smooth.bids(*kind).mean)
+    before, after = (figures_of(one, "win", selfplay.engine.rules) for one in (whole, smooth))
+    for key in "komi", "win_rate_per_point":
+        assert after[key] == pytest.approx(before[key], abs=2 * after[f"{key}_se"])
+
+
+def bandwidth(games=10_000, **changes):
+    game = game_with(**changes)
+    learner = Learner.untrained(game.rules.tiles.kinds)
+    batch = learner.batch("", game.values, 0, games, None, "static")
+    return smoothed(batch, game).conditions.smoothing
+
+
+def test_the_bias_falls_with_the_standard_error_and_is_less_in_a_short_game():
+    assert bandwidth() == bandwidth(100_000) == BANDWIDTH
+    assert (bandwidth(1_600_000) / BANDWIDTH) ** 4 == pytest.approx(1 / 4)
+    assert 0 < bandwidth(**SMALL_GAME) < 0.4
+
+
+@pytest.mark.parametrize(
+    "changes", [{"seats": 3}, *({"player": name} for name in ("solver", "strong", "expert"))]
+)
+def test_wins_stay_whole_where_a_tie_is_special(changes):
+    assert bandwidth(**changes) == 0
+
+
+@pytest.mark.parametrize("phase", ["search", "final"])
+def test_a_check_is_smoothed_by_the_most_games_that_it_may_take(phase):
+    game = game_with(leaves="learn")
+    search, step = ValueSearch(RunSettings(), game), Step(np.array(game.values), 400_000, "check")
+    batch = search.next_batch(replace(search.start(), phase=phase, step=step))
+    assert batch.conditions.smoothing == bandwidth(400_000) < BANDWIDTH
+
+
+@pytest.mark.slow
+def test_by_default_an_evaluation_plays_fewer_games_only_for_smoothed_bids():
+    def evaluated(**options):
+        return api.evaluate(workers=0, **SMALL_GAME, **options).to_dict()
+
+    usual, by_spread = evaluated(), evaluated(objective="spread")
+    assert (usual["games"], by_spread["games"]) == (64_000, 100_000)
+    assert usual["skill"] == evaluated(games=100, match_games=5000)["skill"]
+    assert by_spread["skill"]["words"] == evaluated(games=10_000)["skill"]["words"]
