@@ -191,8 +191,10 @@ class Measurement:
         products = self._moments(series.PLAIN_SPREAD)[0] / (self.seats - 1)
         with_spread = products - surprise * self.blocks.means["spread"][0]
         slopes, _, rank, _ = np.linalg.lstsq(covariance, with_spread, rcond=1e-9)
+        if (freedom := self.games - 1 - int(rank)) < 1:  # then any spreads would be fitted exactly
+            return 0.0
         unexplained = 1 - float(slopes @ with_spread) / self.spread_sd**2
-        adjusted = 1 - unexplained * (self.games - 1) / max(self.games - 1 - int(rank), 1)
+        adjusted = 1 - unexplained * (self.games - 1) / freedom
         return min(1.0, max(0.0, adjusted))
 
     @property

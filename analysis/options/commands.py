@@ -170,10 +170,10 @@ class EvaluateOptions(_PageOptions, EvaluationSettings, WorkOptions):
     example = '--values "Q=12,Z=8" --games 20000'
     objective: Objective = _reworded("objective", "win; spread with --records")
     games: int | None = _reworded(
-        "games", f"{SMOOTHED_GAMES} for most games of two; else {GAMES}, or fewer for a slow player"
+        "games", f"{SMOOTHED_GAMES} where wins are smoothed, else {GAMES}; fewer for a slow player"
     )
     match_games: int | None = _reworded(
-        "match_games", f"{SMOOTHED_MATCH_GAMES} beside those {SMOOTHED_GAMES}; else up to 20000"
+        "match_games", f"mostly {SMOOTHED_MATCH_GAMES}; with --games, up to 10000 or 20000"
     )
     repeats: int | None = option(
         "Also play each order of the bag so many times, to measure its luck.", whole(2, 1000)

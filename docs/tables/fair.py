@@ -24,7 +24,7 @@ def values(studies):
     run = studies["builtin"]
     columns = {
         "Today": tile_cells(run, "{old_value:g}"),
-        "Its bid": tile_cells(run["before"], "{bid:+z.1f}"),
+        "Its bid": tile_cells(studies["seats-today"], "{bid:+z.1f}"),
         "Fair": tile_cells(run, "**{value:.2f}**"),
         "95% interval": tile_cells(
             run, "{fair_value_interval[0]:.2f} to {fair_value_interval[1]:.2f}"

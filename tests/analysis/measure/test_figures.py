@@ -108,3 +108,8 @@ def test_few_games_still_repeat_enough_deals_to_say_something():
 def test_a_player_with_no_leaves_is_even_with_herself_whatever_she_overlooks():
     result = api.evaluate(games=100, player="club", leaves="none", workers=0, **SMALL_GAME)
     assert (result["skill_win_rate"], result["skill_win_rate_se"]) == (0.5, 0)
+
+
+def test_too_few_games_to_fit_the_tiles_show_no_luck_and_no_certainty():
+    result = api.evaluate(games=8, match_games=2, leaves="none", workers=0, **SMALL_GAME).to_dict()
+    assert (result["luck_share"], result["luck_share_se"]) == (0, 0.5)
