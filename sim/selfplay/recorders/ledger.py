@@ -264,7 +264,7 @@ def _density(ledger: Struct, result: Struct, bandwidth: float) -> float:
 @inline
 def _smoothed_win(ledger: Struct, margin: float) -> float:
     """The integral of `_density`'s kernel, from a tie to this margin."""
-    reach = margin / (ledger.smoothing * ledger.spread_sd * math.sqrt(2))
+    reach: float = margin / (ledger.smoothing * ledger.spread_sd * math.sqrt(2))
     return 0.5 * (math.erf(reach) + reach * math.exp(-reach * reach) / math.sqrt(math.pi))
 
 
