@@ -190,7 +190,7 @@ def driver_for(game: Game, placement: Placement) -> Iterator[Driver]:
     """On a new executor. The game's tables are built first, before Ray takes the cores."""
     with contextlib.ExitStack() as stack:
         if placement.workers != 0 and placement.address is None:
-            stack.enter_context(precompiling(game))
+            stack.enter_context(precompiling(game.rules.shape))
         build_tables(game)
         yield Driver(stack.enter_context(placement.executor()), stack.enter_context(Progress()))
 

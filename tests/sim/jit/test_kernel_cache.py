@@ -115,8 +115,7 @@ from cluster import api
 from cluster.execution import precompile
 from sim.shape import STANDARD_SHAPE
 from tests.support.helpers import SMALL_GAME, standard
-for step in precompile.compile_loop, *precompile.OTHER_STEPS:
-    step(STANDARD_SHAPE)
+precompile.main(STANDARD_SHAPE)
 api.bench(games=1, **SMALL_GAME)
 from sim.leaves import draws, fitting, model
 kernels = standard(precompile.play_games), fitting._learn, model._sum_smaller, draws._add_to_smaller
