@@ -11,8 +11,8 @@ Objective = Literal["win", "spread"]
 OBJECTIVE, WORK = choice("win", "spread"), "The work"
 LIMITS = "Limits on the values"
 GAMES = 100_000  # of an evaluation: the rarest tile's bid is then known to about 0.2
-# As it is after so many, with `analysis.play.smoothing`. Its unequal pairs then take a fifth of the
-# time, and their win rates are known to about 0.6%.
+# With `analysis.play.smoothing` so many are as precise. Beside them, each unequal pair plays enough
+# for a win rate to about 0.6%.
 SMOOTHED_GAMES, SMOOTHED_MATCH_GAMES = 64_000, 5000
 _COUNT = whole(1)
 
