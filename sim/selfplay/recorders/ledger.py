@@ -75,10 +75,9 @@ LEDGER = struct_type(
     threats=(np.float64, SEATS - 1),  # the chance that each of the others ends above the drawer
     spread_luck=(np.float64, SEATS),  # so far
     win_luck=(np.float64, SEATS),
-    # Reduced estimates; until the game ends, only their luck, negated.
-    density=np.float64,
-    slope=np.float64,
-    smoothing=np.float64,  # its bandwidth, or 0
+    density=np.float64,  # the reduced estimate; until the game ends, only its luck, negated
+    slope=np.float64,  # the same for the smoothing's kernel, once the game has ended
+    smoothing=np.float64,  # its bandwidth in deviations of the spread, or 0 for whole wins
     # Two guesses, which affect precision alone.
     spread_sd=np.float64,
     turn_score=np.float64,
@@ -199,6 +198,7 @@ def _forecast_wins(ledger: Struct) -> None:
     sum of the odds that each of the others ends above her (the Bradley-Terry model)."""
     draw, chances = ledger.draw, ledger.chances
     lead_sd = ledger.spread_sd * math.sqrt(2 * (SEATS - 1) / SEATS)
+    # Smoothing blurs the outcome, but a kernel of the fourth order less so than a normal curve.
     variance = draw.left + ledger.smoothing**2
     scale = (1.0 + 0.5 * ledger.smoothing**2 / variance) / (lead_sd * math.sqrt(variance))
     for version in range(VERSIONS):

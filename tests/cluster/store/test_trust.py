@@ -72,13 +72,10 @@ def test_she_plays_on_nodes_that_never_read_her_file(cluster, save, tmp_path):
     gone = f"import pathlib; pathlib.Path({str(tmp_path / 'gone.py')!r}).unlink(missing_ok=True)"
     mine = save(f"{gone}\ndef choose(turn):\n    return 0\n", "gone.py")
     line = "evaluate", *SMALL, "--games", 500, "--leaves", "none", "--match-games", 2
+    line += "--seats", 3  # at two, the static player's wins would be smoothed and hers not
     ours = simctl_json(*line, "--player", mine, "--address", cluster.address)
     assert not mine.exists()
     static = simctl_json(*line, "--workers", 0)
-    for name, tile in static["tiles"].items():  # only the static player's wins are smoothed
-        hers = ours["tiles"][name]
-        assert hers.pop("bid") == pytest.approx(tile.pop("bid"), abs=2 * tile.pop("bid_se"))
-        del hers["bid_se"]
     assert numbers_in(ours["tiles"]) == pytest.approx(numbers_in(static["tiles"]))
 
 
