@@ -15,7 +15,7 @@ The density of a seat's margin at zero turns wins into points. It is a kernel de
 with the luck of its own forecasts as a control variate.
 
 With *smoothing*, the reduced estimate counts a narrow win or loss only in part, by the integral of
-such a kernel. One point then adds the kernel's height to the outcome, on average its *slope*.
+a wider kernel (`curves`). One point then adds its height to the outcome, on average the *slope*.
 """
 
 import math
@@ -29,7 +29,7 @@ from sim.play.bag import bag_size, may_refuse
 from sim.play.result import weight
 from sim.rules.blanks import expected_blanks
 from sim.rules.ruleset import Rules
-from sim.selfplay.recorders import horizon
+from sim.selfplay.recorders import curves, horizon
 from sim.selfplay.tally import (
     LOST,
     PLAIN_SPREAD,
@@ -44,13 +44,9 @@ from sim.selfplay.tally import (
 
 VERSIONS = 8  # of a draw: the real one, which is version 0, and its ghosts. They fill one vector
 _PER_GHOST = 1 / (VERSIONS - 1)
-# Of the density kernel, in standard deviations of the spread. A wider one is less noisy, but reads
-# low: for a normal spread, by 3/8 of the bandwidth's fourth power, which is 0.3% here.
-_BANDWIDTH = 0.3
 # With b tiles in the bag, the share of the spread's variance that is still to come is guessed as
 # (b + 12) / (all tiles + 12): the ending counts for about as much as the two racks left to play.
 _ENDGAME_TILES = 12
-_HOPELESS = 1e-12  # the least chance
 _expected_blanks = inline(expected_blanks)
 
 DRAW = struct_type(
@@ -77,7 +73,9 @@ LEDGER = struct_type(
     win_luck=(np.float64, SEATS),
     density=np.float64,  # the reduced estimate; until the game ends, only its luck, negated
     slope=np.float64,  # the same for the smoothing's kernel, once the game has ended
-    smoothing=np.float64,  # its bandwidth in deviations of the spread, or 0 for whole wins
+    narrow=curves.CURVE,  # for the density
+    curve=curves.CURVE,  # for the slope
+    is_smoothed=np.int64,  # if not, wins are whole and the two curves are the same
     # Two guesses, which affect precision alone.
     spread_sd=np.float64,
     turn_score=np.float64,
@@ -90,7 +88,9 @@ LEDGER = struct_type(
 def set_up(
     ledger: Struct, rules: Rules, spread_sd: float, turn_score: float, smoothing: float
 ) -> None:
-    ledger["smoothing"] = smoothing
+    """`smoothing` is a bandwidth, or 0 for whole wins."""
+    ledger["narrow"], ledger["is_smoothed"] = curves.NARROW, smoothing != 0
+    ledger["curve"] = curves.matched(smoothing) if smoothing else curves.NARROW
     ledger["spread_sd"], ledger["turn_score"] = spread_sd, turn_score
     ledger["tiles_in_play"], ledger["last_bag"] = rules.tiles_in_play, rules.last_bag
     ledger["kinds"] = rules.tiles.kinds
@@ -198,16 +198,19 @@ def _forecast_wins(ledger: Struct) -> None:
     sum of the odds that each of the others ends above her (the Bradley-Terry model)."""
     draw, chances = ledger.draw, ledger.chances
     lead_sd = ledger.spread_sd * math.sqrt(2 * (SEATS - 1) / SEATS)
-    # Smoothing blurs the outcome, but a kernel of the fourth order less so than a normal curve.
-    variance = draw.left + ledger.smoothing**2
-    scale = (1.0 + 0.5 * ledger.smoothing**2 / variance) / (lead_sd * math.sqrt(variance))
-    for version in range(VERSIONS):
-        odds = 0.0
-        for other in range(SEATS - 1):
-            odds += 1 / _normal((draw.leads[other] + draw.forecasts[version]) * scale) - 1
-        chances[version] = 1 / (1 + odds) - 1 / SEATS
+    scale = 1 / (lead_sd * math.sqrt(draw.left))
+    if ledger.is_smoothed:
+        for version in range(VERSIONS):
+            lead = (draw.leads[0] + draw.forecasts[version]) * (1 / lead_sd)
+            chances[version] = curves.foreseen_win(ledger.curve, lead, draw.left)
+    else:
+        for version in range(VERSIONS):
+            odds = 0.0
+            for other in range(SEATS - 1):
+                odds += 1 / curves.normal((draw.leads[other] + draw.forecasts[version]) * scale) - 1
+            chances[version] = 1 / (1 + odds) - 1 / SEATS
     for other in range(SEATS - 1):
-        ledger.threats[other] = _normal(-draw.leads[other] * scale)
+        ledger.threats[other] = curves.normal(-draw.leads[other] * scale)
 
 
 @inline
@@ -230,64 +233,36 @@ def _book_density_luck(ledger: Struct) -> None:
     draw, densities, margin = ledger.draw, ledger.densities, math.inf
     for lead in draw.leads:
         margin = min(margin, lead)
-    bandwidth = _slope_bandwidth(ledger)
-    share = bandwidth**2 / (bandwidth**2 + draw.left)
-    precision = share / (bandwidth * ledger.spread_sd) ** 2
     for version in range(VERSIONS):
-        distance = (margin + draw.forecasts[version]) ** 2 * precision
-        # The first four terms of exp(distance / 2), which vectors can compute.
-        growth = 1.0 + distance * (0.5 + distance * (1 / 8 + distance * (1 / 48)))
-        densities[version] = (1.0 + 0.5 * share * (1.0 - distance)) / growth
+        lead = (margin + draw.forecasts[version]) * (1 / ledger.spread_sd)
+        densities[version] = curves.foreseen_height(ledger.curve, lead, draw.left)
     luck = densities[0]
     for version in range(VERSIONS):
         luck -= densities[version] / VERSIONS
-    ledger.density -= luck * math.sqrt(precision / (2 * math.pi)) * (2 / SEATS)
+    ledger.density -= luck / ledger.spread_sd * (2 / SEATS)
 
 
 @inline
-def _slope_bandwidth(ledger: Struct) -> float:
-    bandwidth: float = ledger.smoothing or _BANDWIDTH
-    return bandwidth
-
-
-@inline
-def _density(ledger: Struct, result: Struct, bandwidth: float) -> float:
-    """A Gaussian kernel of the fourth order, and its mean over the seats."""
-    width: float = bandwidth * ledger.spread_sd
+def _density(ledger: Struct, result: Struct, curve: Struct) -> float:
+    """The curve's height for each point, and its mean over the seats."""
     total = 0.0
     for side in range(SIDES):
-        distance = (result.margins[side] / width) ** 2
-        total += (3.0 - distance) * math.exp(-0.5 * distance) / SIDES
-    return total / (2 * width * math.sqrt(2 * math.pi))
-
-
-@inline
-def _smoothed_win(ledger: Struct, margin: float) -> float:
-    """The integral of `_density`'s kernel, from a tie to this margin."""
-    reach: float = margin / (ledger.smoothing * ledger.spread_sd * math.sqrt(2))
-    return 0.5 * (math.erf(reach) + reach * math.exp(-reach * reach) / math.sqrt(math.pi))
-
-
-@inline
-def _normal(deviations: float) -> float:
-    """The normal distribution function, to within 0.022, with no exponential. It is never 0.
-
-    0.8 is twice its slope at zero, 2 / sqrt(2 pi), and the cubic term thins the tails.
-    """
-    odds = deviations * (0.8 + 0.25 * deviations * deviations)
-    return max(0.5 + 0.5 * odds / math.sqrt(1.0 + odds * odds), _HOPELESS)
+        total += curves.height(curve, result.margins[side] / ledger.spread_sd)
+    density: float = total / (SIDES * ledger.spread_sd)
+    return density
 
 
 @kernel
 def balance_ledger(ledger: Struct, result: Struct) -> None:
     """Complete the game's series with its `sim.play.result.RESULT`."""
-    ledger.slope = ledger.density + _density(ledger, result, _slope_bandwidth(ledger))
-    ledger.density += _density(ledger, result, _BANDWIDTH)
+    ledger.slope = ledger.density + _density(ledger, result, ledger.curve)
+    ledger.density += _density(ledger, result, ledger.narrow)
     horizon.balance(ledger.horizon, result.spreads[0] - ledger.spread_luck[0])
     for seat in range(SEATS):
         series = ledger.seat_series[seat]
         win, spread = result.wins[seat] - 1 / SEATS, result.spreads[seat]
-        reduced_win = _smoothed_win(ledger, result.margins[seat]) if ledger.smoothing else win
+        margin = result.margins[seat] / ledger.spread_sd
+        reduced_win = curves.smoothed_win(ledger.curve, margin) if ledger.is_smoothed else win
         reduced_win -= ledger.win_luck[seat]
         reduced_spread = spread - ledger.spread_luck[seat]
         set_scaled(series[PLAIN_WIN], series[SURPRISE], win)
@@ -325,7 +300,7 @@ def close_ledger(ledger: Struct, sums: Struct, result: Struct, usage: Array) -> 
             add_scaled(sums.usage[tile], usage[side], series[SURPRISE, tile] * (SEATS - 1) / SIDES)
     horizon.add_game(ledger.horizon, series, sums)
     for is_reduced in range(2):
-        density = ledger.slope if is_reduced else _density(ledger, result, _BANDWIDTH)
+        density = ledger.slope if is_reduced else _density(ledger, result, ledger.narrow)
         sums.density[is_reduced] += density
         sums.density_squared[is_reduced] += density * density
 

@@ -16,6 +16,7 @@ from analysis.fair.certificate import critical_value
 from analysis.measure.results import letter_table
 from sim.jit import new_struct
 from sim.play.result import RESULT
+from sim.rules.ruleset import Rules
 from sim.selfplay.recorders import ledger as ledger_module
 from sim.selfplay.recorders import totals
 from sim.selfplay.recorders.ledger import LEDGER, VERSIONS
@@ -74,7 +75,7 @@ def toy_game(seats):
 def measure(games, seed, seats=2):
     shape = Shape(seats=seats)
     ledger, result, tally = *map(new_struct, shape.of((LEDGER, RESULT))), Tally.empty(shape)
-    ledger["spread_sd"], ledger["kinds"] = 35, TILES.kinds
+    ledger_module.set_up(ledger, Rules(TILES, seats=seats), 35, 0, 0)
     toy_game(seats)(ledger, result, tally.sums, np.array(TILES.counts), games, seed)
     return measurement(tally, TILES)
 

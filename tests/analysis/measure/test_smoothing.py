@@ -13,12 +13,13 @@ from analysis.options.run import RunSettings
 from analysis.play.batches import Learner
 from analysis.play.smoothing import smoothed
 from cluster import api
+from sim.selfplay.recorders import curves
 from sim.selfplay.shard import Extras, SelfPlay
 from sim.selfplay.tally import REDUCED_WIN, Tally
 from tests.analysis.measure.test_variance_reduction import GAMES, deviations, learned
 from tests.support.helpers import SMALL_GAME, game_with, measurement
 
-SHARDS, BANDWIDTH = 150, 0.6  # the widest, though so small a game would get less
+SHARDS, BANDWIDTH = 150, 1.0  # the widest, though so small a game would get less
 
 
 def played(whole, smoothing):
@@ -58,12 +59,12 @@ def test_the_series_and_the_slope_are_those_of_the_kernel(both):
     for shard in shards:
         games, draws = shard.rows.games, shard.rows.draws
         reach = (games["scores"][:, 0] - games["scores"][:, 1]) / 1000 / width
-        outcomes = norm.cdf(reach) - 0.5 + reach * norm.pdf(reach) / 2
+        outcomes = (norm.cdf(reach) - 0.5 + 2 * reach * norm.pdf(reach)) / 2**0.5
         outcomes = np.repeat(outcomes, np.diff(games["draws_stop"], prepend=0))
         outcomes *= np.where(draws["seat"], -1, 1)
         bag, drawn = draws["bag"][:, :kinds], draws["drawn"][:, :kinds]
         surprises = drawn - bag * (drawn.sum(axis=1) / bag.sum(axis=1))[:, None]
-        slope = ((3 - reach**2) * norm.pdf(reach) / (2 * width)).sum()
+        slope = ((3 - 2 * reach**2) * norm.pdf(reach) / (2**0.5 * width)).sum()
         sums = shard.tally.sums
         series = sums["series"][REDUCED_WIN, :kinds] - outcomes @ surprises
         misses.append([*series, sums["density"][1] - slope])
@@ -81,6 +82,16 @@ def test_nothing_else_changes(both):
         assert after[key] == pytest.approx(before[key], abs=2 * after[f"{key}_se"])
 
 
+@pytest.mark.parametrize("width", [0.4, 0.75, BANDWIDTH])
+def test_under_a_normal_spread_a_gain_as_large_as_the_blanks_counts_as_for_whole_wins(width):
+    """By quadrature. The usual kernel of the fourth order would read up to 1% low."""
+    curve, gain = np.rec.array([curves.matched(width)], curves.CURVE)[0], 0.4
+    slope = norm.expect(lambda margin: curves.height.py_func(curve, margin))
+    won = norm.expect(lambda margin: curves.smoothed_win.py_func(curve, margin), loc=gain)
+    assert slope == pytest.approx(norm.pdf(0))
+    assert won == pytest.approx(norm.cdf(gain) - 0.5, rel=2e-4)
+
+
 def bandwidth(games=10_000, **changes):
     game = game_with(**changes)
     learner = Learner.untrained(game.rules.tiles.kinds)
@@ -91,7 +102,7 @@ def bandwidth(games=10_000, **changes):
 def test_the_bias_falls_with_the_standard_error_and_is_less_in_a_short_game():
     assert bandwidth() == bandwidth(100_000) == BANDWIDTH
     assert (bandwidth(1_600_000) / BANDWIDTH) ** 4 == pytest.approx(1 / 4)
-    assert 0 < bandwidth(**SMALL_GAME) < 0.4
+    assert 0 < bandwidth(**SMALL_GAME) < 0.5
 
 
 @pytest.mark.parametrize(
@@ -99,6 +110,18 @@ def test_the_bias_falls_with_the_standard_error_and_is_less_in_a_short_game():
 )
 def test_wins_stay_whole_where_a_tie_is_special(changes):
     assert bandwidth(**changes) == 0
+
+
+@pytest.mark.parametrize(
+    "changes", [{"bingo_bonus": 80}, {"values": dict.fromkeys("ABCDEFGHIJKLMNOPQRSTUVWXYZ", 1)}, {"komi": [40]}, {"komi": [-10]}]
+)
+def test_wins_stay_whole_where_the_spread_is_lumpy_or_lopsided(changes):
+    assert bandwidth(**changes) == 0
+
+
+@pytest.mark.parametrize("changes", [{"bingo_bonus": 0}, {"bingo_bonus": 75}, {"komi": [14.5]}])
+def test_the_usual_bonuses_and_komis_are_smoothed(changes):
+    assert bandwidth(**changes) == BANDWIDTH
 
 
 @pytest.mark.parametrize("phase", ["search", "final"])
