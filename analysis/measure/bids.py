@@ -101,8 +101,9 @@ class Measurement:
             drawn_by_winner=per_game(drawn * won),
             drawn_by_loser=per_game(drawn * (1 - won)) / (self.seats - 1),
         )
+        has_bid = (drawn > 0) & pl.Series(self._has_bid)
         return means.with_columns(
-            pl.when((drawn > 0) & pl.Series(self._has_bid))
+            pl.when(has_bid)
             .then(pl.col(SERIES_NAMES[index]) / (drawn * self._unit(*kind)[0]))
             .otherwise(0.0)
             for kind, index in _SERIES.items()

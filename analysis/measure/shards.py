@@ -21,7 +21,7 @@ import polars as pl
 from sim.constants import KINDS
 from sim.rules.ruleset import Floats
 from sim.selfplay.tally import GAME_SUMS, OUTCOMES, SERIES_NAMES, SHAPES, Tally
-from sim.shape import Shape
+from sim.shape import STANDARD_SHAPE, Shape
 
 KEYS = ("tile", "seat", "outcome")
 SUMMED = ("drawn", *SERIES_NAMES)
@@ -48,8 +48,9 @@ class BatchTally:
         return BatchTally(_frame([tally]), tally.game_sums.copy(), tally.signature)
 
     @staticmethod
-    def empty() -> "BatchTally":
-        return BatchTally.of(Tally())
+    @functools.cache
+    def empty(shape: Shape = STANDARD_SHAPE) -> "BatchTally":
+        return BatchTally.of(Tally.empty(shape))
 
     @property
     def shape(self) -> Shape:
@@ -86,7 +87,7 @@ def _frame(shards: Sequence[Tally]) -> pl.DataFrame:
     series = np.stack([shard.sums["seat_series"] for shard in shards])
     columns = {name: series[:, :, :, n].ravel() for n, name in enumerate(SERIES_NAMES)}
     keys = _keys(series.shape[1], series.shape[-1])
-    return pl.concat([keys] * len(shards)).with_columns(drawn=drawn, **columns)
+    return pl.concat([keys] * len(shards)).hstack(pl.DataFrame({"drawn": drawn, **columns}))
 
 
 class ShardTable:
@@ -97,7 +98,7 @@ class ShardTable:
 
     def add(self, tally: Tally) -> None:
         if not self.games:  # only now is its shape known
-            self._total = BatchTally.of(Tally.empty(tally.shape))
+            self._total = BatchTally.empty(tally.shape)
         self._shards.append(tally)
         self.games += tally.games
         if len(self._shards) == _MOST_SHARDS:

@@ -8,6 +8,7 @@ holds checked values. Nothing here imports numpy, so that `simctl --help` answer
 """
 
 import copy
+import functools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from inspect import Parameter, Signature, get_annotations, isfunction
@@ -87,15 +88,28 @@ class Options:
 
     def _hold(self, given: Mapping[str, Any]) -> Self:
         self.given = {name: value for name, value in given.items() if value is not None}
-        for name in sorted(self.declared, key=lambda name: isfunction(self.declared[name].default)):
+        vars(self).update(self._defaults() | self.given)
+        for name in self._derived():
             setattr(self, name, self.given.get(name, self._default(name)))
         return self
+
+    @classmethod
+    @functools.cache
+    def _defaults(cls) -> dict[str, Any]:
+        return {name: one.default for name, one in cls.declared.items()}
+
+    @classmethod
+    @functools.cache
+    def _derived(cls) -> list[str]:
+        """The options whose defaults follow from the others."""
+        return [name for name, default in cls._defaults().items() if isfunction(default)]
 
     def _default(self, name: str) -> Any:
         default = self.declared[name].default
         return default(self) if isfunction(default) else default
 
     @classmethod
+    @functools.cache
     def signature(cls) -> Signature:
         parameters = (
             Parameter(

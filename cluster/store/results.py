@@ -81,7 +81,8 @@ def run_files(manifest: Stored, search: ValueSearch, state: State, leaves: bytes
     }
     if names.TILES in names.result_names(manifest):
         files[names.TILES] = tiles_csv(search.tiles, state.final.values).encode()
-    return RunFiles(result, files | _report_files(manifest, result, rounds))
+    files |= _report_files(manifest, result, rounds)
+    return RunFiles(result, files | {names.SUMMARY: json_file(result)})
 
 
 def _summary_and_history(
@@ -93,8 +94,7 @@ def _summary_and_history(
 
 def write_run(directory: Directory, game: Game, values: Values, made: RunFiles) -> None:
     """The summary comes last, since it vouches for the rest."""
-    files = made.files | _exports(directory, game, values)
-    _write_files(directory, files | {names.SUMMARY: json_file(made.summary)})
+    _write_files(directory, _exports(directory, game, values) | made.files)
 
 
 def rewrite_run_report(directory: Directory) -> None:

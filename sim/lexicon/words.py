@@ -32,6 +32,10 @@ class Lexicon:
         return digest(self.words)
 
 
+# With its warning. A sweep asks for the same one several times for each cell.
+_latest: dict[tuple[str, str], tuple[Lexicon, str]] = {}
+
+
 def load_lexicon(
     path: Path | None, tiles: TileSet, accents: str | None = None, longest: int = Shape.size
 ) -> Lexicon:
@@ -54,7 +58,12 @@ def load_lexicon(
         accents,
         longest,
     )
-    arrays = cached("words", build, data, repr(terms))
-    if warning := str(arrays["warning"]):
+    if (found := _latest.get(key := (name, digest(data, repr(terms))))) is None:
+        arrays = cached("words", build, key[1])
+        found = Lexicon(name, arrays["words"]), str(arrays["warning"])
+        _latest.clear()
+        _latest[key] = found
+    lexicon, warning = found
+    if warning:
         log.warning(f"{path or name}: {warning}")
-    return Lexicon(name, arrays["words"])
+    return lexicon

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -141,6 +141,7 @@ class Rules:
 SIMPLE_RULES = tuple(field.name for field in fields(Rules) if field.name not in ("tiles", "layout"))
 
 
+@lru_cache
 def _heaviest_play(lane: str) -> int:
     """An upper bound on how many times one play in this lane can count a tile's value."""
     letters = sorted((LETTER_PREMIUMS.get(symbol, 1) for symbol in lane), reverse=True)

@@ -69,8 +69,10 @@ class Pool:
         if not (references := [*self._sent, *pings]):
             time.sleep(min(seconds, _IDLE_SECONDS))
             return
-        ray.wait(references, timeout=seconds)
-        for reference in ray.wait(references, num_returns=len(references), timeout=0)[0]:
+        ready, others = ray.wait(references, timeout=seconds)
+        if ready and others:
+            ready += ray.wait(others, num_returns=len(others), timeout=0)[0]
+        for reference in ready:
             if reference in pings:
                 self._actors.hear(pings[reference])
             else:
