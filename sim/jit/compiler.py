@@ -7,12 +7,14 @@ code, and is optimised once, in the `entry` that it ends up in.
 An index is never negative, so it does not count from the end. That spares a test at every access.
 
 Compiling is most of a first command's time. So numba's passes for features that no kernel uses are
-left out, and an inner kernel is compiled once for all kinds of integer.
+left out, each function is only tidied before it is linked, and an inner kernel is compiled once for
+all kinds of integer.
 
 This relies on how numba's `CPUCodeLibrary.finalize` and `Lower` work, which is one reason that its
 version is pinned.
 """
 
+import functools
 from types import SimpleNamespace
 from typing import Any
 
@@ -28,7 +30,8 @@ from numba.core.typed_passes import NativeLowering
 # choice that is written without a branch is one that the processor cannot foresee.
 for _option in ("-unroll-runtime=false", "-x86-cmov-converter=false"):
     binding.set_option("", _option)
-
+# numba spells out a function's arguments before every pass, and the engine's struct takes pages.
+types.Record.__repr__ = functools.cache(types.Record.__repr__)
 
 _UNUSED_PASSES = (
     *("with_lifting", "inline_closure_likes", "make_function_op_code_to_jit_function"),
@@ -36,7 +39,18 @@ _UNUSED_PASSES = (
 )
 
 
-class _EntryLibrary(JITCodeLibrary):  # type: ignore[misc]
+class _Library(JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_functions(self, module: Any) -> None:
+        """Only enough to make it small, since it will be copied into its callers."""
+        module.data_layout = self._codegen._data_layout
+        passes = binding.create_new_module_pass_manager()
+        passes.add_sroa_pass()
+        passes.add_instruction_combine_pass()
+        passes.add_simplify_cfg_pass()
+        passes.run(module, self._codegen._pass_builder())
+
+
+class _EntryLibrary(_Library):
     def _optimize_final_module(self) -> None:
         """numba's first of two rounds serves only to remove reference counts. numba leaves
         the SLP vectoriser off, and without it a short loop that has been unrolled stays scalar.
@@ -52,7 +66,7 @@ class _EntryLibrary(JITCodeLibrary):  # type: ignore[misc]
         passes.run(self._final_module, builder)
 
 
-class _InnerLibrary(JITCodeLibrary):  # type: ignore[misc]
+class _InnerLibrary(_Library):
     def _optimize_final_module(self) -> None:
         pass
 

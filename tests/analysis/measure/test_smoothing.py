@@ -113,7 +113,13 @@ def test_wins_stay_whole_where_a_tie_is_special(changes):
 
 
 @pytest.mark.parametrize(
-    "changes", [{"bingo_bonus": 80}, {"values": dict.fromkeys("ABCDEFGHIJKLMNOPQRSTUVWXYZ", 1)}, {"komi": [40]}, {"komi": [-10]}]
+    "changes",
+    [
+        {"bingo_bonus": 80},
+        {"values": dict.fromkeys("ABCDEFGHIJKLMNOPQRSTUVWXYZ", 1)},
+        {"komi": [40]},
+        {"komi": [-10]},
+    ],
 )
 def test_wins_stay_whole_where_the_spread_is_lumpy_or_lopsided(changes):
     assert bandwidth(**changes) == 0
