@@ -119,13 +119,23 @@ def read_arrays(path: Path | IO[bytes]) -> Arrays | None:
         return None
 
 
-def cached(kind: str, build: Callable[[], Arrays], *inputs: bytes | str | NDArray[Any]) -> Arrays:
-    """The arrays that this code derives from these inputs, built first if need be."""
-    path = cache_root() / f"{kind}-{digest(source_digest(), *inputs)[:32]}.npz"
+def _path(kind: str, *inputs: bytes | str | NDArray[Any]) -> Path:
+    return cache_root() / f"{kind}-{digest(source_digest(), *inputs)[:32]}.npz"
+
+
+def recalled(kind: str, *inputs: bytes | str | NDArray[Any]) -> Arrays | None:
+    """What `cached` has for these inputs, if anything."""
+    path = _path(kind, *inputs)
     if arrays := _unsaved.get(path) or read_arrays(path):
         note_use(path)
+    return arrays
+
+
+def cached(kind: str, build: Callable[[], Arrays], *inputs: bytes | str | NDArray[Any]) -> Arrays:
+    """The arrays that this code derives from these inputs, built first if need be."""
+    if arrays := recalled(kind, *inputs):
         return arrays
-    arrays = build()
+    path, arrays = _path(kind, *inputs), build()
     try:
         prune(path.parent)
         write_atomically(path, pack_arrays(arrays))

@@ -92,7 +92,7 @@ class Evaluation(Experiment[EvaluationState]):
         return Batch("repeated deals", conditions, games, batch.leaves)
 
     @property
-    def _warm_up(self) -> WarmUp:
+    def _warm_up(self) -> Experiment[WarmUpState]:
         return WarmUp(self.game, self.seed, most_games=self.most_warm_up)
 
     def _ahead(self, state: EvaluationState) -> list[Batch]:
@@ -108,7 +108,7 @@ class Evaluation(Experiment[EvaluationState]):
 
     def batches(self, state: EvaluationState) -> list[Batch]:
         if not self._warm_up.is_done(state.warm_up):
-            return [self._warm_up.next_batch(state.warm_up)]
+            return self._warm_up.batches(state.warm_up)
         return self._ahead(state)
 
     def advance(

@@ -92,7 +92,7 @@ class WarmUp(Experiment[WarmUpState]):
 
 @dataclass(eq=False)
 class Adaptation(Experiment[WarmUpState]):
-    """From a warm-up under the tiles' face values to other values that are near.
+    """A warm-up under the tiles' face values, and from there to other values that are near.
 
     A few games say how much each changed tile gains, and so how its weight must shift. They are
     played halfway, since a tile that is worth more also gets better squares (the midpoint rule).
@@ -100,27 +100,34 @@ class Adaptation(Experiment[WarmUpState]):
 
     game: Game
     seed: int
-    warmed: WarmUpState
+    warmed: WarmUpState | None = None  # the first part, if that has been played already
 
     @staticmethod
     def suits(game: Game) -> bool:
         """The blank must keep its value, since under some rules few draws would measure it."""
         tiles, changes = game.rules.tiles, np.abs(_changes(game))
-        if game.leaves is not None or changes[tiles.blank]:
+        if game.leaves is not None or game.program or changes[tiles.blank]:
             return False
         return bool(0 < changes @ tiles.counts <= _NEAR * np.abs(tiles.face_values) @ tiles.counts)
 
+    @property
+    def usual(self) -> WarmUp:
+        return WarmUp(replace(self.game, values=self.game.rules.tiles.face_values), self.seed)
+
     def start(self) -> WarmUpState:
-        return self.warmed
+        return self.warmed or self.usual.start()
 
     def _step(self, state: WarmUpState) -> int:
-        return state.generations - self.warmed.generations
+        """Negative in the first part."""
+        return state.generations - len(_FROM_NOTHING)
 
     def is_done(self, state: WarmUpState) -> bool:
         return self._step(state) == len(_ADAPTING)
 
     def batches(self, state: WarmUpState) -> list[Batch]:
         game, step, learner = self.game, self._step(state), state.learner
+        if step < 0:
+            return self.usual.batches(state)
         values = game.values if step else tuple(game.values - _changes(game) / 2)
         terms = values, self.seed, _ADAPTING[step], None, stand_in(game.player)
         batch = learner.batch(f"warm-up {state.generations + 1}", *terms).with_bids("plain")
@@ -131,13 +138,18 @@ class Adaptation(Experiment[WarmUpState]):
     ) -> WarmUpState:
         measured = Measurement(tally, self.game.rules.tiles)
         learner = state.learner.taught(measured, fitted)
-        if not fitted:
+        if self._step(state) == 0:
             gains = np.diag(measured.jacobian) * _changes(self.game)
             learner = learner.shifted(gains, shares(measured.tiles))
         return WarmUpState(learner, state.generations + 1, state.games + tally.games)
 
     def work_left(self, state: WarmUpState) -> int:
-        return sum(_ADAPTING[self._step(state) :])
+        return self.usual.work_left(state) + sum(_ADAPTING[max(self._step(state), 0) :])
+
+
+def warm_up_for(game: Game, seed: int) -> WarmUp | Adaptation:
+    """That of a question about fixed values."""
+    return Adaptation(game, seed) if Adaptation.suits(game) else WarmUp(game, seed)
 
 
 def _changes(game: Game) -> Floats:

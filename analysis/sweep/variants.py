@@ -12,6 +12,8 @@ from analysis.options.loading import load_game, load_rules, located, values_of
 from analysis.options.run import EvaluationSettings, RunSettings
 from analysis.options.variants import Variant, variant_of
 from analysis.play.evaluation import Evaluation, EvaluationState, fewer_if_slow
+from analysis.play.experiment import Experiment
+from analysis.play.warm_up import Adaptation, WarmUpState, warm_up_for
 from analysis.sweep.comparison import Cell, cell_label
 from analysis.sweep.grid import MAX_CELLS, cell_name, read_grid
 from sim.errors import InputError, naming, shown
@@ -130,6 +132,10 @@ class VariantEvaluation(Evaluation):
         terms = settings.games, settings.seed, settings.objective, settings.endgame_depth
         return VariantEvaluation(game, *terms, match_games=settings.match_games)
 
+    @property
+    def _warm_up(self) -> Experiment[WarmUpState]:
+        return warm_up_for(self.game, self.seed)
+
     def is_done(self, state: EvaluationState) -> bool:
         return state.is_hurried or super().is_done(state)
 
@@ -137,5 +143,6 @@ class VariantEvaluation(Evaluation):
         return replace(state, is_hurried=True)
 
     def afresh(self, state: EvaluationState, has_begun: bool) -> EvaluationState:
-        """It keeps its leaves, where its games so far were played in another way."""
-        return EvaluationState(state.warm_up)
+        """Where its games so far were played in another way. It keeps its leaves, unless they are
+        to be adapted: they may not be those of the face values."""
+        return self.start() if Adaptation.suits(self.game) else EvaluationState(state.warm_up)

@@ -30,10 +30,11 @@ from analysis.play.warm_up import WarmUp
 from cluster.console import signals
 from cluster.console.progress import Progress
 from cluster.execution.driver import Conductor, Driver, conduct
+from cluster.execution.learning_key import learning_key
 from cluster.execution.local import LocalExecutor
 from cluster.execution.placement import Placement
-from cluster.queries.learned import learning_key, leaves_of, win_model_for
-from cluster.queries.warmed import conduct_evaluation, warmed_up
+from cluster.execution.warmed import conduct_evaluation, warmed_up
+from cluster.queries.learned import leaves_of, win_model_for
 from cluster.store.directory import json_file
 from cluster.store.outputs import make_room, removed_on_failure, write_new
 from cluster.store.parquet import EVALUATION, SavedRows, data_paths, read_data

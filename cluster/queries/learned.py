@@ -5,29 +5,19 @@ Finding it there imports nothing that the learning needs, so that `simctl moves`
 
 import logging
 from dataclasses import astuple, replace
-from pathlib import Path
 
 import numpy as np
 
-import analysis
-import cluster.execution
-from sim.cache import Arrays, cached, digest, source_digest
+from cluster.execution.learning_key import learning_key
+from sim.cache import Arrays, cached
 from sim.game import Game
 from sim.leaves.samples import Forecasts
 from sim.multisets import LeaveTable
 from sim.play.win_model import WinModel
-from sim.players import kind_of, stand_in
+from sim.players import kind_of
 from sim.rules.ruleset import Floats
 
 log = logging.getLogger(__name__)
-
-
-def learning_key(game: Game) -> str:
-    """Of the game, and of all the code that decides which games are played and what they teach."""
-    folders = (Path(package.__file__ or "").parent for package in (analysis, cluster.execution))
-    player = game.program.sha256 if game.program else stand_in(game.player)
-    terms = game.rules, tuple(map(float, game.values)), player
-    return digest(source_digest(*folders), repr(terms), game.words.digest)
 
 
 def leaves_of(game: Game) -> LeaveTable:
@@ -45,7 +35,7 @@ def learned_tables(
         from analysis.play.warm_up import WarmUp
         from cluster.execution.driver import Conductor
         from cluster.execution.placement import Placement
-        from cluster.queries.warmed import warmed_up
+        from cluster.execution.warmed import warmed_up
 
         with Conductor(Placement(workers, is_brief=True)) as conductor:
             leaves, forecasts = WarmUp(game, seed).tables(warmed_up(game, seed, conductor))

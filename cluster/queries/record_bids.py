@@ -16,8 +16,8 @@ from analysis.records.bids import RecordBids, RecordedGames
 from analysis.records.opening import OTHER_RULES, OpenedRecord
 from analysis.records.replay import SkippedFile, skipped_file
 from cluster.execution.placement import Placement
+from cluster.execution.warmed import conduct_evaluation
 from cluster.queries.records import each_record
-from cluster.queries.warmed import conduct_evaluation
 from cluster.store.outputs import make_room, write_new
 from sim.errors import InputError
 

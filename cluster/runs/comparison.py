@@ -16,6 +16,7 @@ from analysis.play.evaluation import EvaluationState
 from analysis.sweep import differences
 from analysis.sweep.differences import ComparedVariant, ComparisonSummary
 from analysis.sweep.variants import VariantEvaluation, planned
+from cluster.execution import warmed
 from cluster.execution.placement import Placement
 from cluster.runs.cells import lay_out as lay_out
 from cluster.runs.cells import play, result_in, state_of
@@ -33,6 +34,13 @@ _WARM_UP_GAMES = 36_000  # about, for the time that is left
 class VariantRun(CommittingExperiment[EvaluationState, Any]):
     experiment: VariantEvaluation
     kind = "evaluation"
+    _is_new = False  # otherwise another version of simctl may have warmed it up
+
+    def _take_over(self) -> None:
+        super()._take_over()
+        self._is_new, variant = not (self.state.total_games or self._played), self.experiment
+        if self._is_new and (start := warmed.head_start(variant.game, variant.seed)):
+            self.state = EvaluationState(start)
 
     def _details(self) -> dict[str, Any]:
         return {}
@@ -46,6 +54,8 @@ class VariantRun(CommittingExperiment[EvaluationState, Any]):
     def _write_results(self, made: None) -> Any:
         if self.state.is_hurried:
             return None
+        if self._is_new:
+            warmed.kept(self.experiment.game, self.experiment.seed, lambda: self.state.warm_up)
         stamp = inputs.stamp_of(self.directory.manifest())
         result = {**stamp, **self.experiment.result(self.state)}
         replace_results(self.directory, {SUMMARY: json_file(result)})

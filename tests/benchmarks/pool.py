@@ -101,7 +101,7 @@ def loopback_pool():
 def efficiency(folder, pool, work):
     """From its first task until it lets the workers go."""
     (log := folder / "waits").unlink(missing_ok=True)
-    times, submit = [], pool.submit
+    times, submit, began = [], pool.submit, time.process_time()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Placement, "executor", lambda _: contextlib.nullcontext(pool))
         patch.setattr(pool, "submit", lambda *a: times.append(time.monotonic()) or submit(*a))
@@ -118,7 +118,11 @@ def efficiency(folder, pool, work):
         waits.total() - waits["expand"],
         WORKERS * seconds + waits.total() - waits["games"],
     )
-    return f"{needed:,.0f} s of work in {seconds:.1f} s, {needed / held:.1%} efficient"
+    driver = time.process_time() - began
+    return (
+        f"{needed:,.0f} s of work in {seconds:.1f} s, {needed / held:.1%} efficient, "
+        f"{needed / driver:.0f} s for each of the driver's"
+    )
 
 
 def main(folder):
@@ -131,6 +135,7 @@ def main(folder):
         "20 cells at 0.25": lambda: api.sweep(
             grid(folder, 20, tolerance=0.25), out=folder / "grid"
         ),
+        "100 default cells": lambda: api.sweep(grid(folder, 100), out=folder / "default"),
     }
     with loopback_pool() as pool:
         for name, work in works.items():

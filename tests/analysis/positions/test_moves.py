@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from cluster import api
-from cluster.queries.learned import learning_key
+from cluster.execution.learning_key import learning_key
 from tests.support.helpers import (
     ROOT,
     SMALL,
@@ -119,7 +119,7 @@ def test_every_result_names_its_lexicon(save, tmp_path):
 
 def test_cached_leaves_do_not_outlive_the_learning_schedule(tmp_path):
     script = (
-        "import sys; from cluster.queries.learned import learning_key\n"
+        "import sys; from cluster.execution.learning_key import learning_key\n"
         "from analysis.options.loading import GameOptions, load_game\n"
         "print(learning_key(load_game(GameOptions(tiles=sys.argv[1], board=sys.argv[2]))))"
     )

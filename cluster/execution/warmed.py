@@ -3,36 +3,54 @@
 What is kept follows from the game and the seed alone, so no result depends on what the cache holds.
 """
 
+from collections.abc import Callable
 from dataclasses import astuple, replace
 
 import numpy as np
 
 from analysis.play.batches import Learner
 from analysis.play.evaluation import Evaluation, EvaluationState
-from analysis.play.warm_up import Adaptation, WarmUp, WarmUpState
+from analysis.play.warm_up import Adaptation, WarmUpState, warm_up_for
 from cluster.execution.collector import Watcher
 from cluster.execution.driver import Conductor
+from cluster.execution.learning_key import learning_key
 from cluster.execution.placement import Placement
-from cluster.queries.learned import learning_key
-from sim.cache import Arrays, cached
+from sim.cache import Arrays, cached, recalled
 from sim.game import Game
 from sim.leaves.model import RackModel
+from sim.multisets import LeaveTable
 from sim.play.win_model import WinModel
+
+_KIND = "warm-up"
 
 
 def warmed_up(game: Game, seed: int, conductor: Conductor) -> WarmUpState:
+    def learn() -> WarmUpState:
+        warm_up = warm_up_for(game, seed)
+        if isinstance(warm_up, Adaptation):
+            warm_up = replace(warm_up, warmed=warmed_up(warm_up.usual.game, seed, conductor))
+        return conductor.complete(warm_up)
+
+    return kept(game, seed, learn)
+
+
+def kept(game: Game, seed: int, learn: Callable[[], WarmUpState]) -> WarmUpState:
     """A player of the user's own learns afresh, since she may depend on more than her file."""
     if game.program:
-        return conductor.complete(WarmUp(game, seed))
+        return learn()
+    return _unpacked(cached(_KIND, lambda: _packed(learn()), *_key(game, seed)))
 
-    def learn() -> Arrays:
-        if not Adaptation.suits(game):
-            return _packed(conductor.complete(WarmUp(game, seed)))
-        usual = warmed_up(replace(game, values=game.rules.tiles.face_values), seed, conductor)
-        return _packed(conductor.complete(Adaptation(game, seed, usual)))
 
-    given = () if game.leaves is None else (game.leaves,)
-    return _unpacked(cached("warm-up", learn, learning_key(game), str(seed), *given))
+def head_start(game: Game, seed: int) -> WarmUpState | None:
+    """As much of the game's warm-up as the cache has."""
+    if arrays := recalled(_KIND, *_key(game, seed)):
+        return _unpacked(arrays)
+    warm_up = warm_up_for(game, seed)
+    return head_start(warm_up.usual.game, seed) if isinstance(warm_up, Adaptation) else None
+
+
+def _key(game: Game, seed: int) -> tuple[str | LeaveTable, ...]:
+    return learning_key(game), str(seed), *(() if game.leaves is None else (game.leaves,))
 
 
 def conduct_evaluation(

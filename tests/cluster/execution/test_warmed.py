@@ -7,7 +7,7 @@ from analysis.play.warm_up import Adaptation, WarmUp
 from cluster import api
 from cluster.execution.driver import Conductor, conduct
 from cluster.execution.placement import Placement
-from cluster.queries.warmed import warmed_up
+from cluster.execution.warmed import warmed_up
 from sim import cache
 from tests.support.helpers import SMALL_GAME, game_with
 
@@ -25,6 +25,31 @@ def test_no_result_depends_on_what_the_cache_holds(tmp_path, monkeypatch):
     assert api.evaluate(values="D=2.5", **options).to_dict() == first
     api.evaluate(**options)
     assert set(tmp_path.glob("warm-up-*")) == {usual, adapted}
+
+
+def test_a_variant_is_what_evaluate_gives_whatever_the_cache_holds(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(cache, "cache_root", lambda: tmp_path)
+    options = {**SMALL_GAME, "games": 200, "match_games": 20, "workers": 0}
+
+    def compared(name):
+        """Its variants, and how many warm-up batches it played."""
+        caplog.clear()
+        with caplog.at_level("INFO"):
+            result = api.compare(variant=[{"values": "D=2.5"}], out=tmp_path / name, **options)
+        assert "another version" not in caplog.text
+        batches = sum("warm-up" in line and "turns" in line for line in caplog.messages)
+        return result["variants"], batches
+
+    variants, batches = compared("cold")
+    assert batches == 6 + 8
+    assert compared("warm") == (variants, 0)
+    for path in tmp_path.glob("warm-up-*"):
+        path.unlink()
+    api.evaluate(**options)
+    assert compared("half warm") == (variants, 2)
+    for path in tmp_path.glob("warm-up-*"):
+        path.unlink()
+    assert api.evaluate(values="D=2.5", **options)["tiles"] == variants[1]["tiles"]
 
 
 def test_a_warm_up_comes_back_whole():
