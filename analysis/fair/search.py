@@ -33,7 +33,6 @@ from analysis.play.batches import Batch, Learner, LeaveSource, match_batch, uneq
 from analysis.play.experiment import Experiment
 from analysis.play.smoothing import smoothed
 from analysis.play.warm_up import WarmUp, WarmUpState
-from sim.formats.leaves import no_leaves
 from sim.game import Game
 from sim.leaves.model import RackModel
 from sim.players import stand_in
@@ -160,7 +159,7 @@ class ValueSearch(Experiment[State]):
         terms = label, step.values, self.settings.seed, games, seats, self.leaves(state)
         if state.phase == "better player":
             return unequal_match(*terms)
-        rival = no_leaves(self.tiles) if state.phase == "skill" else learner.earlier
+        rival = RackModel.untrained(self.tiles.kinds) if state.phase == "skill" else learner.earlier
         return match_batch(*terms, rival, (quick, quick))
 
     def batches(self, state: State) -> list[Batch]:

@@ -48,8 +48,10 @@ class Job:
         """If that is due. It runs beside the games that are not sampled."""
         batch = self.batch
         if self._lacks_fit and not self._fitting and self.results.games >= batch.sampled:
-            terms = self._tables.classes(self._game), self.rules.tiles, tuple(self.results.samples)
-            self._fitting = self._executor.submit(tasks.fit, batch.model, *terms, batch.forgetting)
+            assert batch.model is not None
+            shared = self._tables.leaves(batch.model), self._tables.classes(self._game)
+            terms = self.rules.tiles, tuple(self.results.samples), batch.forgetting
+            self._fitting = self._executor.submit(tasks.fit, *shared, *terms)
 
     def submit_games(self, actors: int) -> None:
         """The batch is cut for about so many `actors`. Each of them has to expand its leaves."""
@@ -91,8 +93,6 @@ class Job:
         words = tables.words(batch.words or self._game.words, letters)
         rival_words = tables.words(batch.rival_words, letters) if batch.rival_words else None
         sources = batch.leaves, batch.model, batch.rival
-        distinct = {id(source): source for source in sources if source is not None}
-        shared = {key: self._executor.share(source) for key, source in distinct.items()}
-        leaves = [shared.get(id(source)) for source in sources]
+        leaves = [None if source is None else tables.leaves(source) for source in sources]
         settings = self.rules, batch.conditions, batch.extras
         return words, tables.classes(self._game), *leaves, rival_words, *settings

@@ -90,7 +90,8 @@ class Run(CommittingExperiment[State, RunSummary]):
         if self._is_hurried:
             return None
         search, submit = self.experiment, self._tables.executor.submit
-        terms = search.leaves(self.state), self._tables.classes(search.game), search.tiles
+        leaves = self._tables.leaves(search.leaves(self.state))
+        terms = leaves, self._tables.classes(search.game), search.tiles
         if not self.name:
             return submit(leaves_file, *terms)
         return submit(_cell_files, self.directory.manifest(), search, self.state, *terms)
