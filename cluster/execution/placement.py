@@ -14,10 +14,10 @@ from cluster.execution.on_ray.runtime import cluster_address, is_ray_at_hand, ra
 from cluster.execution.worker import MOST_THREADS
 from sim.errors import InputError
 
-# Both are by hand, and no result depends on them.
+# All are by hand, and no result depends on them.
 _GAMES_A_SECOND = 7000  # static ones, on one core
-_RAY_SECONDS = 2.5  # that an embedded Ray takes to start
-_BRIEF_SECONDS = 10 * _RAY_SECONDS  # longer work hardly feels that, and gains Ray's retries
+_RAY_SECONDS = 1.5  # that an embedded Ray takes to start
+_BRIEF_SECONDS = 25  # longer work hardly feels that, and gains Ray's retries
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 """Cleans up after an embedded Ray, even if its driver was killed.
 
-Ray's agents would linger for a minute, and its files for good. This script is given the
-directory to remove. It reads process ids until its input closes, which happens when the driver
-ends in any way.
+Some of Ray's processes would linger for a minute, and its files for good. This script is given the
+directory to remove. It reads process ids until its input closes, which happens when the driver ends
+in any way.
 """
 
 import contextlib

@@ -178,7 +178,8 @@ def _start_embedded(cpus: int, stack: contextlib.ExitStack) -> None:
         stack.callback(private.forget_token)
         stack.callback(ray.shutdown)
         stack.callback(entrust)  # runs before the shutdown orphans any worker
-        with signals.kept(), private.without_unused_services():
+        job = private.WithoutUsersFolders()
+        with signals.kept(), private.without_unused_services(), private.without_agents(job):
             ray.init(
                 address="local",
                 num_cpus=cpus,
@@ -187,7 +188,7 @@ def _start_embedded(cpus: int, stack: contextlib.ExitStack) -> None:
                 object_store_memory=min(_STORE_BYTES, usable_memory() // 4),
                 log_to_driver=False,
                 logging_level=logging.ERROR,
-                job_config=private.WithoutUsersFolders(),
+                job_config=job,
             )
     entrust()
 

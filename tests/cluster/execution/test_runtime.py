@@ -80,6 +80,7 @@ def test_an_embedded_ray_keeps_to_loopback_and_leaves_nothing(undisturbed, tmp_p
     scripts = {Path(word).name for process in family for word in command_of(process)}
     assert "janitor.py" in scripts
     assert not scripts & {"monitor.py", "log_monitor.py", "dashboard.py"}
+    assert not [process for process in family if "Agent" in " ".join(command_of(process))]
     [home] = {Path(process.environ()["HOME"]) for process in family if process.name() == "raylet"}
     assert (home / "ray_bootstrap_config.yaml").exists()
     assert (home / "ray" / "session_latest").exists()
@@ -91,6 +92,19 @@ def test_an_embedded_ray_keeps_to_loopback_and_leaves_nothing(undisturbed, tmp_p
         finish(driver, -signal.SIGKILL)
     wait_for(lambda: not any(p.is_running() and p.status() != "zombie" for p in family))
     assert not home.exists()
+
+
+@pytest.mark.slow
+def test_an_embedded_ray_still_gives_a_job_its_environment():
+    script = """
+from cluster.execution.on_ray.runtime import ray_runtime
+with ray_runtime(None, 1):
+    import os, ray
+    assert ray.get(ray.remote(lambda: os.environ["GIVEN"]).remote(), timeout=100) == "yes"
+"""
+    job = {"RAY_JOB_CONFIG_JSON_ENV_VAR": '{"runtime_env": {"env_vars": {"GIVEN": "yes"}}}'}
+    checked = subprocess.run([sys.executable, "-c", script], env=os.environ | job, check=False)
+    assert checked.returncode == 0
 
 
 @pytest.mark.slow
