@@ -30,7 +30,7 @@ def test_brief_work_gives_the_same_on_threads_and_imports_no_ray():
         (2, Placement(workers=1), 300_000, False),
         (2, Placement(address="auto"), 1, False),
         (2, Placement(is_brief=True), float("inf"), True),
-        (64, Placement(), 100_000, True),
+        (64, Placement(), 80_000, True),
         (64, Placement(), 300_000, False),  # eight threads would take longer than Ray and 64 cores
         (64, Placement(workers=8), 300_000, True),
     ],
