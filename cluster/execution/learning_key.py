@@ -7,6 +7,7 @@ from pathlib import Path
 import analysis
 from sim.cache import digest, source_digest
 from sim.game import Game
+from sim.multisets import LeaveTable
 from sim.players import stand_in
 
 
@@ -17,3 +18,9 @@ def learning_key(game: Game) -> str:
     terms = json.dumps([astuple(game.rules), list(map(float, game.values)), player])
     as_floats = json.loads(terms, parse_int=float)  # 50 and 50.0 are the same game
     return digest(code, repr(as_floats), game.words.digest)
+
+
+def warm_up_key(game: Game, seed: int) -> tuple[str | LeaveTable, ...]:
+    """All that the game's warm-up with this seed depends on."""
+    given = () if game.leaves is None else (game.leaves,)
+    return learning_key(game), str(seed), *given

@@ -13,12 +13,11 @@ from analysis.play.evaluation import Evaluation, EvaluationState
 from analysis.play.warm_up import Adaptation, WarmUpState, warm_up_for
 from cluster.execution.collector import Watcher
 from cluster.execution.driver import Conductor
-from cluster.execution.learning_key import learning_key
+from cluster.execution.learning_key import warm_up_key
 from cluster.execution.placement import Placement
 from sim.cache import Arrays, cached, recalled
 from sim.game import Game
 from sim.leaves.model import RackModel
-from sim.multisets import LeaveTable
 from sim.play.win_model import WinModel
 
 _KIND = "warm-up"
@@ -38,19 +37,15 @@ def kept(game: Game, seed: int, learn: Callable[[], WarmUpState]) -> WarmUpState
     """A player of the user's own learns afresh, since she may depend on more than her file."""
     if game.program:
         return learn()
-    return _unpacked(cached(_KIND, lambda: _packed(learn()), *_key(game, seed)))
+    return _unpacked(cached(_KIND, lambda: _packed(learn()), *warm_up_key(game, seed)))
 
 
 def head_start(game: Game, seed: int) -> WarmUpState | None:
     """As much of the game's warm-up as the cache has."""
-    if arrays := recalled(_KIND, *_key(game, seed)):
+    if arrays := recalled(_KIND, *warm_up_key(game, seed)):
         return _unpacked(arrays)
     warm_up = warm_up_for(game, seed)
     return head_start(warm_up.usual.game, seed) if isinstance(warm_up, Adaptation) else None
-
-
-def _key(game: Game, seed: int) -> tuple[str | LeaveTable, ...]:
-    return learning_key(game), str(seed), *(() if game.leaves is None else (game.leaves,))
 
 
 def conduct_evaluation(

@@ -8,7 +8,7 @@ from dataclasses import astuple, replace
 
 import numpy as np
 
-from cluster.execution.learning_key import learning_key
+from cluster.execution.learning_key import learning_key, warm_up_key
 from sim.cache import Arrays, cached
 from sim.game import Game
 from sim.leaves.samples import Forecasts
@@ -41,8 +41,7 @@ def learned_tables(
             leaves, forecasts = WarmUp(game, seed).tables(warmed_up(game, seed, conductor))
         return {"leaves": leaves if game.leaves is None else game.leaves, "forecasts": forecasts}
 
-    given = () if game.leaves is None else (game.leaves,)
-    arrays = cached("learned", learn, learning_key(game), str(seed), *given)
+    arrays = cached("learned", learn, *warm_up_key(game, seed))
     return arrays["leaves"], arrays["forecasts"]
 
 

@@ -32,7 +32,7 @@ class Lexicon:
         return digest(self.words)
 
 
-# With its warning. A sweep asks for the same one several times for each cell.
+# The last lexicon loaded, with its warning. A sweep asks for it several times for each cell.
 _latest: dict[tuple[str, str], tuple[Lexicon, str]] = {}
 
 
@@ -58,11 +58,12 @@ def load_lexicon(
         accents,
         longest,
     )
-    if (found := _latest.get(key := (name, digest(data, repr(terms))))) is None:
-        arrays = cached("words", build, key[1])
+    key = digest(data, repr(terms))
+    if (found := _latest.get((name, key))) is None:
+        arrays = cached("words", build, key)
         found = Lexicon(name, arrays["words"]), str(arrays["warning"])
         _latest.clear()
-        _latest[key] = found
+        _latest[name, key] = found
     lexicon, warning = found
     if warning:
         log.warning(f"{path or name}: {warning}")

@@ -102,7 +102,7 @@ def bandwidth(games=10_000, **changes):
 def test_the_bias_falls_with_the_standard_error_and_is_less_in_a_short_game():
     assert bandwidth() == bandwidth(100_000) == BANDWIDTH
     assert (bandwidth(1_600_000) / BANDWIDTH) ** 4 == pytest.approx(1 / 4)
-    assert 0 < bandwidth(**SMALL_GAME) < 0.5
+    assert bandwidth(**SMALL_GAME) == pytest.approx(0.4)  # it has 40 tiles
 
 
 @pytest.mark.parametrize(
