@@ -14,7 +14,7 @@ from analysis.options.run import Objective
 from analysis.play.batches import Batch, Learner, match_batch, unequal_match
 from analysis.play.experiment import Experiment
 from analysis.play.smoothing import smoothed
-from analysis.play.warm_up import WarmUp, WarmUpState
+from analysis.play.warm_up import WarmUp, WarmUpState, warm_up_for
 from sim.formats.leaves import no_leaves
 from sim.game import Game
 from sim.leaves.model import RackModel
@@ -93,7 +93,9 @@ class Evaluation(Experiment[EvaluationState]):
 
     @property
     def _warm_up(self) -> Experiment[WarmUpState]:
-        return WarmUp(self.game, self.seed, most_games=self.most_warm_up)
+        if self.most_warm_up:
+            return WarmUp(self.game, self.seed, most_games=self.most_warm_up)
+        return warm_up_for(self.game, self.seed)
 
     def _ahead(self, state: EvaluationState) -> list[Batch]:
         player = stand_in(self.game.player) if state.is_hurried else self.game.player

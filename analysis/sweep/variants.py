@@ -12,8 +12,7 @@ from analysis.options.loading import load_game, load_rules, located, values_of
 from analysis.options.run import EvaluationSettings, RunSettings
 from analysis.options.variants import Variant, variant_of
 from analysis.play.evaluation import Evaluation, EvaluationState, fewer_if_slow
-from analysis.play.experiment import Experiment
-from analysis.play.warm_up import Adaptation, WarmUpState, warm_up_for
+from analysis.play.warm_up import Adaptation
 from analysis.sweep.comparison import Cell, cell_label
 from analysis.sweep.grid import MAX_CELLS, cell_name, read_grid
 from sim.errors import InputError, naming, shown
@@ -131,10 +130,6 @@ class VariantEvaluation(Evaluation):
         assert settings.games is not None
         terms = settings.games, settings.seed, settings.objective, settings.endgame_depth
         return VariantEvaluation(game, *terms, match_games=settings.match_games)
-
-    @property
-    def _warm_up(self) -> Experiment[WarmUpState]:
-        return warm_up_for(self.game, self.seed)
 
     def is_done(self, state: EvaluationState) -> bool:
         return state.is_hurried or super().is_done(state)
