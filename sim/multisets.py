@@ -47,13 +47,13 @@ def drawable(tiles: TileSet, most: int = LEAVE_SIZE) -> list[Tiles]:
     Tiles are numbered as files number them, the blank 0, and the rows are sorted.
     """
     counts = np.array([tiles.counts[tile] for tile in tiles.file_order])
+    kinds, found = np.arange(tiles.kinds, dtype=np.uint8), []
     rows: Tiles = np.zeros((1, 0), dtype=np.uint8)
-    found = []
+    last, copies = np.zeros(1, dtype=np.intp), np.zeros(1, dtype=np.intp)  # of each row's last tile
     for _ in range(most):
-        kinds = np.arange(tiles.kinds, dtype=np.uint8)
-        last = rows[:, -1:] if rows.shape[1] else np.zeros((1, 1), dtype=np.uint8)
-        used = np.where(kinds == last, (rows == last).sum(axis=1, keepdims=True), 0)
-        parents, added = np.nonzero((kinds >= last) & (used < counts))
-        rows = np.column_stack([rows[parents], added.astype(np.uint8)])
+        least = last + (copies == counts[last])
+        parents, added = np.nonzero((kinds >= least[:, None]) & (counts > 0))
+        last, copies = added, np.where(added == last[parents], copies[parents] + 1, 1)
+        rows = np.column_stack([rows[parents], kinds[added]])
         found.append(rows)
     return found

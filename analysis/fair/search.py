@@ -32,7 +32,7 @@ from analysis.options.run import RunSettings
 from analysis.play.batches import Batch, Learner, LeaveSource, match_batch, unequal_match, work_of
 from analysis.play.experiment import Experiment
 from analysis.play.smoothing import smoothed
-from analysis.play.warm_up import WarmUp, WarmUpState
+from analysis.play.warm_up import WarmUp, WarmUpState, warm_up_length
 from sim.game import Game
 from sim.leaves.model import RackModel
 from sim.players import stand_in
@@ -59,7 +59,7 @@ class ValueSearch(Experiment[State]):
     def __init__(self, settings: RunSettings, game: Game) -> None:
         self.settings, self.game, self.tiles = settings, game, game.rules.tiles
         self.constraints = constraints_of(settings, game.rules, game.values)
-        self._warm_up = WarmUp(game, settings.seed, most_games=settings.games, bids="reduced")
+        self._warm_up = WarmUp(game, settings.seed, most_games=settings.games)
         self._quick = stand_in(game.player)
 
     def start(self) -> State:
@@ -131,13 +131,14 @@ class ValueSearch(Experiment[State]):
             return learner.batch(*terms, player, self.game.effort)
 
         if state.phase == "warm-up":
-            return self._warm_up.next_batch(WarmUpState(learner, state.progress))
+            played = self._warm_up.next_batch(WarmUpState(learner, state.progress))
+            return played.with_bids("reduced") if self._ends_warm_up(state) else played
         if state.phase == "search":
             label = f"iteration {len(state.rounds) + 1}"
             label += "" if step.purpose == "iteration" else " (check)"
             looks = certificate.looks(step.games) if step.purpose == "check" else ()
             played = batch(learner, label, step.values, min((*looks, step.games)), step.player)
-            played = learner.learning(played) if step.player == quick else played
+            played = learner.learning(played) if self._teaches(step) else played
             is_settled = functools.partial(self._is_settled, state)
             played = replace(played, games=step.games, looks=looks, is_settled=is_settled)
             return smoothed(played, self.game)
@@ -182,13 +183,16 @@ class ValueSearch(Experiment[State]):
         return replace(state, phase=following, matches={**state.matches, state.phase: tally})
 
     def so_far(self, state: State) -> State:
-        """The state as if its last iteration were its result."""
+        """The state as if its last iteration were its result, with the leaves that played it."""
         if state.final is not None:
             return state
-        played = state.learner
-        if state.rounds[-1].player == self._quick:  # and so it was learned from
-            played = replace(played, model=played.earlier)
-        return replace(state, final=state.rounds[-1], outcome=None, learner=played)
+        assert state.belief is not None
+        last, model = state.rounds[-1], state.learner.earlier
+        if not self._teaches(last):  # then the leaves have only been shifted since
+            model = state.learner.model.shifted(
+                state.belief.bids_at(last.values) - state.belief.bids.mean
+            )
+        return replace(state, final=last, outcome=None, learner=replace(state.learner, model=model))
 
     def hurried(self, state: State) -> State:
         """The quickest way from here to a result that keeps the constraints, for lack of time."""
@@ -229,7 +233,7 @@ class ValueSearch(Experiment[State]):
         """Also the belief, which widens where a slow player takes over."""
         settings = self.settings.changed(tolerance=self.tolerance(state))
         measured, player = self.measure(last.tally), self.game.player
-        fewest = steps.FIRST_GAMES if last.player == self._quick else _FEWEST_SLOW_GAMES
+        fewest = steps.FEWEST_GAMES if last.player == self._quick else _FEWEST_SLOW_GAMES
         terms = measured, settings, self.constraints, state.checks + 1
         step = steps.next_step(belief, *terms, fewest)
         if step.purpose == "last check" and not is_limited(belief, self.constraints, self.tiles):
@@ -260,13 +264,23 @@ class ValueSearch(Experiment[State]):
         """Whether these games can stand for how things were before the search."""
         return step.player == self._quick and np.allclose(step.values, self.game.values, 0, 1e-9)
 
+    def _teaches(self, games: Step | Round) -> bool:
+        """Whether leaves are learned from them. A check mostly ends the search, and its result
+        then has the leaves that played."""
+        return games.player == self._quick and games.purpose == "iteration"
+
+    def _ends_warm_up(self, state: State) -> bool:
+        """Whether the generation at hand is the last. A first iteration at the starting values
+        does the work of the later ones."""
+        played = state.progress + 1
+        is_brief = played >= _BRIEF_WARM_UP and self._is_baseline(state.step)
+        return is_brief or played >= warm_up_length(self.game.leaves)
+
     def _after_warm_up(self, state: State, tally: BatchTally, fitted: RackModel | None) -> State:
         warmed = self._warm_up.advance(WarmUpState(state.learner, state.progress), tally, fitted)
-        start, measured = np.array(self.game.values), self.measure(tally)
-        # A first iteration at the starting values does the work of the last generations.
-        is_brief = warmed.generations >= _BRIEF_WARM_UP and self._is_baseline(state.step)
-        if not (is_brief or self._warm_up.is_done(warmed)):
+        if not self._ends_warm_up(state):
             return replace(state, learner=warmed.learner, progress=warmed.generations)
+        start, measured = np.array(self.game.values), self.measure(tally)
         prior = Belief.prior(start, measured.jacobian, measured.spread_sd)
         belief = self._informed(prior, measured)
         belief, learner = self._moved(state, belief, warmed.learner, state.step.values)

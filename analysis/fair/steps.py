@@ -16,11 +16,13 @@ from sim.defaults import LEARN, PLAYER
 from sim.rules.ruleset import Floats
 
 # These are set by hand. They decide how many games a run takes, and not what it certifies.
-FIRST_GAMES = 10_000  # bids to about a point, which is enough while they are ten or twenty
+FIRST_GAMES = 10_000  # for the figures at the starting values: bids to about half a point
+FEWEST_GAMES = 5000  # of a later iteration. After a long step, more would steer little better
 _DAMPING = 0.7  # of a large step. It still shrinks a bid that responds twice as much as predicted
 _RADIUS = 1 / 12  # of the trust region, in deviations of the spread: 8 points in English
 _PROPORTION = 0.3  # Danaher's step for each point of bid; the steepest response is about 3
 _GROWTH = 4  # an iteration has at most so many times the last one's games: half its noise
+_EVIDENCE = 5  # and at most so many times the games' worth of evidence that its step leaves
 _SIZES = 12  # of an iteration that are tried, for the least after which a check would be due
 _FORESIGHT = 0.85  # of its games are counted on, so that it seldom falls just short of that
 
@@ -47,7 +49,7 @@ def next_step(
     settings: RunSettings,
     constraints: Constraints,
     check: int,
-    fewest: int = FIRST_GAMES,
+    fewest: int = FEWEST_GAMES,
 ) -> Step:
     """`belief` has taken in `measured`, and the next check would be the run's `check`-th. An
     iteration has at least the `fewest` games."""
@@ -59,11 +61,10 @@ def next_step(
     full_size = certificate.least_games(noise, tolerance, check)
     if _is_stuck(belief, ahead, constraints, tolerance):
         return Step(values, full_size, "last check")
-    # The evidence at hand, in games. Three times that halves the error that the step leaves.
     weights = shares(measured.tiles)
     steering = steering_bids(measured, settings, belief.values).se * math.sqrt(measured.games)
     evidence = float(weights @ steering**2) / float(weights @ ahead.bids.se**2)
-    most = max(fewest, min(3 * evidence, full_size, _GROWTH * measured.games))
+    most = max(fewest, min(_EVIDENCE * evidence, full_size, _GROWTH * measured.games))
     # Danaher's rule goes by the last iteration alone, so each must be larger than the one before.
     least = most if settings.method == "proportional" else min(max(fewest, evidence / 4), most)
     best = ahead.bids_at(ahead.best_values(constraints))

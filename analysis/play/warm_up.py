@@ -15,7 +15,6 @@ from sim.leaves.samples import Forecasts
 from sim.multisets import LeaveTable
 from sim.players import stand_in
 from sim.rules.ruleset import Floats
-from sim.selfplay.shard import Bids
 
 # Generations of learning from nothing: their games, and how much each forgets of the last. Early
 # players keep the wrong tiles, so what they teach soon goes stale. The schedule is set by hand.
@@ -46,7 +45,6 @@ class WarmUp(Experiment[WarmUpState]):
     seed: int
     least_games: int = 0
     most_games: int | None = None
-    bids: Bids = "none"
 
     def start(self) -> WarmUpState:
         return WarmUpState(Learner.untrained(self.game.rules.tiles.kinds))
@@ -68,7 +66,7 @@ class WarmUp(Experiment[WarmUpState]):
             forgetting = _SETTLED_FORGETTING
         terms = game.values, self.seed, min(games, self.most_games or games), game.leaves
         batch = state.learner.batch(f"warm-up {step + 1}", *terms, stand_in(game.player))
-        batch = batch.with_bids(self.bids)
+        batch = batch.with_bids("none")
         return replace(state.learner.learning(batch, all_games=True), forgetting=forgetting)
 
     def advance(

@@ -75,9 +75,10 @@ class ActiveExperiment(Generic[StateType]):
             job.collect()
         while (first := self.job) and first.is_done:
             played = first.results.played
-            if first.batch.is_logged and first.batch.model:  # without one, it measures no bids
+            if first.batch.is_logged and first.batch.model:  # without one, it is no self-play
                 measured = Measurement(played.tally, first.rules.tiles)
-                self.error = self.error_of(played)
+                has_bids = first.batch.conditions.bids != "none"
+                self.error = self.error_of(played) if has_bids else None
                 progress.finished(
                     batch_line(self.label, measured, sum(first.rules.komi), self.error)
                 )

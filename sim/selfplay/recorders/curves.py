@@ -16,9 +16,7 @@ import numpy as np
 from sim.jit import Struct, inline, struct_type
 
 CURVE = struct_type(bandwidth=np.float64, dip=np.float64, scale=np.float64)
-# The usual kernel of the fourth order. A wider one is less noisy, but reads low: for a normal
-# spread, by 3/8 of the bandwidth's fourth power, which is 0.3% here.
-NARROW = 0.3, 0.5, 1.0
+NARROW = 0.3  # the bandwidth for whole wins. A wider one is less noisy, but relies on normality
 _PEAK = 1 / math.sqrt(2 * math.pi)
 _HOPELESS = 1e-12  # the least chance
 

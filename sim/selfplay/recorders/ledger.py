@@ -89,8 +89,8 @@ def set_up(
     ledger: Struct, rules: Rules, spread_sd: float, turn_score: float, smoothing: float
 ) -> None:
     """`smoothing` is a bandwidth, or 0 for whole wins."""
-    ledger["narrow"], ledger["is_smoothed"] = curves.NARROW, smoothing != 0
-    ledger["curve"] = curves.matched(smoothing) if smoothing else curves.NARROW
+    ledger["narrow"], ledger["is_smoothed"] = curves.matched(curves.NARROW), smoothing != 0
+    ledger["curve"] = curves.matched(smoothing or curves.NARROW)
     ledger["spread_sd"], ledger["turn_score"] = spread_sd, turn_score
     ledger["tiles_in_play"], ledger["last_bag"] = rules.tiles_in_play, rules.last_bag
     ledger["kinds"] = rules.tiles.kinds

@@ -119,6 +119,15 @@ def test_a_hopeless_check_is_given_up_and_still_counts(last_check):
     assert (after.outcome, after.checks) == (None, 1)
 
 
+def test_the_result_after_a_failed_check_has_the_leaves_that_played_it(last_check):
+    study, before, _ = last_check
+    strict = ValueSearch(study.settings.changed(tolerance=0.3), study.game)
+    check = played(strict, before)
+    after, leaves = strict.advance(before, check.tally, check.fitted), before.learner.model
+    assert after.outcome is None and after.learner.model.key != leaves.key
+    assert strict.so_far(after).learner.model.weights == pytest.approx(leaves.weights, abs=1e-4)
+
+
 def test_each_check_plays_fresh_games(last_check):
     study, before, _ = last_check
     states = [replace(before, rounds=before.rounds[:count]) for count in range(3)]

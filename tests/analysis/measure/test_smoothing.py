@@ -82,7 +82,7 @@ def test_nothing_else_changes(both):
         assert after[key] == pytest.approx(before[key], abs=2 * after[f"{key}_se"])
 
 
-@pytest.mark.parametrize("width", [0.4, 0.75, BANDWIDTH])
+@pytest.mark.parametrize("width", [curves.NARROW, 0.4, 0.75, BANDWIDTH])
 def test_under_a_normal_spread_a_gain_as_large_as_the_blanks_counts_as_for_whole_wins(width):
     """By quadrature. The usual kernel of the fourth order would read up to 1% low."""
     curve, gain = np.rec.array([curves.matched(width)], curves.CURVE)[0], 0.4
@@ -90,6 +90,18 @@ def test_under_a_normal_spread_a_gain_as_large_as_the_blanks_counts_as_for_whole
     won = norm.expect(lambda margin: curves.smoothed_win.py_func(curve, margin), loc=gain)
     assert slope == pytest.approx(norm.pdf(0))
     assert won == pytest.approx(norm.cdf(gain) - 0.5, rel=2e-4)
+
+
+@pytest.mark.parametrize("seats", [2, 3, 4])
+def test_the_narrow_curve_reads_the_density_of_a_tie_for_the_lead(seats):
+    """With normal scores, by quadrature. The usual kernel of the fourth order is up to 0.3% low."""
+    curve = np.rec.array([curves.matched(curves.NARROW)], curves.CURVE)[0]
+    points, step = np.linspace(-7, 7, 701, retstep=True)
+    score = norm(scale=(1 - 1 / seats) ** 0.5)  # so that a spread's deviation is 1
+    best_other = (seats - 1) * score.pdf(points) * score.cdf(points) ** (seats - 2)
+    density = score.pdf(points[:, None] + points) @ best_other * step  # of each margin
+    heights = np.array([curves.height.py_func(curve, margin) for margin in points])
+    assert heights @ density * step == pytest.approx(density[len(points) // 2], rel=0.0006)
 
 
 def bandwidth(games=10_000, **changes):

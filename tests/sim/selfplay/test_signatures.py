@@ -28,7 +28,7 @@ PLAYERS_MOVES = {
     "strong": "1f47132e1044fd34",
     "expert": "5db8acbbe045462c",
 }
-LEAVES = "a85d20938afb5900"
+LEAVES = "3d4320c8b24e174c"
 NEGATIVE_VALUES = tuple((n * 7 % 23 - 9) / 4 for n in range(Rules().tiles.kinds))
 
 
