@@ -33,7 +33,7 @@ from analysis.options.design import DesignSettings
 from analysis.play.batches import Batch, Learner, match_batch
 from analysis.play.evaluation import Evaluation, EvaluationState, fewer_if_slow
 from analysis.play.experiment import Experiment
-from analysis.play.warm_up import WarmUpState, warm_up_length
+from analysis.play.warm_up import BRIEF_WARM_UP, WarmUpState, warm_up_length
 from sim.defaults import PLAYER
 from sim.game import Game
 from sim.leaves.model import RackModel
@@ -216,7 +216,7 @@ class Design(Experiment[DesignState]):
         evaluated = evaluation.advance(self._evaluated(state), tally, fitted)
         state = self._with_evaluated(state, evaluated)
         if not evaluation.is_done(evaluated):
-            return state
+            return self._without_warm_up(state) if state.is_hurried else state
         return self._searching(state) if state.phase == "before" else self._after_finalist(state)
 
     def _with_evaluated(self, state: DesignState, evaluated: EvaluationState) -> DesignState:
@@ -282,11 +282,12 @@ class Design(Experiment[DesignState]):
         return self._without_warm_up(state)
 
     def _without_warm_up(self, state: DesignState) -> DesignState:
-        """A finalist's games are then played with the leaves of its trial."""
+        """A finalist's games are then played with the leaves of its trial. Players who have none
+        yet first finish a brief warm-up."""
         evaluated = self._evaluated(state)
-        if evaluated.tallies:
-            return state
         learned = state.trials[state.finalists[-1].number].learner if state.finalists else None
+        if evaluated.tallies or not (learned or evaluated.warm_up.generations >= BRIEF_WARM_UP):
+            return state
         warmed = WarmUpState(learned or evaluated.warm_up.learner, warm_up_length(None))
         return self._with_evaluated(state, EvaluationState(warmed, is_hurried=True))
 

@@ -32,13 +32,12 @@ from analysis.options.run import RunSettings
 from analysis.play.batches import Batch, Learner, LeaveSource, match_batch, unequal_match, work_of
 from analysis.play.experiment import Experiment
 from analysis.play.smoothing import smoothed
-from analysis.play.warm_up import WarmUp, WarmUpState, warm_up_length
+from analysis.play.warm_up import BRIEF_WARM_UP, WarmUp, WarmUpState, warm_up_length
 from sim.game import Game
 from sim.leaves.model import RackModel
 from sim.players import stand_in
 from sim.rules.ruleset import Floats
 
-_BRIEF_WARM_UP = 3  # generations, after which players are within two points a game of their best
 _CANDIDATES = 4  # whole-number sets that play real games; together they cost two checks
 _CANDIDATE_BATCHES = 3  # two to learn a candidate's leaves, and one to try it
 _FEWEST_SLOW_GAMES = 500  # in an iteration of a slow player: enough to know her bids' noise
@@ -153,7 +152,8 @@ class ValueSearch(Experiment[State]):
             label += f", leaves {part + 1}"
             return learner.learning(batch(learner, label, values, games, quick))
         if state.phase == "final":
-            check = batch(learner, f"final check{again}", step.values, step.games, step.player)
+            label = "last games" if state.outcome == "time" else f"final check{again}"
+            check = batch(learner, label, step.values, step.games, step.player)
             return smoothed(check, self.game)
         games = closing.games_of(state.phase, self.settings.games)
         label, seats = state.phase + again, self.game.rules.seats
@@ -198,6 +198,9 @@ class ValueSearch(Experiment[State]):
         """The quickest way from here to a result that keeps the constraints, for lack of time."""
         if state.final is not None:
             return replace(state, phase="done")
+        is_early = state.phase == "warm-up" and state.progress < BRIEF_WARM_UP
+        if is_early and self.game.leaves is None:  # bids would be those of players with poor leaves
+            return replace(state, outcome="time")
         if state.rounds and not self.settings.integer:
             return replace(self.so_far(state), phase="done", outcome="time")
         values = state.step.values
@@ -271,10 +274,10 @@ class ValueSearch(Experiment[State]):
 
     def _ends_warm_up(self, state: State) -> bool:
         """Whether the generation at hand is the last. A first iteration at the starting values
-        does the work of the later ones."""
-        played = state.progress + 1
-        is_brief = played >= _BRIEF_WARM_UP and self._is_baseline(state.step)
-        return is_brief or played >= warm_up_length(self.game.leaves)
+        does the work of the later ones, and a run that is out of time does without them."""
+        played, length = state.progress + 1, warm_up_length(self.game.leaves)
+        is_brief = self._is_baseline(state.step) or state.outcome == "time"
+        return played >= (min(length, BRIEF_WARM_UP) if is_brief else length)
 
     def _after_warm_up(self, state: State, tally: BatchTally, fitted: RackModel | None) -> State:
         warmed = self._warm_up.advance(WarmUpState(state.learner, state.progress), tally, fitted)
@@ -287,7 +290,8 @@ class ValueSearch(Experiment[State]):
         if not self._warm_up.is_done(warmed):
             learner = replace(learner, forgetting=self._warm_up.next_batch(warmed).forgetting)
         baseline = Round(start, tally, "warm-up", self._quick)
-        return replace(state, phase="search", learner=learner, belief=belief, baseline=baseline)
+        state = replace(state, phase="search", learner=learner, belief=belief, baseline=baseline)
+        return self.hurried(state) if state.outcome == "time" else state
 
     def _judged(self, state: State, tally: BatchTally) -> tuple[State, Outcome | None]:
         """After an iteration: all that needs no leaves. If the search goes on, the state has the

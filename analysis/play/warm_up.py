@@ -20,6 +20,7 @@ from sim.rules.ruleset import Floats
 # players keep the wrong tiles, so what they teach soon goes stale. The schedule is set by hand.
 # Its test is that learned leaves play as well as published ones (docs/results.md).
 _FROM_NOTHING = ((2000, 1), (2000, 1), (4000, 0.5), (4000, 0.5), (8000, 0.3), (16000, 0.1))
+BRIEF_WARM_UP = 3  # generations, after which players are within two points a game of their best
 # With given leaves the model is learned only to forecast racks, and the first measures the spread.
 _PILOT = ((1000, 1), (8000, 0.3))
 _SETTLED_FORGETTING = 0.01  # past the schedule, where the players hardly change any more

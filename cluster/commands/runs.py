@@ -15,6 +15,7 @@ from cluster.api import (
     SweepResult,
 )
 from cluster.console.terminal import errors, print_table, printable, say
+from sim.errors import counted
 
 if TYPE_CHECKING:
     from cluster.store.directory import Status
@@ -61,10 +62,12 @@ def _show_run(result: RunResult) -> None:
     say(BID_LEGEND, "", *run_verdict(summary))
     say(
         f"The error, which is the mean size of a bid, is {summary['error']:.2f} after "
-        f"{summary['iterations']} iterations and {summary['total_games']:,} games.",
+        f"{counted(summary['iterations'], 'iteration')} and {summary['total_games']:,} games.",
         f"Results are in {path}; open report.html there.",
         *_export_lines(summary["exports"]),
     )
+    if summary["stop_reason"] == "time":
+        say(f"`{result.resume_line}` goes on, with the same --max-time unless you give another.")
 
 
 def _export_lines(styles: list[str]) -> list[str]:

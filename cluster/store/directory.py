@@ -236,7 +236,8 @@ class Directory:
 
     def manifest(self) -> Stored:
         if not self.has_manifest:
-            raise InputError(f"{self.path}: not the directory of a run, a design or a sweep")
+            kinds = "a run, a design, a sweep or a comparison"
+            raise InputError(f"{self.path}: not the directory of {kinds}")
         if (manifest := self.whole_manifest()) is None:
             raise InputError(f"{self.path / MANIFEST}: damaged or truncated")
         if parse_manifest(self.read(MANIFEST), self.path) != manifest:

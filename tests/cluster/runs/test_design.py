@@ -343,6 +343,8 @@ def test_out_of_time_it_gives_an_allowed_set_and_can_go_on(quick, tmp_path):
         *QUICK_COMMAND, "--counts", "S=3", "--max-time", "0.01s", "--out", tmp_path / "s"
     )
     assert (late["stop_reason"], late["tiles"]["S"]["count"]) == ("time", 3)
+    usual = json.loads((quick / "summary.json").read_text())["before"]["mean_score"]
+    assert late["before"]["mean_score"] == pytest.approx(usual, rel=0.02)  # with learned leaves
     for _ in range(3):  # from wherever each stop finds it
         simctl(*QUICK_COMMAND, "--max-time", "0.4s", "--out", tmp_path / "late", "--resume")
     simctl("resume", tmp_path / "late", "--max-time", "1h")

@@ -115,6 +115,14 @@ def test_caps_end_a_run_that_can_still_be_resumed(undisturbed, tmp_path):
     assert_same_results(undisturbed, tmp_path / "late")
 
 
+def test_a_run_that_is_out_of_time_at_once_still_reports_players_with_leaves(finished, tmp_path):
+    late = simctl_json(*LAUNCH, "--max-time", "0.001s", "--out", tmp_path)
+    usual = summary_of(finished)["before"]
+    assert (late["stop_reason"], late["iterations"]) == ("time", 1)
+    for key in "mean_score", "bingos_per_player":
+        assert late[key] == pytest.approx(usual[key], abs=4 * late[f"{key}_se"])
+
+
 def test_a_run_is_never_overwritten(finished, tmp_path):
     assert "already holds a run" in refusal(*LAUNCH, "--out", finished)
     (tmp_path / "values.csv").write_text("mine")
