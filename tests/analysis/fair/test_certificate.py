@@ -124,7 +124,8 @@ def test_the_result_after_a_failed_check_has_the_leaves_that_played_it(last_chec
     strict = ValueSearch(study.settings.changed(tolerance=0.3), study.game)
     check = played(strict, before)
     after, leaves = strict.advance(before, check.tally, check.fitted), before.learner.model
-    assert after.outcome is None and after.learner.model.key != leaves.key
+    assert after.outcome is None
+    assert after.learner.model.key != leaves.key
     assert strict.so_far(after).learner.model.weights == pytest.approx(leaves.weights, abs=1e-4)
 
 
