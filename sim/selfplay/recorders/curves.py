@@ -13,7 +13,7 @@ import math
 
 import numpy as np
 
-from sim.jit import Struct, inline, struct_type
+from sim.jit import Array, Struct, disjoint, inline, struct_type
 
 CURVE = struct_type(bandwidth=np.float64, dip=np.float64, scale=np.float64)
 NARROW = 0.3  # the bandwidth for whole wins. A wider one is less noisy, but relies on normality
@@ -44,22 +44,24 @@ def smoothed_win(curve: Struct, margin: float) -> float:
     return win
 
 
-@inline
-def foreseen_height(curve: Struct, lead: float, left: float) -> float:
-    """About its mean, where the margin is normal with mean `lead` and variance `left`."""
+@disjoint
+def foresee_heights(curve: Struct, leads: Array, left: float, heights: Array) -> None:
+    """About its mean, where the margin is normal around each lead, with variance `left`."""
     precision = 1 / (left + curve.bandwidth**2)
-    distance, dip = lead * lead * precision, curve.dip * curve.bandwidth**2 * precision
-    mean: float = (1.0 + dip * (1.0 - distance)) * _bell(distance)
-    return mean * float(curve.scale * math.sqrt(precision))
+    dip, scale = curve.dip * curve.bandwidth**2 * precision, curve.scale * math.sqrt(precision)
+    for index in range(len(leads)):
+        distance = leads[index] * leads[index] * precision
+        heights[index] = (1.0 + dip * (1.0 - distance)) * _bell(distance) * scale
 
 
-@inline
-def foreseen_win(curve: Struct, lead: float, left: float) -> float:
+@disjoint
+def foresee_wins(curve: Struct, leads: Array, left: float, wins: Array) -> None:
     """The same for `smoothed_win`."""
     precision = 1 / (left + curve.bandwidth**2)
-    reach, dip = lead * math.sqrt(precision), curve.dip * curve.bandwidth**2 * precision
-    win: float = curve.scale * (normal(reach) - 0.5 + dip * reach * _bell(reach * reach))
-    return win
+    dip = curve.dip * curve.bandwidth**2 * precision
+    for index in range(len(leads)):
+        reach = leads[index] * math.sqrt(precision)
+        wins[index] = curve.scale * (normal(reach) - 0.5 + dip * reach * _bell(reach * reach))
 
 
 @inline

@@ -66,6 +66,7 @@ LEDGER = struct_type(
     series=(np.float64, SERIES, KINDS),  # the whole game's, once it is closed
     horizon=horizon.HORIZON,
     drawn=(np.float64, SEATS, KINDS),
+    margins=(np.float64, VERSIONS),  # over the best of the others, in deviations of the spread
     chances=(np.float64, VERSIONS),
     densities=(np.float64, VERSIONS),
     threats=(np.float64, SEATS - 1),  # the chance that each of the others ends above the drawer
@@ -163,6 +164,7 @@ def book_draw(ledger: Struct) -> None:
     """Add the draw that waits in `ledger.draw` to its seat's series."""
     draw = ledger.draw
     series, forecasts, chances = ledger.seat_series[draw.seat], draw.forecasts, ledger.chances
+    _forecast_margins(ledger)
     _forecast_wins(ledger)
     mean_forecast, mean_chance, lead = 0.0, 0.0, 0.0
     for version in range(VERSIONS):
@@ -193,6 +195,15 @@ def book_draw(ledger: Struct) -> None:
 
 
 @inline
+def _forecast_margins(ledger: Struct) -> None:
+    draw, least, unit = ledger.draw, math.inf, 1 / ledger.spread_sd
+    for lead in draw.leads:
+        least = min(least, lead)
+    for version in range(VERSIONS):
+        ledger.margins[version] = (least + draw.forecasts[version]) * unit
+
+
+@inline
 def _forecast_wins(ledger: Struct) -> None:
     """Each version's chance that the drawer wins, less an even share. The odds against her are the
     sum of the odds that each of the others ends above her (the Bradley-Terry model)."""
@@ -200,9 +211,7 @@ def _forecast_wins(ledger: Struct) -> None:
     lead_sd = ledger.spread_sd * math.sqrt(2 * (SEATS - 1) / SEATS)
     scale = 1 / (lead_sd * math.sqrt(draw.left))
     if ledger.is_smoothed:
-        for version in range(VERSIONS):
-            lead = (draw.leads[0] + draw.forecasts[version]) * (1 / lead_sd)
-            chances[version] = curves.foreseen_win(ledger.curve, lead, draw.left)
+        curves.foresee_wins(ledger.curve, ledger.margins, draw.left, chances)
     else:
         for version in range(VERSIONS):
             odds = 0.0
@@ -230,12 +239,8 @@ def _book_luck(ledger: Struct, points: float, wins: float) -> None:
 def _book_density_luck(ledger: Struct) -> None:
     """Each version's forecast is about the mean of `_density`, if the rest is normal. It is for
     two seats: the drawer's, and that of the best of the others."""
-    draw, densities, margin = ledger.draw, ledger.densities, math.inf
-    for lead in draw.leads:
-        margin = min(margin, lead)
-    for version in range(VERSIONS):
-        lead = (margin + draw.forecasts[version]) * (1 / ledger.spread_sd)
-        densities[version] = curves.foreseen_height(ledger.curve, lead, draw.left)
+    draw, densities = ledger.draw, ledger.densities
+    curves.foresee_heights(ledger.curve, ledger.margins, draw.left, densities)
     luck = densities[0]
     for version in range(VERSIONS):
         luck -= densities[version] / VERSIONS
