@@ -9,6 +9,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import lower_builtin, models, register_model, type_callable
@@ -19,6 +20,7 @@ from sim.jit.scalar import I32, I64, Intrinsic, call_llvm, check_index, operatio
 from sim.shape import shaped
 
 Vector = Any  # a vector, seen from inside a kernel
+INDICES = np.arange(8, dtype=np.int32)
 
 
 class _VectorType(types.Type):  # type: ignore[misc]
@@ -112,8 +114,8 @@ _define(operator.lshift, ir.IRBuilder.shl)
 _define(operator.rshift, ir.IRBuilder.lshr)
 _define(maximum, _pick(">"))
 _define(minimum, _pick("<"))
-for _symbol, _sign in ((operator.eq, "=="), (operator.ne, "!="), (operator.ge, ">=")):
-    _define(_symbol, _compare(_sign), compares=True)
+for _name, _sign in {"eq": "==", "ne": "!=", "ge": ">=", "gt": ">"}.items():
+    _define(getattr(operator, _name), _compare(_sign), compares=True)
 
 
 def _pointer(

@@ -28,7 +28,7 @@ def _choose(engine: Struct, view: Struct, state: int) -> Choice:
         squares = shared.squares[lane].occupied & ~hers.board.squares[lane].occupied
         own.added[lane] = squares
         for square in each_bit(squares):
-            put_tile(hers.board, lane, square, shared.squares[lane].cells[square])
+            put_tile(hers, lane, square, shared.squares[lane].cells[square])
     for lane in range(LANES):
         for square in each_bit(own.added[lane] & ~(own.added[lane] >> 1)):
             update_block(hers, lane, square)

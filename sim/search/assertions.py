@@ -23,6 +23,9 @@ def check_board(engine: Struct) -> None:
             cell, across = squares.cells[square], lane % BOARD_SIZE
             assert cell == other.cells[across], "a row and a column disagree on a square"
             assert (cell == EMPTY) != squares.occupied >> square & 1, "a lane's mask is wrong"
+            key = engine.lexicon.letter_keys[cell & LETTER_BITS] if cell != EMPTY else 0
+            gain = squares.key_before[square + 1] - squares.key_before[square]
+            assert gain == key, "a lane's keys are wrong"
             if cell != EMPTY:
                 letters = 1 << (cell & LETTER_BITS)
                 assert _is_same(squares.pattern[square], letters), "a tile's pattern is wrong"

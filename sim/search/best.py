@@ -13,8 +13,8 @@ from sim.search.subrack_bounds import open_span
 from sim.search.subracks import CHOOSE, GROUP_START, MASK_OF, SLOT_OF
 
 # Spans whose words are looked up at once: more leave the floor stale, most of all at first, when it
-# is lowest. A blank makes far more words, so with one they are half as many.
-_FIRST_TOGETHER, _LATER_TOGETHER = 4, 10
+# is lowest. A blank makes far more words, so with one they are about half as many.
+_FIRST_TOGETHER, _LATER_TOGETHER = 3, 7
 
 
 @kernel

@@ -14,7 +14,7 @@ from sim.lexicon import lookup
 from sim.search.plays import find_anagrams, fit_words, place_word, unpack_trial
 from sim.search.scores import weight_of
 from sim.search.spans import refresh_spans
-from sim.search.state import NOTHING, QUEUE_SIZE, pack_span, unpack_span
+from sim.search.state import LANES, NOTHING, QUEUE_SIZE, pack_span, unpack_factors, unpack_span
 
 RACKS = 8  # one vector
 _LAST = RACK_SIZE - 1
@@ -23,6 +23,7 @@ BINGOS = struct_type(
     keys=(np.int64, RACKS),  # 0 for a rack that is left out
     first_word=(np.int32, RACKS),  # in each key's bucket
     bucket_size=(np.int32, RACKS),
+    openings=(np.int32, LANES),  # masks of the spans through a letter that completes some rack
     # What `find_bingos` finds for each: the letters that complete it to a word, how many anagrams
     # it has, and its best bingo's score, or NOTHING.
     letters=(LETTER_MASK, RACKS),
@@ -68,13 +69,13 @@ def _queue_through_letters(engine: Struct, bingos: Struct) -> None:
     letters = load8(bingos.letters, 0)
     any_letters, lanes = union(letters), 0
     for lane in each_bit(engine.board.active):
-        lanes |= (engine.board.spans[lane].single_letters & any_letters != 0) << lane
+        spans = engine.board.spans[lane]
+        is_completing = load_lane(spans.through, _LAST * WIDTH) & any_letters != 0
+        bingos.openings[lane] = spans.singles & to_bits(is_completing)
+        lanes |= (bingos.openings[lane] != 0) << lane
     for lane in each_bit(lanes):
         spans = engine.board.spans[lane]
-        openings = spans.singles & to_bits(
-            load_lane(spans.through, _LAST * WIDTH) & any_letters != 0
-        )
-        for opening in each_bit(openings):
+        for opening in each_bit(bingos.openings[lane]):
             racks = to_bits(letters & spans.through[_LAST, opening] != 0)
             _queue_racks(engine, bingos, pack_span(lane, RACK_SIZE, opening), racks)
 
@@ -121,7 +122,8 @@ def _try_pairs(engine: Struct, bingos: Struct) -> None:
 def _score(engine: Struct, pair: Struct, word: int) -> int:
     lane, _, opening = unpack_span(pair.span)
     spans, letters = engine.board.spans[lane], lookup.word_at(engine.lexicon, word, pair.length)
-    score, multiplier = signed(spans.constant[_LAST, opening]), spans.multiplier[_LAST, opening]
+    score = signed(spans.constant[_LAST, opening])
+    multiplier, _ = unpack_factors(spans.factors[_LAST, opening])
     for place in range(opening, opening + RACK_SIZE):
         letter = letters.letters[spans.square[place] - pair.start]
         score += weight_of(spans, place, multiplier) * engine.values[letter]

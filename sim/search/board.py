@@ -16,6 +16,7 @@ from sim.shape import shaped
 ALL_LANES = (1 << LANES) - 1
 ANY_LETTER = -1
 PLACES = shaped(lambda width: np.arange(width, dtype=np.int32), WIDTH)  # in a lane's vector
+_STEP = shaped(lambda width: np.repeat([0, -1], width), WIDTH)  # no bits, and then all of them
 
 
 @inline
@@ -48,18 +49,26 @@ def clear_board(engine: Struct) -> None:
 
 
 @inline
-def put_tile(board: Struct, lane: int, square: int, cell: int) -> None:
-    squares = board.squares[lane]
+def put_tile(engine: Struct, lane: int, square: int, cell: int) -> None:
+    squares, key = engine.board.squares[lane], engine.lexicon.letter_keys[cell & LETTER_BITS]
     squares.cells[square] = cell
     squares.pattern[square] = 1 << (cell & LETTER_BITS)
     squares.occupied |= 1 << square
+    later = load_lane(_STEP, WIDTH - 1 - square)
+    store(squares.key_before, 0, load_lane(squares.key_before, 0) + (later & key))
 
 
 @inline
-def _describe(engine: Struct, cell: int) -> tuple[int, int]:
-    """Its letter's key, and its value."""
-    value = engine.values[codes.tile_of(cell, engine.blank)]
-    return engine.lexicon.letter_keys[cell & LETTER_BITS], value
+def key_between(squares: Struct, start: int, stop: int) -> int:
+    """The key of the letters that are on these squares."""
+    key: int = squares.key_before[stop] - squares.key_before[start]
+    return key
+
+
+@inline
+def _value_of(engine: Struct, cell: int) -> int:
+    value: int = engine.values[codes.tile_of(cell, engine.blank)]
+    return value
 
 
 @kernel
@@ -67,19 +76,16 @@ def place(engine: Struct, move: int) -> int:
     """Put a play's tiles on the board. Returns the mask of the lanes that this changes."""
     board, lane = engine.board, codes.lane_of(move)
     already_stale, board.stale = board.stale, 0
-    own, square = board.squares[lane], codes.square_of(move)
-    key = value = 0
+    own, square, value = board.squares[lane], codes.square_of(move), 0
     for index in range(codes.count_of(move)):
         square, cell = next_empty(own.occupied, square), codes.cell_of(move, index)
         other, across = crossing(lane, square)
-        put_tile(board, lane, square, cell)
-        put_tile(board, other, across, cell)
-        crossed, (tile_key, tile_value) = board.squares[other], _describe(engine, cell)
-        key += own.block_key[square] + tile_key
+        put_tile(engine, lane, square, cell)
+        put_tile(engine, other, across, cell)
+        tile_value = _value_of(engine, cell)
         value += own.block_sum[square] + tile_value
-        cross_key, cross_value = crossed.block_key[across], crossed.block_sum[across]
-        _extend_block(engine, other, across, cross_key + tile_key, cross_value + tile_value)
-    _extend_block(engine, lane, square, key, value)
+        _extend_block(engine, other, across, board.squares[other].block_sum[across] + tile_value)
+    _extend_block(engine, lane, square, value)
     changed: int = board.stale
     board.stale |= already_stale
     if CHECKED:
@@ -92,27 +98,25 @@ def update_block(engine: Struct, lane: int, square: int) -> None:
     """For a block of which nothing is known yet."""
     squares = engine.board.squares[lane]
     start, stop = block_start(squares.occupied, square), next_empty(squares.occupied, square)
-    squares.block_key[stop] = squares.block_sum[stop] = key = value = 0
+    squares.block_sum[stop] = value = 0
     for index in range(start, stop):
-        tile_key, tile_value = _describe(engine, squares.cells[index])
-        key, value = key + tile_key, value + tile_value
-    _extend_block(engine, lane, square, key, value)
+        value += _value_of(engine, squares.cells[index])
+    _extend_block(engine, lane, square, value)
 
 
 @kernel
-def _extend_block(engine: Struct, lane: int, square: int, key: int, value: int) -> None:
-    """Describe the block through `square`, and what it allows at either end. `key` and `value` are
-    those of its tiles up to there. Any that follow were a block already."""
+def _extend_block(engine: Struct, lane: int, square: int, value: int) -> None:
+    """Describe the block through `square`, and what it allows at either end. `value` is that of its
+    tiles up to there. Any that follow were a block already."""
     squares = engine.board.squares[lane]
     start, stop = block_start(squares.occupied, square), next_empty(squares.occupied, square)
-    key, value = key + squares.block_key[stop], value + squares.block_sum[stop]
     if stop - start <= SHORT:
         first, last = squares.cells[start] & LETTER_BITS, squares.cells[stop - 1] & LETTER_BITS
         word = signed(engine.lexicon.short_words[stop - start - 1, first, last])
     else:
+        key = key_between(squares, start, stop)
         word = lookup.find_word(engine.lexicon, key, squares.pattern, start, stop - start)
-    squares.block_key[stop] = key
-    squares.block_sum[stop] = value
+    squares.block_sum[stop] += value
     squares.block_letter[stop] = squares.pattern[start] if stop == start + 1 else SEVERAL
     squares.block_word[stop] = word
     squares.block_front[stop] = squares.block_back[stop] = ANY_LETTER  # all a phony tells us
@@ -165,7 +169,7 @@ def _update_cross_check(engine: Struct, lane: int, square: int) -> None:
 def _joining_letters(lexicon: Struct, squares: Struct, square: int, stop: int) -> int:
     """The letters that make one word of the blocks on both sides of `square`."""
     start = block_start(squares.occupied, square)
-    key = squares.block_key[square] + squares.block_key[stop]
+    key = key_between(squares, start, stop)
     untried = squares.block_back[square] & squares.block_front[stop] & lexicon.alphabet
     if untried:
         untried &= lookup.completing_letters(lexicon, key, stop - start)

@@ -21,13 +21,14 @@ from sim.search.state import (
     SIZES,
     VALUE,
     pack_span,
+    unpack_factors,
 )
 from sim.shape import shaped
 
 NO_SPAN = -1
 _BUCKET_SHIFT = 11  # a bucket covers 2,048 thousandths, so the 64 reach 130 points past the floor
 # The floor mostly rises by more than this, so lower bounds are not worth sorting. By hand.
-_WELL_ABOVE = 14 * POINT
+_WELL_ABOVE = 12 * POINT
 # What an opening that no tile fits adds to a bound. Seven of these and NOTHING do not overflow.
 # Such a span is still opened if the floor is lower yet, and then no word fits it.
 _MISFIT = -(1 << 26)
@@ -53,9 +54,9 @@ def bound_spans(engine: Struct, lanes: int) -> None:
         spans = engine.board.spans[lane]
         for part in range(PARTS_PER_LANE):
             early, late = search.early[early_count], search.late[late_count]
-            legal = spans.legal_ids[part] & _UP_TO[engine.rack.size, part]
+            legal = spans.legal.view(np.int64)[part] & _UP_TO[engine.rack.size, part]
             early.first = late.first = first = (lane * PARTS_PER_LANE + part) * IDS_PER_PART
-            ids = reaching(search, first, bar) & legal & ~spans.doubtful_ids[part]
+            ids = reaching(search, first, bar) & legal & ~spans.doubtful.view(np.int64)[part]
             early.ids, late.ids = ids, legal ^ ids
             early_count += ids != 0
             late_count += ids != legal
@@ -93,11 +94,12 @@ def _bound_lane(engine: Struct, lane: int) -> None:
         best, row = rack.best[last + 1], last * WIDTH
         letter_gain = letter_gain + load_lane(fit.letter_gain, last)
         cross_gain = cross_gain + load_lane(fit.cross_gain, last)
-        bound = permute(load8(best, 0), load_lane(spans.best_place, row))
+        multiplier, best_place = unpack_factors(load_lane(spans.factors, row))
+        bound = permute(load8(best, 0), best_place)
         bound = bound + load_lane(spans.constant, row) + cross_gain
-        bound = bound + load_lane(spans.multiplier, row) * (letter_gain + best[ANY_SUBRACK, VALUE])
-        through = load_lane(spans.through, row)
-        is_unspelled = (through != 0) & (through & rack.any_completion[last + 1] == 0)
+        bound = bound + multiplier * (letter_gain + best[ANY_SUBRACK, VALUE])
+        # This is zero for a span through no letter, and negative for one through several.
+        is_unspelled = load_lane(spans.through, row) & ~rack.any_completion[last + 1] > 0
         store(search.bounds, pack_span(lane, last + 1, 0), where(is_unspelled, NOTHING, bound))
 
 
@@ -105,7 +107,8 @@ def _bound_lane(engine: Struct, lane: int) -> None:
 def reaching(search: Struct, first: int, equity: int) -> int:
     """The mask of the span ids whose bounds reach this, in the part of a lane that begins here."""
     low, high = load32(search.bounds, first), load32(search.bounds, first + IDS_PER_PART // 2)
-    ids: int = to_bits(low >= equity) | to_bits(high >= equity) << IDS_PER_PART // 2
+    short = equity - 1  # AVX2 compares by `>` alone
+    ids: int = to_bits(low > short) | to_bits(high > short) << IDS_PER_PART // 2
     return ids
 
 

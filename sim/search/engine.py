@@ -141,9 +141,9 @@ def _set_board(engine: Struct, cells: Array) -> None:
     for row in range(BOARD_SIZE):
         for column in range(BOARD_SIZE):
             if cells[row, column] != EMPTY:
-                put_tile(board, row, column, cells[row, column])
+                put_tile(engine, row, column, cells[row, column])
                 lane, square = crossing(row, column)
-                put_tile(board, lane, square, cells[row, column])
+                put_tile(engine, lane, square, cells[row, column])
                 is_empty = False
     for lane in range(0 if is_empty else LANES):
         board.squares[lane].seeds = 0

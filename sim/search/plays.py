@@ -16,14 +16,14 @@ import numpy as np
 from sim.constants import ALL_LETTERS
 from sim.jit import Struct, inline, kernel
 from sim.jit.scalar import at, at_byte, count_bits, each_bit, lowest_bit, only_if, prefetch, signed
-from sim.jit.vector import load8, store, to_bits, union, where
+from sim.jit.vector import INDICES, load8, store, to_bits, union, where
 from sim.lexicon import lookup
 from sim.lexicon.lookup import WILD, WORD
-from sim.search.scores import key_through, score_word
+from sim.search.board import key_between
+from sim.search.scores import score_word
 from sim.search.state import FIRST_SQUARES, QUEUE_SIZE, TRIALS_AT_ONCE, unpack_span
 from sim.search.subracks import GROUP_START, MASK_OF
 
-_INDICES = np.arange(8, dtype=np.int32)
 _PAIR_BITS = QUEUE_SIZE.bit_length()  # of a trial. The other 25 number any lexicon's words
 
 
@@ -91,7 +91,7 @@ def empty_queues(engine: Struct) -> None:
         if wild:
             allowed = load8(engine.board.spans[lane].allowed, opening)
             _copy_pair(search.pair, pair, 0, 0)
-            search.pair.letters = union(where(load8(_INDICES, 0) >= count, 0, allowed))
+            search.pair.letters = union(where(load8(INDICES, 0) >= count, 0, allowed))
         for subrack in each_bit(wild):
             slot = GROUP_START[count] + subrack
             blanks = count_bits(MASK_OF[slot] & rack.blanks)
@@ -106,9 +106,9 @@ def place_word(engine: Struct, pair: Struct, span: int) -> None:
     """Work out where the span's word lies, and the key of the letters that are there already."""
     lane, count, opening = unpack_span(span)
     spans, pair.span = engine.board.spans[lane], span
-    pair.start = spans.square[max(opening - 1, 0)] + 1 & -(opening > 0)
-    pair.length = spans.square[opening + count] - pair.start
-    pair.key = key_through(spans, opening, count)
+    start, stop = spans.start[opening], spans.square[opening + count]
+    pair.start, pair.length = start, stop - start
+    pair.key = key_between(engine.board.squares[lane], start, stop)
 
 
 @kernel
@@ -164,7 +164,7 @@ def fit_words(engine: Struct, likely: int) -> tuple[int, int]:
         index = lowest_bit(likely)
         pair = search.lettered[index]
         _outline(engine, pair, search.outlines[index])
-        trials = (load8(_INDICES, 0) << _PAIR_BITS) + (pair.first_word << _PAIR_BITS | index)
+        trials = (load8(INDICES, 0) << _PAIR_BITS) + (pair.first_word << _PAIR_BITS | index)
         store(search.trials, size, trials)
         if pair.words > TRIALS_AT_ONCE:
             size += TRIALS_AT_ONCE
@@ -191,5 +191,5 @@ def fit_words(engine: Struct, likely: int) -> tuple[int, int]:
 def _outline(engine: Struct, pair: Struct, outline: Struct) -> None:
     lookup.prefetch_letters(engine.lexicon, pair.first_word, pair.length)
     allowed = load8(engine.board.squares[unpack_span(pair.span)[0]].pattern, pair.start)
-    store(outline.allowed, 0, where(load8(_INDICES, 0) >= pair.length, -1, allowed))
+    store(outline.allowed, 0, where(load8(INDICES, 0) >= pair.length, -1, allowed))
     outline.origin, outline.length = engine.lexicon.origins[pair.length], pair.length

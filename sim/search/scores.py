@@ -8,7 +8,8 @@ from sim.jit.scalar import at, copy_struct, count_bits, each_bit, prefetch, scra
 from sim.lexicon import lookup
 from sim.lexicon.lookup import BLOCK
 from sim.search import codes
-from sim.search.state import CHANCES, FOUND, unpack_span
+from sim.search.board import key_between
+from sim.search.state import CHANCES, FOUND, unpack_factors, unpack_span
 from sim.search.subracks import CHOOSE, GROUP_START, MASK_OF
 from sim.search.unknown_words import forms_unknown_word
 
@@ -51,12 +52,6 @@ def _rank(search: Struct, move: int, score: int, equity: int) -> None:
 
 
 @inline
-def key_through(spans: Struct, opening: int, count: int) -> int:
-    key: int = spans.key_before[opening + count + 1] - spans.key_before[opening]
-    return key
-
-
-@inline
 def weight_of(spans: Struct, opening: int, multiplier: int) -> int:
     """How many times a tile on this opening counts."""
     weight: int = multiplier * (spans.letter_extra[opening] + 1) + spans.cross_multiplier[opening]
@@ -80,8 +75,8 @@ def score_word(engine: Struct, pair: Struct, word: int) -> None:
     slot = pair.slot
     rack, spans, keys = engine.rack, engine.board.spans[lane], engine.lexicon.letter_keys
     letters = lookup.word_at(engine.lexicon, word, pair.length).letters
-    score, start = spans.constant[count - 1, opening], pair.start
-    multiplier, cells = spans.multiplier[count - 1, opening], 0
+    score, start, cells = spans.constant[count - 1, opening], pair.start, 0
+    multiplier, _ = unpack_factors(spans.factors[count - 1, opening])
     missing = -rack.key[slot]  # becomes the key of the letters that the blanks stand for
     for place in range(opening, opening + count):
         letter = signed(letters[spans.square[place] - start])
@@ -90,7 +85,8 @@ def score_word(engine: Struct, pair: Struct, word: int) -> None:
         missing += keys[letter]
     if not rack.blanks and score + rack.leave[slot] < engine.search.floor:
         return
-    if missing + rack.key[slot] + key_through(spans, opening, count) != pair.key:
+    through = key_between(engine.board.squares[lane], start, start + pair.length)
+    if missing + rack.key[slot] + through != pair.key:
         return  # it has the same tag, but other letters
     move = codes.play_code(lane, spans.square[opening], count) | codes.cell_code(count - 1, cells)
     blanks = count_bits(MASK_OF[slot] & rack.blanks)

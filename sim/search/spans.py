@@ -5,9 +5,8 @@ import numpy as np
 from sim.constants import BOARD_SIZE, RACK_SIZE, WIDTH
 from sim.jit import Array, Struct, inline, kernel
 from sim.jit.scalar import count_bits, lowest_bit
-from sim.jit.vector import load8, load_lane, minimum, permute, store, to_bits, union, where
-from sim.search.board import PLACES
-from sim.search.state import ANY_SUBRACK, SEVERAL, TWICE, WORDS_ONLY, add_ids
+from sim.jit.vector import load8, load_lane, minimum, permute, store, to_bits, where
+from sim.search.state import ANY_SUBRACK, SEVERAL, TWICE, WORDS_ONLY, pack_factors
 
 # For each byte, the places of its set bits, and then those of the others.
 _BIT_PLACES = np.array(
@@ -40,12 +39,22 @@ def _pack(target: Array, source: Array, squares: int) -> None:
 
 
 @inline
+def _list_squares(target: Array, squares: int) -> None:
+    """Put their numbers side by side."""
+    listed = 0
+    for first in range(0, WIDTH, 8):
+        own = squares >> first & 255
+        store(target, listed, load8(_BIT_PLACES, 8 * own) + first)
+        listed += count_bits(own)
+
+
+@inline
 def _list_openings(engine: Struct, lane: int) -> int:
     """Gather what is known of the lane's empty squares. Returns the mask of its openings."""
     board, openings = engine.board, engine.openings
     squares, spans = board.squares[lane], board.spans[lane]
     empty = ~squares.occupied & ((1 << WIDTH) - 1)
-    _pack(spans.square, PLACES, empty)
+    _list_squares(spans.square, empty)
     _pack(openings.pattern, squares.pattern, empty)
     _pack(openings.letter_multiplier, board.letter_multiplier[lane], empty)
     _pack(openings.word_multiplier, board.word_multiplier[lane], empty)
@@ -55,21 +64,17 @@ def _list_openings(engine: Struct, lane: int) -> int:
     _pack(openings.block_back, squares.block_back, empty)
     _pack(openings.block_front, squares.block_front, empty)
     _pack(openings.stops, squares.stops, empty << 1 | 1)  # by the square after the last opening
-    opening = key = 0
-    for square in range(WIDTH):
-        is_empty = empty >> square & 1
-        key += squares.block_key[square] & -is_empty
-        spans.key_before[opening + 1] = key
-        opening += is_empty
     square = load_lane(spans.square, 0)
     letter, word = load_lane(openings.letter_multiplier, 0), load_lane(openings.word_multiplier, 0)
     neighbours = load_lane(openings.block_back, 0) & load_lane(openings.block_front, 1)
     store(spans.allowed, 0, load_lane(openings.pattern, 0) & neighbours)
+    store(spans.start, 1, square + 1)
     store(spans.letter_extra, 0, letter - 1)
     store(spans.cross_multiplier, 0, where(squares.crossed >> square & 1 == 0, 0, letter * word))
     store(openings.cross_constant, 0, word * load_lane(openings.cross_sum, 0))
     openings.touching = to_bits((squares.crossed | squares.seeds) >> square & 1 != 0)
-    return (1 << opening) - 1
+    listed: int = (1 << count_bits(empty)) - 1
+    return listed
 
 
 @inline
@@ -96,8 +101,8 @@ def _derive_spans(engine: Struct, lane: int, legal: int) -> bool:
         store(spans.constant, last * WIDTH, block_sum * multiplier + crosses + bonus)
         store(spans.through, last * WIDTH, letters)
         row = where(letters == 0, 4 * WORDS_ONLY, 4 * ANY_SUBRACK)
-        store(spans.multiplier, last * WIDTH, multiplier)
-        store(spans.best_place, last * WIDTH, row + minimum(multiplier - 1, TWICE))
+        best_place = row + minimum(multiplier - 1, TWICE)
+        store(spans.factors, last * WIDTH, pack_factors(multiplier, best_place))
         doubtful |= joined & blocks >> last + 1 | long_blocks >> last + 1
         joined |= blocks >> last + 1
         touching |= openings.touching >> last
@@ -107,11 +112,7 @@ def _derive_spans(engine: Struct, lane: int, legal: int) -> bool:
         firsts = legal & may_stop & (touching | joined if last else joined)
         if not last and lane >= BOARD_SIZE:  # a tile that makes words both ways is listed across
             firsts &= to_bits(load_lane(spans.cross_multiplier, 0) == 0)
-        spans.legal[last] = firsts
+        spans.legal[last], spans.doubtful[last] = firsts, doubtful
         any_firsts |= firsts
-        add_ids(spans.legal_ids, last, firsts)
-        add_ids(spans.doubtful_ids, last, doubtful)
     spans.alone, spans.singles = firsts & ~joined, firsts & joined & ~doubtful
-    is_single = spans.singles >> load_lane(PLACES, 0) & 1 != 0
-    spans.single_letters = union(where(is_single, letters, 0))
     return any_firsts != 0

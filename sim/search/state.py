@@ -25,9 +25,11 @@ from sim.constants import (
     MAX_KINDS,
     RACK_SIZE,
     SQUARE_BITS,
+    SQUARE_MASK,
     WIDTH,
 )
-from sim.jit import Array, inline, struct_type, vector_struct_type
+from sim.jit import inline, struct_type, vector_struct_type
+from sim.jit.vector import Vector
 from sim.lexicon.lookup import LEXICON
 
 LANES = 2 * BOARD_SIZE
@@ -65,8 +67,8 @@ SQUARES = vector_struct_type(
     cross_sum=_PER_SQUARE,  # the value of the tiles already in the cross-word
     stops=_PER_SQUARE,  # by a word's first square: the squares it may stop before
     cells=(np.int8, WIDTH),
+    key_before=(np.int64, WIDTH),  # the sum of the keys of the letters on earlier squares
     # The block that ends just before each empty square.
-    block_key=(np.int64, WIDTH),
     block_sum=_PER_SQUARE,
     block_letter=_LETTERS_PER_SQUARE,  # 0 for no block, the letter's bit, or SEVERAL
     block_word=_PER_SQUARE,
@@ -82,21 +84,19 @@ SQUARES = vector_struct_type(
 # Derived from SQUARES before a search.
 SPANS = vector_struct_type(
     constant=_PER_SPAN,  # the score of the tiles already there, and the bingo bonus
-    multiplier=(np.int16, RACK_SIZE, WIDTH),  # of the main word
+    factors=_PER_SPAN,  # see `pack_factors`
     through=(LETTER_MASK, RACK_SIZE, WIDTH),  # 0, the bit of the one letter there, or SEVERAL
-    best_place=(np.int8, RACK_SIZE, WIDTH),  # which of a size's eight RACK.best bounds it
     square=_SMALL_PER_OPENING,
+    start=_SMALL_PER_OPENING,  # the first square of a word whose first new tile goes here
     allowed=_LETTERS_PER_OPENING,
     letter_extra=_SMALL_PER_OPENING,  # the letter multiplier less one
     cross_multiplier=_SMALL_PER_OPENING,  # how often the cross-word counts the new tile
-    key_before=(np.int64, WIDTH + 2),  # the sum of the keys of earlier blocks
-    legal=(np.int32, SIZES),  # by count - 1: the mask of first openings
-    legal_ids=(np.int64, PARTS_PER_LANE),  # the same for each part, as masks of span ids
-    doubtful_ids=(np.int64, PARTS_PER_LANE),  # likewise, the spans through several letters
+    # By count - 1: masks of first openings. Read as 64 bits, they are a part's mask of span ids.
+    legal=(SQUARE_MASK, SIZES),
+    doubtful=(SQUARE_MASK, SIZES),  # the spans through several letters
     # For `bingos`: the legal spans of seven tiles through no letter, and those through one.
     alone=np.int32,
     singles=np.int32,
-    single_letters=LETTER_MASK,  # that those go through
 )
 
 BOARD = vector_struct_type(
@@ -265,8 +265,13 @@ def unpack_span(span: int) -> tuple[int, int, int]:
 
 
 @inline
-def add_ids(parts: Array, last: int, openings: int) -> None:
-    """Put the spans of `last` + 1 tiles into the masks of a lane's parts. This must be done for
-    each count in turn."""
-    part, shift = last // COUNTS_PER_PART, last % COUNTS_PER_PART * IDS_PER_COUNT
-    parts[part] = (parts[part] if shift else 0) | openings << shift
+def pack_factors(multiplier: Vector, best_place: Vector) -> Vector:
+    """The multiplier of a span's main word, and which of a size's eight RACK.best bounds the span.
+    In one number they are quicker to store than in two short ones."""
+    return multiplier << 3 | best_place
+
+
+@inline
+def unpack_factors(factors: Vector) -> tuple[Vector, Vector]:
+    """Of a vector of spans, or of one."""
+    return factors >> 3, factors & 7

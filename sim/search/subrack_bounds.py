@@ -1,17 +1,14 @@
 """Opening a span: finding the subracks that could beat the floor there."""
 
-import numpy as np
-
 from sim.constants import RACK_SIZE
 from sim.jit import Struct, inline
 from sim.jit.scalar import highest_bit, lowest_bit
-from sim.jit.vector import load8, load40, minimum, to_bits, total, union, where
+from sim.jit.vector import INDICES, load8, load40, minimum, to_bits, total, union, where
 from sim.lexicon.lookup import key_bit
 from sim.search.plays import empty_queues, place_word, queue_word
-from sim.search.state import OPENED_TOGETHER, SUBRACK_SLOTS, unpack_span
+from sim.search.state import OPENED_TOGETHER, SUBRACK_SLOTS, unpack_factors, unpack_span
 from sim.search.subracks import GROUP_START, USING
 
-_INDICES = np.arange(8, dtype=np.int32)
 _ALL_TILES = (1 << RACK_SIZE) - 1
 
 
@@ -44,7 +41,7 @@ def _fitting_subracks(fit: Struct, opening: int, count: int) -> int:
     choosy = fit.choosy >> opening & (1 << count) - 1
     first, last = lowest_bit(choosy | 1 << count - 1), highest_bit(choosy | 1)
     using, tiles = USING[count], fit.tiles[opening:]
-    fitting = union(where(load8(_INDICES, 0) >= count, 0, load8(fit.tiles, opening)))
+    fitting = union(where(load8(INDICES, 0) >= count, 0, load8(fit.tiles, opening)))
     subracks: int = using[tiles[first]] & using[tiles[last]] & ~using[_ALL_TILES ^ fitting]
     return subracks
 
@@ -55,10 +52,11 @@ def _bound_subracks(engine: Struct, lane: int, count: int, opening: int, pair: S
     one or two letters, those must be likely to complete it to a word. Bits past the group's
     end mean nothing: comparing too many is quicker than a loop whose length varies."""
     rack, search, spans = engine.rack, engine.search, engine.board.spans[lane]
-    multiplier, through = spans.multiplier[count - 1, opening], spans.through[count - 1, opening]
+    multiplier, _ = unpack_factors(spans.factors[count - 1, opening])
+    through = spans.through[count - 1, opening]
     needed = search.floor - spans.constant[count - 1, opening]
     extras = load8(spans.letter_extra, opening) * multiplier
-    extras = where(load8(_INDICES, 0) >= count, 0, extras + load8(spans.cross_multiplier, opening))
+    extras = where(load8(INDICES, 0) >= count, 0, extras + load8(spans.cross_multiplier, opening))
     fitted_gain = total(extras * load8(search.fits[lane].value, opening))
     is_two = pair.length == count + 2
     is_free = (through == 0) | (pair.length > count + 2)

@@ -12,10 +12,10 @@ from math import comb
 
 import numpy as np
 
-from sim.constants import LETTERS, POINT, RACK_SIZE, SEATS
+from sim.constants import LETTER_MASK, POINT, RACK_SIZE, SEATS
 from sim.jit import Array, Struct, inline, kernel
 from sim.jit.scalar import at, prefetch
-from sim.jit.vector import add8, largest, load8, maximum, store, to_bits, union, where
+from sim.jit.vector import INDICES, add8, largest, load8, maximum, store, to_bits, union, where
 from sim.lexicon import lookup
 from sim.lexicon.lookup import ADDITIONS
 from sim.multisets import LEAVE_SIZE
@@ -30,7 +30,9 @@ from sim.search.state import (
     VALUE,
     WORDS_ONLY,
 )
+from sim.shape import shaped
 
+_BUT_SIGN = shaped(lambda mask: int(np.iinfo(mask).max), LETTER_MASK)
 _MASKS = range(1 << RACK_SIZE)
 _GROUPS = [[mask for mask in _MASKS if mask.bit_count() == size] for size in range(SIZES)]
 
@@ -192,26 +194,24 @@ def summarise(rack: Struct) -> None:
     Those two are taken over all subracks, and over those that are words by themselves.
     """
     for count in range(1, SIZES):
-        for slot in range(GROUP_START[count] + CHOOSE[rack.size, count], GROUP_START[count + 1]):
-            rack.leave[slot] = NOTHING
-            rack.value[slot] = rack.is_word[slot] = rack.completions[slot] = 0
-        start = GROUP_START[count]
-        completions = load8(rack.completions, start)
+        start, stop = GROUP_START[count], GROUP_START[count] + CHOOSE[rack.size, count]
+        completions = load8(rack.completions, start) * 0
         once = twice = value_best = leave_best = load8(rack.leave, start) * 0 + NOTHING
         word_once = word_twice = once
         words = 0
         for slot in range(start, GROUP_START[count + 1], 8):
-            leave, value = load8(rack.leave, slot), load8(rack.value, slot)
-            is_word = load8(rack.is_word, slot) != 0
+            is_real = stop - slot > load8(INDICES, 0)  # and not padding
+            leave = where(is_real, load8(rack.leave, slot), NOTHING)
+            value = where(is_real, load8(rack.value, slot), 0)
+            is_word = is_real & (load8(rack.is_word, slot) != 0)
             words |= to_bits(is_word) << (slot - start)
-            completions = completions | load8(rack.completions, slot)
+            completions = completions | where(is_real, load8(rack.completions, slot), 0)
             leave_best, value_best = maximum(leave_best, leave), maximum(value_best, value)
             once, twice = maximum(once, leave + value), maximum(twice, leave + 2 * value)
             word_once = maximum(word_once, where(is_word, leave + value, NOTHING))
             word_twice = maximum(word_twice, where(is_word, leave + 2 * value, NOTHING))
         rack.words[count] = words
-        # Spans through several letters have every bit, so any one bit keeps them all.
-        rack.any_completion[count] = union(completions) | 1 << (LETTERS - 1)
+        rack.any_completion[count] = union(completions) & _BUT_SIGN  # for `sim.search.bounds`
         best, most = rack.best[count], largest(value_best)
         best[ANY_SUBRACK, VALUE], best[ANY_SUBRACK, LEAVE] = most, largest(leave_best)
         best[ANY_SUBRACK, ONCE] = largest(once) - most

@@ -16,7 +16,7 @@ import numpy as np
 from sim.constants import MAX_KINDS, RACK_SIZE
 from sim.jit import Struct, address, inline, kernel, struct_type
 from sim.jit.scalar import at, byte, copy_struct, prefetch, scramble
-from sim.jit.vector import Vector, load8, maximum, minimum, store, where
+from sim.jit.vector import INDICES, Vector, load8, maximum, minimum, store, where
 from sim.leaves.samples import FORECAST_UNIT, Forecasts
 from sim.multisets import LEAVE_SIZE, rank_steps, table_size
 from sim.play.bag import BAG, RANDOM, bag_size, may_refuse, put_back, take, take_for
@@ -24,7 +24,6 @@ from sim.rules.tiles import TileSet
 from sim.selfplay.recorders.ledger import VERSIONS
 
 _STREAM = -1  # of the game's seed. The bag takes the positive ones
-_VERSIONS = np.arange(VERSIONS, dtype=np.int32)
 # A sorting network for seven: put each of these pairs of places in order, in turn.
 _COMPARISONS = np.array(
     [0, 6, 2, 3, 4, 5, 0, 2, 1, 4, 3, 6, 0, 1, 2, 5, 3, 4, 1, 2, 4, 6, 2, 3, 4, 5, 1, 2, 3, 4, 5, 6]
@@ -87,7 +86,7 @@ def _draw_at_once(ghosts: Struct, bag: Struct, draw: Struct) -> None:
     one for each earlier pick that it reaches."""
     size, inside, picks = bag_size(bag), bag.tiles[bag.front :], ghosts.picks
     ghosts.random.steps += 1
-    counters = load8(_VERSIONS, 0) + (scramble(ghosts.random.seed, ghosts.random.steps) >> 33)
+    counters = load8(INDICES, 0) + (scramble(ghosts.random.seed, ghosts.random.steps) >> 33)
     for index in range(draw.count):
         places = _below(counters + index * VERSIONS, size - index)
         store(picks, index * VERSIONS, places)
