@@ -49,7 +49,9 @@ def toy_game(seats):
                 draw.expected[: len(counts)], draw.left = counts * draw.count / len(pool), 1.0
                 draw.leads[:] = scores[seat] - np.roll(scores, -seat)[1:]
                 for version in range(VERSIONS):
-                    np.random.shuffle(pool)
+                    for place in range(draw.count):  # a shuffle, only as far as the draw goes
+                        other = np.random.randint(place, len(pool))
+                        pool[place], pool[other] = pool[other], pool[place]
                     draw.tiles[: draw.count, version] = pool[: draw.count]
                     draw.forecasts[version] = 0.7 * POINTS[pool[: draw.count]].sum() + 3  # poor
                 for tile in draw.tiles[: draw.count, 0]:

@@ -72,7 +72,7 @@ def selfplay_of(seats=2, **conditions):
     return SelfPlay(engine_for(game), Conditions(game.values, 2, "test", 65, **conditions), tables)
 
 
-@pytest.mark.parametrize("seats", [2, 3])
+@pytest.mark.parametrize("seats", [2, pytest.param(3, marks=pytest.mark.slow)])
 def test_errors_that_are_no_means_are_the_scatter_of_independent_batches(seats):
     selfplay, batches = selfplay_of(seats), []
     rules = selfplay.engine.rules

@@ -15,7 +15,7 @@ from tests.support import games
 from tests.support.helpers import SMALL_GAME, measurement, standard
 
 
-@pytest.mark.parametrize("seats", [2, 3])
+@pytest.mark.parametrize("seats", [2, pytest.param(3, marks=pytest.mark.slow)])
 def test_bids_by_stage_are_those_of_the_saved_draws(seats):
     result = api.evaluate(games=800, seats=seats, leaves="none", workers=0, **SMALL_GAME)
     assert [stage["bag"] for stage in result["stages"]] == [[35, 40], [15, 34], [8, 14], [1, 7]]

@@ -181,6 +181,7 @@ PUBLISHED = (
 )
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("in_process")
 def test_a_published_position_with_a_pure_answer():
     result = simctl_json("preendgame", PUBLISHED, "--lexicon", shared("lexica/csw24.dawg"))

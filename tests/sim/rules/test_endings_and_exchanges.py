@@ -84,7 +84,9 @@ def referee(edition, selfplay, oracle, played):
     return is_ended, scores
 
 
-@pytest.mark.parametrize("edition", RULES)
+@pytest.mark.parametrize(
+    "edition", ["scrabble", *(pytest.param(one, marks=pytest.mark.slow) for one in list(RULES)[1:])]
+)
 def test_games_agree_with_a_naive_referee(edition, tmp_path):
     endings, exchanges = set(), []
     for seed, low, high in ((0, 0, 9), (1, -3, 6), (2, -9, 0), (3, -30, -5), (4, 0, 2), (5, 0, 1)):

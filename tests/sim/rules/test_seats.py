@@ -38,6 +38,7 @@ def best_equity(oracle, selfplay, plays, rack, others, bag):
     return max(score + worth(less(rack, [c for _, c in play])) for play, score in plays.items())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seats", [3, 4])
 @pytest.mark.parametrize(("low", "high"), [(0, 10), (-30, 2)])
 def test_games_follow_the_box(seats, low, high):
@@ -111,6 +112,7 @@ def test_the_box_gives_a_tie_to_the_higher_score_before_the_racks_count(scores, 
     assert tuple(result["wins"]) == wins
 
 
+@pytest.mark.slow
 def test_in_a_match_she_takes_each_seat_once_on_each_deal():
     rules, words = games.variant("odd board", random := games.rng(2))
     selfplay = games.random_selfplay(replace(rules, seats=3), words, random)
@@ -128,6 +130,7 @@ def three(tmp_path_factory):
     return api.evaluate(seats=3, komi=[2, 3], games=4000, **options, **OPTIONS), folder
 
 
+@pytest.mark.slow
 def test_the_figures_are_those_of_the_saved_games(three):
     result, names = three[0], ("first", "second", "third")
     scores, wins = (
@@ -160,6 +163,7 @@ def test_the_figures_are_those_of_the_saved_games(three):
     assert units[0] == pytest.approx(result["win_rate_per_point"], rel=0.05)
 
 
+@pytest.mark.slow
 def test_the_panel_seats_one_better_player_among_worse_ones(three):
     for name in ("words", "finding", "board"):
         pair = three[0]["skill"][name]
@@ -167,6 +171,7 @@ def test_the_panel_seats_one_better_player_among_worse_ones(three):
     assert three[0]["skill_win_rate"] == 1 / 3
 
 
+@pytest.mark.slow
 def test_the_komi_evens_the_seats():
     options = {"seats": 3, "counts": "E=14,A=12", "games": 20_000, "match_games": 3, **OPTIONS}
     before = api.evaluate(**options)
@@ -176,12 +181,14 @@ def test_the_komi_evens_the_seats():
     assert after["seat_win_rates"] == pytest.approx([1 / 3] * 3, abs=0.012)
 
 
+@pytest.mark.slow
 def test_a_saved_game_names_every_seat_and_is_not_misread(three):
     text = (path := three[1] / "game-0001.gcg").read_text()
     assert {"#player3 third Third", "#description simctl komi 2 3"} <= set(text.splitlines())
     assert "a third player" in refusal("replay", path)
 
 
+@pytest.mark.slow
 def test_a_run_says_what_each_seat_is_worth(tmp_path):
     line = "launch", *SMALL, "--seats", 3, "--tolerance", 5, "--games", 1000, "--workers", 0
     result = simctl_json(*line, "--out", tmp_path / "run")
@@ -192,6 +199,7 @@ def test_a_run_says_what_each_seat_is_worth(tmp_path):
     assert "All 3 seats are the static player" in " ".join(resumed.split())
 
 
+@pytest.mark.slow
 def test_one_comparison_mixes_seats(tmp_path):
     options = {"games": 300, "match_games": 30, "out": tmp_path / "out", **OPTIONS}
     base, variant = api.compare(variant=[{"seats": 3}], **options)["variants"]
@@ -201,6 +209,7 @@ def test_one_comparison_mixes_seats(tmp_path):
     assert f"{variant['seat_win_rates'][2]:.1%}" in (tmp_path / "out/report.html").read_text()
 
 
+@pytest.mark.slow
 def test_a_sweep_keeps_the_komi_that_was_given_apart_from_each_seats(tmp_path):
     lines = (f"{key} = '{path}'" for key, path in SMALL_GAME.items())
     settings = "\n".join([*lines, "seats = 3", "games = 300", "iterations = 1", "leaves = 'none'"])
