@@ -155,6 +155,11 @@ class _Connection:
         self._client.close()
         self._socket.close()
 
+    def end_with(self, owner: object) -> None:
+        """Only the socket is closed, and paramiko's thread then ends by itself. The garbage
+        collector may run in that thread while it holds a lock that `close` would wait for."""
+        weakref.finalize(owner, self._socket.close)
+
 
 class HostKeyError(PermissionError):
     def __init__(self, name: str, key: paramiko.PKey) -> None:
@@ -182,13 +187,15 @@ class _Store(SFTPFileSystem):  # type: ignore[misc]
         host, port, seconds = self.host.lower(), int(login.pop("port", 22)), login.pop("timeout")
         keys = known_keys(_name(host, port))
         try:
-            self.ftp = _Connection(host, port, seconds).open(keys, login)
+            connection = _Connection(host, port, seconds)
+            self.ftp = connection.open(keys, login)
         except HostKeyError as error:
             if error.key not in keys:
                 raise
             # paramiko holds one key of each type for a host, and known_hosts may have several.
-            self.ftp = _Connection(host, port, seconds).open([error.key], login)
-        weakref.finalize(self, self.ftp.close)
+            connection = _Connection(host, port, seconds)
+            self.ftp = connection.open([error.key], login)
+        connection.end_with(self)
 
 
 fsspec.register_implementation(PROTOCOL, _Store)

@@ -272,6 +272,22 @@ def test_a_host_that_never_accepts(ssh, shorten_timeout):
             assert "timed out" in str(outage(Remote(f"sftp://{host}:{port}/night").get, "file"))
 
 
+def test_a_connection_may_be_collected_by_its_own_thread(server, monkeypatch):
+    """The garbage collector may run at any moment, as when paramiko holds a channel's lock."""
+    mirrors, set_closed = [Remote(server.url())], paramiko.Channel._set_closed
+    transfer(mirrors[0])
+
+    def collect_first(channel):
+        if not channel.transport.server_mode:
+            mirrors.clear()
+        set_closed(channel)
+
+    monkeypatch.setattr(paramiko.Channel, "_set_closed", collect_first)
+    server.sessions[0].hang_up()
+    wait_until_nothing_is_left(server.port)
+    assert not mirrors
+
+
 def test_an_idle_connection_is_kept(server, shorten_timeout):
     shorten_timeout(1)
     transfer(mirror := Remote(server.url()))
